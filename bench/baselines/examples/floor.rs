@@ -1,0 +1,3 @@
+//! Reads nothing.
+
+statusguard_baselines::allow_after!(|payload| payload);

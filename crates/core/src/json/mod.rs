@@ -1,0 +1,161 @@
+//! Borrowed JSON: a value is a slice of the request, split only when a rule looks inside it.
+
+mod compare;
+mod cursor;
+mod object;
+mod path;
+
+use std::borrow::Cow;
+
+pub(crate) use compare::{Comparison, Difference, Keys, MAX_DEPTH, Omitted};
+pub(crate) use cursor::{Cursor, Malformed};
+pub(crate) use object::Object;
+pub(crate) use path::{Path, Step};
+
+/// The most members of an object, or entries of a list, that are held at once. It bounds memory.
+pub(crate) const MAX_ENTRIES: usize = 100_000;
+
+/// The text of one well-formed value, without surrounding white space. Empty when absent.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Json<'a>(&'a str);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    /// Also an absent value.
+    Null,
+    Bool,
+    Number,
+    String,
+    List,
+    Object,
+}
+
+/// A number as the API server holds it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Number {
+    Integer(i64),
+    Float(f64),
+}
+
+impl<'a> Json<'a> {
+    pub const ABSENT: Self = Self("");
+
+    pub fn parse(text: &'a str) -> Result<Self, Malformed> {
+        let mut cursor = Cursor::new(text);
+        let value = cursor.value()?;
+        cursor.finish()?;
+        Ok(value)
+    }
+
+    pub fn source(self) -> &'a str {
+        self.0
+    }
+
+    pub fn type_of(self) -> Type {
+        match self.0.as_bytes().first() {
+            None | Some(b'n') => Type::Null,
+            Some(b't' | b'f') => Type::Bool,
+            Some(b'"') => Type::String,
+            Some(b'[') => Type::List,
+            Some(b'{') => Type::Object,
+            Some(_) => Type::Number,
+        }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.type_of() == Type::Null
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        (self.type_of() == Type::Bool).then(|| self.0.starts_with('t'))
+    }
+
+    /// `None` for another type, and for a string that holds half a surrogate pair.
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if content.contains('\\') {
+            serde_json::from_str(self.0).ok().map(Cow::Owned)
+        } else {
+            Some(Cow::Borrowed(content))
+        }
+    }
+
+    /// A whole number in any spelling: `6`, `6.0` or `0.6e1`.
+    pub fn as_integer(self) -> Option<i64> {
+        match self.as_number()? {
+            Number::Integer(integer) => Some(integer),
+            Number::Float(_) => None,
+        }
+    }
+
+    fn as_number(self) -> Option<Number> {
+        if self.type_of() != Type::Number {
+            return None;
+        }
+        if let Ok(integer) = self.0.parse() {
+            return Some(Number::Integer(integer));
+        }
+        let float: f64 = self.0.parse().ok()?;
+        let whole = float as i64;
+        // The cast saturates, so the top of the range proves nothing.
+        Some(if whole as f64 == float && whole != i64::MAX {
+            Number::Integer(whole)
+        } else {
+            Number::Float(float)
+        })
+    }
+
+    /// The elements of a list; none for any other type.
+    pub fn items(self) -> impl Iterator<Item = Json<'a>> {
+        self.elements(Cursor::value)
+    }
+
+    /// The values of `keys` in an object, in one pass; absent for any other type.
+    pub fn pick<const N: usize>(self, keys: [&str; N]) -> [Json<'a>; N] {
+        Cursor::new(self.0).pick(keys).unwrap_or([Self::ABSENT; N])
+    }
+
+    /// [`Self::pick`] on each element of a list, in one pass. An element that is no object is
+    /// the error.
+    pub fn records<const N: usize>(
+        self,
+        keys: [&'static str; N],
+    ) -> impl Iterator<Item = Result<[Json<'a>; N], Json<'a>>> {
+        self.elements(move |cursor| match cursor.peek() {
+            Some(b'{') => cursor.pick(keys).map(Ok),
+            _ => cursor.value().map(Err),
+        })
+    }
+
+    fn elements<T>(
+        self,
+        mut read: impl FnMut(&mut Cursor<'a>) -> Result<T, Malformed>,
+    ) -> impl Iterator<Item = T> {
+        let mut cursor = Cursor::new(self.0);
+        let mut more = cursor.open(b'[', b']').unwrap_or(false);
+        std::iter::from_fn(move || {
+            let element = more.then(|| read(&mut cursor))?.ok()?;
+            more = cursor.proceed(b']').unwrap_or(false);
+            Some(element)
+        })
+    }
+
+    /// Whether the two have the same bytes. Values with different bytes may still be equal.
+    pub fn is_identical(self, other: Json<'_>) -> bool {
+        same_bytes(self.0.as_bytes(), other.0.as_bytes())
+    }
+}
+
+/// `==` on slices calls `memcmp`, which in Wasm goes byte by byte.
+fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    if left.len() != right.len() {
+        return false;
+    }
+    if std::ptr::eq(left, right) {
+        return true;
+    }
+    let (left_words, left_tail) = left.as_chunks::<8>();
+    let (right_words, right_tail) = right.as_chunks::<8>();
+    let same_word = |(a, b): (&[u8; 8], &[u8; 8])| u64::from_ne_bytes(*a) == u64::from_ne_bytes(*b);
+    left_words.iter().zip(right_words).all(same_word) && left_tail == right_tail
+}

@@ -1,0 +1,79 @@
+//! An object split into its members.
+
+use std::borrow::Cow;
+
+use super::{Cursor, Json, MAX_ENTRIES, Malformed, Type};
+
+/// A value and, if it is an object, its members: sorted by key, so that neither a verdict nor its
+/// wording depends on key order. Of duplicate keys the last counts, as in the API server.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Object<'a> {
+    json: Json<'a>,
+    members: Vec<(Cow<'a, str>, Json<'a>)>,
+    is_too_large: bool,
+}
+
+impl<'a> Object<'a> {
+    pub fn split(json: Json<'a>) -> Self {
+        Self::split_like(json, &Self::default())
+    }
+
+    pub fn split_like(json: Json<'a>, twin: &Self) -> Self {
+        if json.type_of() != Type::Object {
+            return Self::whole(json);
+        }
+        Self::read(&mut Cursor::new(json.0), twin).unwrap_or(Self::whole(json))
+    }
+
+    fn whole(json: Json<'a>) -> Self {
+        Self { json, ..Self::default() }
+    }
+
+    /// Reads the value at the cursor. Members that repeat `twin`'s are not scanned again.
+    pub fn read(cursor: &mut Cursor<'a>, twin: &Self) -> Result<Self, Malformed> {
+        if cursor.peek() != Some(b'{') {
+            return cursor.value().map(Self::whole);
+        }
+        let mut members: Vec<(Cow<'a, str>, Json<'a>)> = Vec::new();
+        let json = cursor.members(|key, cursor| {
+            let value = cursor.value_like(twin.get(&key))?;
+            if members.len() <= MAX_ENTRIES {
+                members.push((key, value));
+            }
+            Ok(())
+        })?;
+        if members.len() > MAX_ENTRIES {
+            return Ok(Self { is_too_large: true, ..Self::whole(json) });
+        }
+        if !members.is_sorted_by(|a, b| a.0 < b.0) {
+            members.reverse();
+            members.sort_by(|a, b| a.0.cmp(&b.0));
+            members.dedup_by(|a, b| a.0 == b.0);
+        }
+        Ok(Self { json, members, is_too_large: false })
+    }
+
+    pub fn json(&self) -> Json<'a> {
+        self.json
+    }
+
+    /// Whether it has over [`MAX_ENTRIES`] members. It then shows none.
+    pub fn is_too_large(&self) -> bool {
+        self.is_too_large
+    }
+
+    pub fn get(&self, key: &str) -> Json<'a> {
+        let found = self.members.binary_search_by(|(k, _)| (**k).cmp(key));
+        let member = found.ok().and_then(|index| self.members.get(index));
+        member.map_or(Json::ABSENT, |(_, value)| *value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Cow<'a, str>, Json<'a>)> {
+        self.members.iter().map(|(key, value)| (key, *value))
+    }
+
+    pub fn without(mut self, key: &str) -> Self {
+        self.members.retain(|(k, _)| k != key);
+        self
+    }
+}

@@ -1,0 +1,69 @@
+//! Where a value is in its object.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use super::{Json, Object};
+use crate::text::Quoted;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Step<'a> {
+    Key(Cow<'a, str>),
+    Index(usize),
+}
+
+/// Built from the leaf outwards, and only once there is something to report.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Path<'a> {
+    leaf_first: Vec<Step<'a>>,
+}
+
+impl<'a> Path<'a> {
+    pub fn within(mut self, parent: Step<'a>) -> Self {
+        self.leaf_first.push(parent);
+        self
+    }
+
+    pub fn passes_through(&self, key: &str) -> bool {
+        let is_key = |step: &Step<'_>| matches!(step, Step::Key(k) if k == key);
+        self.leaf_first.iter().any(is_key)
+    }
+
+    /// The path from `root` to a value that was sliced out of it, found by its address. Rules
+    /// therefore need not carry a path for every field that they read.
+    pub fn between(root: Json<'a>, value: Json<'_>) -> Option<Self> {
+        let address = value.0.as_ptr();
+        if !root.0.as_bytes().as_ptr_range().contains(&address) {
+            return None;
+        }
+        if root.0.as_ptr() == address {
+            return Some(Self::default());
+        }
+        let in_member = Object::split(root).iter().find_map(|(key, member)| {
+            Some(Self::between(member, value)?.within(Step::Key(key.clone())))
+        });
+        in_member.or_else(|| {
+            let mut items = root.items().enumerate();
+            items.find_map(|(at, item)| Some(Self::between(item, value)?.within(Step::Index(at))))
+        })
+    }
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (depth, step) in self.leaf_first.iter().rev().enumerate() {
+            match step {
+                Step::Index(index) => write!(f, "[{index}]")?,
+                Step::Key(key) if !is_plain(key) => write!(f, "[{}]", Quoted(key))?,
+                Step::Key(key) if depth == 0 => f.write_str(key)?,
+                Step::Key(key) => write!(f, ".{key}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_plain(key: &str) -> bool {
+    let is_word_byte = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    (1..=63).contains(&key.len()) && key.bytes().all(is_word_byte)
+}

@@ -1,0 +1,73 @@
+//! Puts users' text into messages: escaped, and cut short.
+
+use std::fmt::{self, Write};
+
+use crate::json::{Json, Type};
+
+/// Enough for the name of a rendered configuration.
+const QUOTE_BYTES: usize = 56;
+const ELLIPSIS: &str = "...";
+
+/// Displays text in quotes, on one line.
+pub(crate) struct Quoted<'a>(pub &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        let mut bytes = 0;
+        for character in self.0.chars() {
+            let escaped = character.escape_debug();
+            let is_plain = escaped.len() == 1 || character == '\'';
+            bytes += if is_plain { character.len_utf8() } else { escaped.len() };
+            if bytes > QUOTE_BYTES {
+                f.write_str(ELLIPSIS)?;
+                break;
+            } else if is_plain {
+                f.write_char(character)?;
+            } else {
+                write!(f, "{escaped}")?;
+            }
+        }
+        f.write_char('"')
+    }
+}
+
+/// Displays a scalar, and only the shape of a list or an object.
+pub(crate) struct Shown<'a>(pub Json<'a>);
+
+impl fmt::Display for Shown<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = self.0;
+        match value.type_of() {
+            Type::Null => f.write_str("unset"),
+            Type::Object => f.write_str("an object"),
+            Type::List => match value.items().count() {
+                1 => f.write_str("1 item"),
+                count => write!(f, "{count} items"),
+            },
+            Type::String => Quoted(&value.as_str().unwrap_or(value.source().into())).fmt(f),
+            Type::Bool | Type::Number => match value.as_integer() {
+                Some(integer) => integer.fmt(f),
+                None => f.write_str(&clipped(value.source().to_owned(), QUOTE_BYTES)),
+            },
+        }
+    }
+}
+
+pub(crate) fn clipped(mut text: String, max_bytes: usize) -> String {
+    if text.len() > max_bytes {
+        text.truncate(text.floor_char_boundary(max_bytes.saturating_sub(ELLIPSIS.len())));
+        text.push_str(ELLIPSIS);
+    }
+    text
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub(crate) fn nearest(word: &str, candidates: &[&'static str]) -> &'static str {
+    let typed: String = word.chars().take(64).map(|c| c.to_ascii_lowercase()).collect();
+    let distance = |candidate: &&&str| {
+        let candidate = candidate.to_ascii_lowercase();
+        (!candidate.contains(&typed), strsim::levenshtein(&typed, &candidate))
+    };
+    candidates.iter().min_by_key(distance).copied().unwrap_or_default()
+}

@@ -1,0 +1,88 @@
+//! The rules on `status.history` and `status.desired`.
+
+use super::read;
+use crate::Rule;
+use crate::condition::ConditionView;
+use crate::inspection::Inspection;
+use crate::json::Json;
+use crate::route::Route;
+use crate::version::release::{Obstacle, ReleaseId, Visit, is_refusal, obstacle_to_desired};
+
+pub(crate) fn inspect(write: &mut Inspection<'_>) {
+    let history_change = write.status_change("history");
+    let desired_move = desired_move(write);
+    if history_change.is_none() && desired_move.is_none() {
+        return;
+    }
+    let history = read::history(write, write.sent.status.get("history"));
+    let Some(history) = history.complete() else {
+        return;
+    };
+    if let Some((stored, _)) = history_change {
+        keeps_newest(write, stored, history);
+    }
+    if let Some((from, to)) = desired_move {
+        desired(write, &from, &to, history);
+    }
+}
+
+fn keeps_newest<'a>(
+    write: &mut Inspection<'a>,
+    stored: Json<'a>,
+    sent: &[Visit<'a>],
+) -> Option<()> {
+    let newest = read::newest_visit(write, stored)?;
+    // After a rollback the release also has an earlier entry, which does not stand in for this one.
+    let is_earlier =
+        |visit: &Visit<'_>| !visit.started.is_empty() && visit.started < newest.started;
+    let mut kept = sent.iter().filter(|v| v.release.is_same(&newest.release) && !is_earlier(v));
+    let release = &newest.release;
+    let problem = if kept.clone().next().is_none() {
+        format!("status.history loses its newest entry, {release}")
+    } else if newest.is_completed && !kept.any(|visit| visit.is_completed) {
+        format!("status.history had {release} as Completed, and no longer does")
+    } else {
+        return None;
+    };
+    write.report(Rule::VersionHistory, "status.history", problem);
+    Some(())
+}
+
+fn desired_move<'a>(write: &mut Inspection<'a>) -> Option<(ReleaseId<'a>, ReleaseId<'a>)> {
+    let (stored, sent) = write.status_change("desired")?;
+    let (from, to) = (read::release(write, stored)?, read::release(write, sent)?);
+    (!to.is_empty() && !to.is_same(&from)).then_some((from, to))
+}
+
+fn desired(
+    write: &mut Inspection<'_>,
+    from: &ReleaseId<'_>,
+    to: &ReleaseId<'_>,
+    history: &[Visit<'_>],
+) {
+    let is_stored = write.route == Route::Stored;
+    if is_stored && history.is_empty() {
+        return;
+    }
+    let refused = if is_stored { None } else { refused_request(write) };
+    let why = match obstacle_to_desired(to, history, refused.as_ref()) {
+        Some(Obstacle::NotInHistory) => "names a release that status.history does not have",
+        Some(Obstacle::Refused) => "follows a request that the same status refuses",
+        None => return,
+    };
+    let problem = if is_stored {
+        format!("status.desired ({to}) {why}")
+    } else {
+        format!("status.desired ({from} -> {to}) {why}")
+    };
+    write.report(Rule::VersionDesired, "status.desired", problem);
+}
+
+fn refused_request<'a>(write: &mut Inspection<'a>) -> Option<ReleaseId<'a>> {
+    let conditions = ConditionView::read_all(write, write.sent.status.get("conditions"));
+    conditions.iter().find(|condition| {
+        let (type_, status) = condition.parts();
+        is_refusal(type_, status, &condition.reason())
+    })?;
+    read::release(write, write.live().spec.get("desiredUpdate"))
+}

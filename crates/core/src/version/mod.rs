@@ -1,0 +1,11 @@
+//! The ClusterVersion. `status.desired` is the release that the running operator reconciles
+//! towards, which is not always the requested one.
+
+mod admission;
+#[cfg(feature = "reconcile")]
+mod reconcile;
+mod release;
+
+pub(crate) use admission::{inspect_spec, inspect_status};
+#[cfg(feature = "reconcile")]
+pub use reconcile::*;

@@ -1,0 +1,59 @@
+use rstest::rstest;
+use serde_json::json;
+use statusguard::review_payload;
+use statusguard_testkit::Write;
+use statusguard_testkit::fixtures::kubevirt;
+
+/// Whether a status write is found, for these two statuses spelt exactly so.
+fn is_found(write: Write, stored: &str, sent: &str) -> bool {
+    let write =
+        write.with(json!({"oldObject": {"status": "STORED"}, "object": {"status": "SENT"}}));
+    let payload = String::from_utf8(write.payload()).unwrap();
+    let payload = payload.replace("\"STORED\"", stored).replace("\"SENT\"", sent);
+    let verdict = review_payload(payload.as_bytes());
+    assert_eq!(verdict.warnings().count(), 0, "{verdict:#?}");
+    !verdict.allowed
+}
+
+#[rstest]
+#[case::key_order(r#"{"a":1,"b":2}"#, r#"{"b":2,"a":1}"#, false, false)]
+#[case::number_spelling(r#"{"a":100,"b":0.5}"#, r#"{"a":1.0e2,"b":5e-1}"#, false, false)]
+#[case::fractions(r#"{"a":0.5}"#, r#"{"a":0.25}"#, true, true)]
+#[case::large_integers(r#"{"a":9007199254740993}"#, r#"{"a":9007199254740992}"#, true, true)]
+#[case::beyond_integers(r#"{"a":9223372036854775807}"#, r#"{"a":9223372036854775808}"#, true, true)]
+#[case::number_that_begins_alike(r#"{"a":12}"#, r#"{"a":1}"#, true, true)]
+#[case::escapes(r#"{"a":"<é>"}"#, r#"{"\u0061":"\u003c\u00e9>"}"#, false, false)]
+#[case::half_surrogates(r#"{"a":"\ud800"}"#, r#"{"a":"\ud801"}"#, true, true)]
+#[case::zeros_for_absent(
+    r#"{"z":1}"#,
+    r#"{"z":1,"a":"","b":0,"c":false,"d":[ ],"e":{"f":-0.0},"g":null}"#,
+    false,
+    false
+)]
+#[case::zeros_of_other_types(r#"{"z":1,"a":{"b":0}}"#, r#"{"z":1,"a":""}"#, false, false)]
+#[case::string_for_number(r#"{"a":1}"#, r#"{"a":"1"}"#, true, true)]
+#[case::true_for_false(r#"{"a":false}"#, r#"{"a":true}"#, true, true)]
+#[case::list_of_zero(r#"{}"#, r#"{"a":[0]}"#, true, true)]
+#[case::key_left_out(r#"{"a":1,"b":2}"#, r#"{"a":1}"#, false, true)]
+#[case::nested_key_left_out(r#"{"z":1,"a":{"b":2}}"#, r#"{"z":1,"a":{}}"#, false, true)]
+#[case::key_zeroed(r#"{"a":1,"b":2}"#, r#"{"a":1,"b":0}"#, true, true)]
+#[case::object_nulled(r#"{"a":1,"b":{"c":2}}"#, r#"{"a":1,"b":null}"#, true, true)]
+#[case::all_zeroed(r#"{"a":1,"b":2}"#, r#"{"a":0,"b":0}"#, false, true)]
+#[case::status_left_out(r#"{"a":1}"#, "null", false, true)]
+#[case::shorter_list(r#"{"a":[1,2]}"#, r#"{"a":[1]}"#, true, true)]
+#[case::longer_list(r#"{"a":[1]}"#, r#"{"a":[1,2]}"#, true, true)]
+#[case::reordered_list(r#"{"a":[1,2]}"#, r#"{"a":[2,1]}"#, true, true)]
+#[case::element_key_left_out(r#"{"a":[{"b":1,"c":2}]}"#, r#"{"a":[{"b":1}]}"#, false, true)]
+#[case::element_left_blank(r#"{"a":[{"b":1}]}"#, r#"{"a":[{"b":0}]}"#, false, true)]
+#[case::element_changed(r#"{"a":[{"b":1}]}"#, r#"{"a":[{"b":2}]}"#, true, true)]
+#[case::scalar_element_zeroed(r#"{"a":[1]}"#, r#"{"a":[0]}"#, true, true)]
+#[case::empty_label_added(r#"{}"#, r#"{"matchLabels":{"a":""}}"#, true, true)]
+#[case::empty_annotation_added(r#"{}"#, r#"{"a":{"annotations":{"a":""}}}"#, true, true)]
+#[case::empty_label_removed(r#"{"z":1,"labels":{"a":""}}"#, r#"{"z":1,"labels":{}}"#, false, true)]
+#[case::last_duplicate_counts(r#"{"a":1}"#, r#"{"a":2,"a":1}"#, false, false)]
+#[case::first_duplicate_does_not(r#"{"a":1}"#, r#"{"a":1,"a":2}"#, true, true)]
+fn statuses(#[case] stored: &str, #[case] sent: &str, #[case] asks: bool, #[case] changes: bool) {
+    let write = Write::patch(kubevirt("VirtualMachine"), json!({}));
+    assert_eq!(is_found(write.clone(), stored, sent), asks, "asks for a change");
+    assert_eq!(is_found(write.on_status(), stored, sent), changes, "really changes");
+}

@@ -1,0 +1,55 @@
+//! The recorded cases through Kubewarden's own programs, when they are on PATH.
+
+use std::collections::BTreeMap;
+use std::process::Command;
+
+use serde_json::Value;
+use statusguard_e2e::{artifact, free_port, optional_program, policy_server};
+use statusguard_testkit::cases::{self, Outcome};
+use tempfile::TempDir;
+
+#[test]
+fn every_recorded_case_through_kwctl() {
+    let Some(kwctl) = optional_program("kwctl") else { return };
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("trust.json"), "{}").unwrap();
+    for case in cases::all() {
+        std::fs::write(folder.path().join("request.json"), case.review["request"].to_string())
+            .unwrap();
+        let output = Command::new(&kwctl)
+            .args(["run", "--sigstore-trust-config=trust.json", "--request-path=request.json"])
+            .arg(format!("--settings-json={}", case.settings))
+            .arg(artifact("annotated-policy.wasm"))
+            .current_dir(folder.path())
+            .env("HOME", folder.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let response = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(Outcome::of_response(&response), case.expected, "{}", case.name);
+    }
+}
+
+#[tokio::test]
+async fn every_recorded_case_through_policy_server() {
+    if optional_program("policy-server").is_none() {
+        return;
+    }
+    let (cases, folder, port) = (cases::all(), TempDir::new().unwrap(), free_port());
+    let named = cases.iter().map(|case| (case.settings.to_string(), case));
+    let by_settings: BTreeMap<_, _> = named.collect();
+    let policies = by_settings
+        .values()
+        .map(|c| (&c.name, artifact("annotated-policy.wasm"), c.settings.clone()));
+    let _server = policy_server(&policies.collect::<Vec<_>>(), port, None, folder.path());
+    let config = kube::Config::new(format!("http://127.0.0.1:{port}").parse().unwrap());
+    let client = kube::Client::try_from(config).unwrap();
+    for case in &cases {
+        let path = format!("/validate/{}", by_settings[&case.settings.to_string()].name);
+        let request = http::Request::post(path).header("content-type", "application/json");
+        let request = request.body(case.review.to_string().into_bytes()).unwrap();
+        let response = client.request::<Value>(request).await.unwrap()["response"].take();
+        assert_eq!(Outcome::of_response(&response), case.expected, "{}", case.name);
+        assert!(response["patch"].is_null(), "{}", case.name);
+    }
+}

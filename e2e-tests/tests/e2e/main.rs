@@ -1,0 +1,6 @@
+//! Tests of the real module, alone and behind a real API server. They share one binary, so the
+//! module is compiled once.
+
+mod guest;
+mod kubectl;
+mod kwctl;

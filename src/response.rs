@@ -1,0 +1,30 @@
+//! Turns a verdict into Kubewarden's response.
+
+use kubewarden_policy_sdk::response::ValidationResponse;
+use statusguard::{Finding, Verdict};
+
+const BAD_REQUEST: u16 = 400;
+
+pub(crate) fn from_verdict(verdict: &Verdict) -> ValidationResponse {
+    let denials: Vec<String> = verdict.denials().map(Finding::to_string).collect();
+    let warnings: Vec<String> = verdict.warnings().map(Finding::to_string).collect();
+    let has_findings = !verdict.findings.is_empty();
+    ValidationResponse {
+        accepted: verdict.allowed,
+        message: (!verdict.allowed).then(|| denials.join("\n")),
+        code: (!verdict.allowed).then_some(BAD_REQUEST),
+        // The policy is registered as mutating only to see the request before the server trims it.
+        mutated_object: None,
+        audit_annotations: has_findings.then(|| verdict.findings.iter().map(annotation).collect()),
+        warnings: (!warnings.is_empty()).then_some(warnings),
+    }
+}
+
+/// policy-server logs no warnings, so the API server's audit log is their only central record.
+fn annotation(finding: &Finding) -> (String, String) {
+    let value = match finding.softened {
+        Some(why) => format!("{}; softened from deny: {}", finding.level, why.name()),
+        None => finding.level.to_string(),
+    };
+    (finding.rule.id().to_owned(), value)
+}

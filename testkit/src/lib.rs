@@ -1,0 +1,52 @@
+//! Recorded cases, real objects and generated objects for the tests and the benchmark.
+
+pub mod arbitrary;
+pub mod cases;
+pub mod fixtures;
+pub mod hostile;
+pub mod real;
+mod write;
+
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+pub use write::{Write, merged};
+
+/// The root of the checkout.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// Says that the current test did not run, past the harness's capture of output.
+pub fn skip(why: &str) {
+    let thread = std::thread::current();
+    let test = thread.name().unwrap_or("a test");
+    writeln!(std::io::stderr(), "\n*** SKIPPED {test}: {why} ***").unwrap();
+}
+
+/// A folder of third-party test data that lives beside the checkout, if it is there.
+pub fn shared(folder: &str) -> Option<PathBuf> {
+    Some(root().parent()?.join("shared").join(folder)).filter(|path| path.is_dir())
+}
+
+/// The documents of a YAML file, read by another parser than the product's.
+pub fn read_yaml(path: impl AsRef<Path>) -> Vec<Value> {
+    let path = root().join(path);
+    let text = std::fs::read_to_string(&path).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
+    parse_yaml(&text)
+}
+
+/// The documents of some YAML text.
+pub fn parse_yaml(text: &str) -> Vec<Value> {
+    let documents = yaml_serde::Deserializer::from_str(text);
+    documents.map(|document| Value::deserialize(document).unwrap()).collect()
+}
+
+/// The entries of a folder, sorted.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}

@@ -1,0 +1,3 @@
+pub(crate) fn package(_: &crate::Metadata) -> anyhow::Result<serde_json::Value> {
+    todo!()
+}

@@ -1,0 +1,3 @@
+pub(crate) fn rules_page() -> String {
+    todo!()
+}

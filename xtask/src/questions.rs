@@ -1,0 +1,3 @@
+pub(crate) fn questions() -> serde_json::Value {
+    todo!()
+}
