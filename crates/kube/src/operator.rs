@@ -1,0 +1,116 @@
+//! Runs one sync of an operator, and reports it in its ClusterOperator.
+
+use std::fmt::Display;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::jiff::Timestamp;
+use kube::api::PostParams;
+use kube::{Api, Client};
+use statusguard::operator::{ClusterOperator, Operator, OperatorStatus, Outcome};
+use statusguard::pool::MachineConfigPool;
+
+use crate::error::{NOT_FOUND, code};
+use crate::{StrictWriter, WriteError};
+
+/// How a sync ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Synced {
+    /// The cluster does not serve ClusterOperators. No step ran, and nothing was written.
+    NotServed,
+    /// The steps ran, and this outcome was reported. [`Outcome::error`] tells if one failed.
+    Reported(Outcome),
+}
+
+/// Why a sync could not be reported. A step's own failure is an [`Outcome`], not this.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SyncError {
+    /// The ClusterOperator could not be read.
+    #[error("could not fetch the ClusterOperator")]
+    Fetch(#[source] kube::Error),
+    /// The ClusterOperator could not be created.
+    #[error("could not create the ClusterOperator")]
+    Create(#[source] kube::Error),
+    /// Its status could not be written.
+    #[error("could not report in the ClusterOperator")]
+    Write(#[from] WriteError),
+}
+
+/// Fetches or creates the ClusterOperator, runs the named `steps` in order, and reports the start
+/// and the outcome through `/status`.
+///
+/// `pools` gives the pools to sum up in `status.extension`. It is called after the steps.
+///
+/// ```no_run
+/// use statusguard::operator::Operator;
+/// use statusguard_kube::sync_operator;
+///
+/// # async fn apply(step: &str) -> anyhow::Result<()> { Ok(()) }
+/// # async fn example(client: kube::Client) -> anyhow::Result<()> {
+/// let operator = Operator::new("machine-config", "openshift-machine-config-operator", "4.19.2");
+/// sync_operator(&client, &operator, Operator::MACHINE_CONFIG_STEPS, apply, Vec::new).await?;
+/// # Ok(()) }
+/// ```
+///
+/// # Errors
+/// A request failed. If that was before the steps, none ran.
+pub async fn sync_operator<'s, Step, E>(
+    client: &Client,
+    operator: &Operator,
+    steps: &[&'s str],
+    mut run_step: impl FnMut(&'s str) -> Step,
+    pools: impl FnOnce() -> Vec<MachineConfigPool>,
+) -> Result<Synced, SyncError>
+where
+    Step: Future<Output = Result<(), E>>,
+    E: Display,
+{
+    let api = Api::all(client.clone());
+    let Some(object) = fetch_or_create(&api, operator).await? else {
+        return Ok(Synced::NotServed);
+    };
+    report(&api, operator.starting(&object, &now()), object).await?;
+
+    let mut outcome = operator.outcome();
+    for step in steps {
+        if outcome.record(step, run_step(step).await).is_break() {
+            break;
+        }
+    }
+
+    // Steps can take minutes, in which someone else may have written the object.
+    let object = api.get(operator.name()).await.map_err(SyncError::Fetch)?;
+    report(&api, operator.finished(&object, &outcome, &pools(), &now()), object).await?;
+    Ok(Synced::Reported(outcome))
+}
+
+async fn fetch_or_create(
+    api: &Api<ClusterOperator>,
+    operator: &Operator,
+) -> Result<Option<ClusterOperator>, SyncError> {
+    match api.get(operator.name()).await {
+        Err(error) if code(&error) == NOT_FOUND => {}
+        fetched => return fetched.map(Some).map_err(SyncError::Fetch),
+    }
+    match api.create(&PostParams::default(), &ClusterOperator::new(operator.name())).await {
+        Err(error) if code(&error) == NOT_FOUND => Ok(None),
+        created => created.map(Some).map_err(SyncError::Create),
+    }
+}
+
+async fn report(
+    api: &Api<ClusterOperator>,
+    status: OperatorStatus,
+    mut object: ClusterOperator,
+) -> Result<(), WriteError> {
+    if object.status.as_ref() != Some(&status) {
+        object.status = Some(status);
+        StrictWriter::new(api.clone()).replace(&object).await?;
+    }
+    Ok(())
+}
+
+fn now() -> Time {
+    Time(Timestamp::now())
+}
