@@ -1,0 +1,112 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use statusguard::Rule;
+use statusguard::pool::MaxUnavailable;
+
+/// Checks OpenShift and KubeVirt objects with the rules of the statusguard policy, offline.
+#[derive(Parser)]
+#[command(
+    name = "statusguard",
+    version,
+    after_help = "Exit codes: 0 allowed, 1 denied, 2 bad input or usage."
+)]
+pub struct Cli {
+    /// The policy's settings, in YAML or JSON
+    #[arg(long, global = true, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Judge manifests, and dumps from a cluster
+    Check(CheckArgs),
+    /// Judge an AdmissionReview, or the bare request in one, as the policy does
+    Review {
+        /// A JSON file, or - for standard input
+        file: PathBuf,
+        /// The form of the output
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Show where each pool's update stands, and what happens next
+    Plan(PlanArgs),
+    /// List the rules, or explain one
+    Explain {
+        /// A rule id, such as status-via-main
+        rule: Option<Rule>,
+        /// The form of the output
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Print a completion script
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// A dump of the live objects: judge each manifest as an update of its partner (repeatable)
+    #[arg(long, value_name = "PATH")]
+    pub old: Vec<PathBuf>,
+    /// Replace the live object with the manifest, instead of merging the manifest over it
+    #[arg(long, requires = "old")]
+    pub replace: bool,
+    /// The writer's name [default: an ordinary user]
+    #[arg(long = "as", value_name = "USER", value_parser = NonEmptyStringValueParser::new())]
+    pub user: Option<String>,
+    /// A group of the writer (repeatable)
+    #[arg(long = "as-group", value_name = "GROUP")]
+    pub groups: Vec<String>,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: CheckFormat,
+}
+
+#[derive(Args)]
+pub struct PlanArgs {
+    /// Files, folders, or - for standard input, with the pools and the nodes
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// What if this pool had this limit, such as worker=3 or worker=10% (repeatable)
+    #[arg(long, value_name = "POOL=N", value_parser = pool_limit)]
+    pub max_unavailable: Vec<(String, MaxUnavailable)>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+    Junit,
+    Github,
+    Sarif,
+}
+
+fn pool_limit(text: &str) -> Result<(String, MaxUnavailable), String> {
+    let (pool, limit) = text.split_once('=').ok_or("expected POOL=N, such as worker=3")?;
+    Ok((pool.to_owned(), limit.parse().map_err(|error| format!("{error}"))?))
+}

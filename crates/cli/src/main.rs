@@ -1,0 +1,33 @@
+//! The `statusguard` command: the policy's rules, before the cluster.
+
+mod args;
+mod commands;
+mod input;
+mod render;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::Cli;
+use crate::commands::{Exit, Output};
+
+fn main() -> ExitCode {
+    let Output { text, mut errors, mut exit } =
+        commands::run(Cli::parse()).unwrap_or_else(Output::from);
+    // anstream drops the colour unless this is a terminal, and under NO_COLOR.
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            errors.push(format!("cannot write the output: {error}"));
+            exit = Exit::BadInput;
+        }
+        // A reader that has seen enough does not change the verdict.
+        _ => {}
+    }
+    for error in errors {
+        let _ = writeln!(anstream::stderr(), "{}", render::error_line(&error));
+    }
+    ExitCode::from(exit as u8)
+}

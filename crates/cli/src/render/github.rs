@@ -1,0 +1,44 @@
+//! A check report as GitHub Actions' workflow commands.
+
+use statusguard::Level;
+use statusguard_offline::Report;
+
+use super::{UNPAIRED, is_unpaired, summary, title};
+
+pub fn report(report: &Report) -> String {
+    let mut text = String::new();
+    for object in &report.objects {
+        let name = title(object);
+        if is_unpaired(object) {
+            text += &command(
+                "notice",
+                &object.file,
+                Some(object.line),
+                "statusguard",
+                &format!("{name} {UNPAIRED}."),
+            );
+        }
+        for found in &object.findings {
+            let level = if found.finding.level == Level::Deny { "error" } else { "warning" };
+            let message = format!("{name}: {}", found.finding);
+            text +=
+                &command(level, &object.file, Some(found.line), found.finding.rule.id(), &message);
+        }
+    }
+    for error in &report.errors {
+        text += &command("error", &error.file, error.line, "statusguard", &error.message);
+    }
+    text + &summary(report) + "\n"
+}
+
+fn command(level: &str, file: &str, line: Option<usize>, title: &str, message: &str) -> String {
+    let file =
+        data(file.strip_prefix("./").unwrap_or(file)).replace(':', "%3A").replace(',', "%2C");
+    let line = line.map(|line| format!(",line={line}")).unwrap_or_default();
+    format!("::{level} file={file}{line},title={title}::{}\n", data(message))
+}
+
+fn data(text: &str) -> String {
+    let encoded = text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    super::printable(&encoded)
+}

@@ -1,0 +1,42 @@
+//! A check report as JUnit XML: a test for each object, and one for each fault in the input.
+
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use statusguard_offline::{InputError, ObjectReport, Report};
+
+use super::{UNPAIRED, is_unpaired, printable, summary, title};
+
+pub fn report(report: &Report) -> String {
+    let mut suite = TestSuite::new("statusguard check");
+    suite.add_test_cases(report.objects.iter().map(object_case));
+    suite.add_test_cases(report.errors.iter().map(error_case));
+    suite.set_system_out(summary(report));
+    let mut xml = quick_junit::Report::new("statusguard");
+    xml.add_test_suite(suite);
+    xml.to_string().expect("writing to a string cannot fail")
+}
+
+fn object_case(object: &ObjectReport) -> TestCase {
+    let file = printable(&object.file);
+    let note = is_unpaired(object).then(|| format!("{file}:{}: It {UNPAIRED}.\n", object.line));
+    let findings = object.findings.iter();
+    let lines = findings
+        .map(|found| format!("{file}:{}: {} {}\n", found.line, found.finding.level, found.finding));
+    let details: String = note.into_iter().chain(lines).collect();
+    let mut case = TestCase::new(title(object), TestCaseStatus::success());
+    if !object.allowed {
+        let rules: Vec<_> = object.findings.iter().map(|found| found.finding.rule.id()).collect();
+        case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        case.status.set_message(rules.join(", ")).set_description(details);
+    } else if !details.is_empty() {
+        case.set_system_out(details);
+    }
+    case.set_classname(file);
+    case
+}
+
+fn error_case(error: &InputError) -> TestCase {
+    let mut case = TestCase::new("input", TestCaseStatus::non_success(NonSuccessKind::Error));
+    case.status.set_message(printable(&error.to_string()));
+    case.set_classname(printable(&error.file));
+    case
+}

@@ -1,0 +1,77 @@
+//! A check report as SARIF 2.1.0.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use statusguard::{Level, Rule};
+use statusguard_offline::Report;
+
+use super::{UNPAIRED, is_unpaired, summary, title};
+
+const NOT_IN_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+pub fn report(report: &Report) -> String {
+    let results = report.objects.iter().flat_map(|object| {
+        object.findings.iter().map(move |found| {
+            let text = format!("{}: {}", title(object), found.finding.message);
+            let mut result =
+                notice(level(found.finding.level), &text, &object.file, Some(found.line));
+            result["ruleId"] = found.finding.rule.id().into();
+            result
+        })
+    });
+    let errors =
+        report.errors.iter().map(|error| notice("error", &error.message, &error.file, error.line));
+    let unpaired = report.objects.iter().filter(|object| is_unpaired(object)).map(|object| {
+        notice("note", &format!("{} {UNPAIRED}.", title(object)), &object.file, Some(object.line))
+    });
+    let closing = json!({"level": "note", "message": {"text": summary(report)}});
+    super::json(&json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {
+                "name": "statusguard",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": Value::from_iter(Rule::ALL.iter().copied().map(descriptor)),
+            }},
+            "invocations": [{
+                "executionSuccessful": report.errors.is_empty(),
+                "toolExecutionNotifications": Value::from_iter(errors.chain(unpaired).chain([closing])),
+            }],
+            "results": Value::from_iter(results),
+        }],
+    }))
+}
+
+fn level(level: Level) -> &'static str {
+    match level {
+        Level::Deny => "error",
+        Level::Warn => "warning",
+        _ => "none",
+    }
+}
+
+fn descriptor(rule: Rule) -> Value {
+    let info = rule.info();
+    json!({
+        "id": info.id,
+        "shortDescription": {"text": info.summary},
+        "fullDescription": {"text": info.reason},
+        "help": {"text": info.remedy},
+        "defaultConfiguration": {"level": level(info.default_level)},
+    })
+}
+
+fn notice(level: &str, text: &str, file: &str, line: Option<usize>) -> Value {
+    let path = file.replace(std::path::MAIN_SEPARATOR, "/");
+    let path = utf8_percent_encode(path.strip_prefix("./").unwrap_or(&path), NOT_IN_PATH);
+    let scheme = if file.starts_with('/') { "file://" } else { "" };
+    let mut location = json!({"artifactLocation": {"uri": format!("{scheme}{path}")}});
+    if let Some(line) = line {
+        location["region"] = json!({"startLine": line});
+    }
+    // In SARIF, `[text](target)` is a link.
+    let text = text.replace("](", "\\](");
+    json!({"level": level, "message": {"text": text}, "locations": [{"physicalLocation": location}]})
+}

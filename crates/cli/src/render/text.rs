@@ -1,0 +1,46 @@
+//! Verdicts and check reports, for people.
+
+use statusguard::{Finding, Verdict};
+use statusguard_offline::Report;
+
+use super::{
+    BOLD, CYAN, DIM, GREEN, RED, UNPAIRED, is_unpaired, level_style, printable, styled, summary,
+    title,
+};
+
+fn finding_line(finding: &Finding) -> String {
+    let softened = finding.softened.map(|why| format!(" (softened from deny: {})", why.name()));
+    let level = styled(level_style(finding.level), finding.level);
+    format!("{level} {finding}{}\n", styled(DIM, softened.unwrap_or_default()))
+}
+
+pub fn verdict(verdict: &Verdict) -> String {
+    let outcome = if verdict.allowed { styled(GREEN, "Allowed.") } else { styled(RED, "Denied.") };
+    verdict.findings.iter().map(finding_line).chain([outcome, "\n".into()]).collect()
+}
+
+pub fn report(report: &Report) -> String {
+    let mut text = String::new();
+    for object in &report.objects {
+        let place = |line: usize| styled(BOLD, format!("{}:{line}:", printable(&object.file)));
+        if is_unpaired(object) {
+            text += &format!(
+                "{} {} {} {UNPAIRED}.\n\n",
+                place(object.line),
+                styled(CYAN, "note"),
+                title(object)
+            );
+        }
+        for found in &object.findings {
+            text += &format!(
+                "{} {}\n  {}",
+                place(found.line),
+                title(object),
+                finding_line(&found.finding)
+            );
+            let gutter = styled(DIM, format!("{:>6} |", found.line));
+            text += &format!("{gutter} {}\n\n", printable(&found.source.replace('\t', "    ")));
+        }
+    }
+    text + &styled(if report.allowed { GREEN } else { RED }, summary(report)) + "\n"
+}

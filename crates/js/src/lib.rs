@@ -1,0 +1,77 @@
+//! The WebAssembly half of the npm package. It speaks JSON text; `ts/` gives it types.
+
+use serde::Deserialize;
+use statusguard::{Rule, Settings};
+use statusguard_offline::{Checker, Dump, InputError, Report, Source, Update};
+use wasm_bindgen::prelude::{JsError, wasm_bindgen};
+
+const INPUT: &str = "<input>";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct CheckOptions {
+    file: Option<String>,
+    settings: serde_json::Value,
+    old: Option<String>,
+    replace: bool,
+    #[serde(rename = "as")]
+    user: String,
+    as_groups: Vec<String>,
+    deny_warnings: bool,
+}
+
+/// The verdict on an admission request.
+#[wasm_bindgen]
+pub fn review(request: &str, settings: &str) -> Result<String, JsError> {
+    let request = Source::decode(INPUT, request)?;
+    let verdict =
+        statusguard::try_review(request.text().as_bytes(), &Settings::from_json(settings)?)?;
+    Ok(serde_json::to_string(&verdict)?)
+}
+
+/// The report on some manifests.
+#[wasm_bindgen]
+pub fn check(text: &str, options: &str) -> Result<String, JsError> {
+    let options: CheckOptions = serde_json::from_str(options)
+        .map_err(|error| JsError::new(&format!("options: {error}")))?;
+    let settings = Settings::from_json(&options.settings.to_string())?;
+    let mut checker = Checker::new(settings).by(options.user, options.as_groups);
+    if options.deny_warnings {
+        checker = checker.denying_warnings();
+    }
+    checker = match (options.old, options.replace) {
+        (Some(old), true) => checker.against(dump("<old>", &old)?, Update::Replace),
+        (Some(old), false) => checker.against(dump("<old>", &old)?, Update::Merge),
+        (None, true) => return Err(JsError::new("options: replace needs old")),
+        (None, false) => checker,
+    };
+    let mut report = Report::default();
+    checker.check(&Source::decode(options.file.as_deref().unwrap_or(INPUT), text)?, &mut report);
+    refuse(&report.errors)?;
+    Ok(serde_json::to_string(&report)?)
+}
+
+/// The plan for a dump of pools and nodes.
+#[wasm_bindgen]
+pub fn plan(text: &str) -> Result<String, JsError> {
+    let plan = dump(INPUT, text)?.plan(&[]);
+    refuse(&plan.errors)?;
+    Ok(serde_json::to_string(&plan)?)
+}
+
+/// The rule catalogue.
+#[wasm_bindgen]
+pub fn rules() -> Result<String, JsError> {
+    Ok(serde_json::to_string(&Vec::from_iter(Rule::ALL.iter().map(|rule| rule.info())))?)
+}
+
+fn dump(name: &str, text: &str) -> Result<Dump, JsError> {
+    let mut dump = Dump::default();
+    refuse(&dump.read(&Source::decode(name, text)?))?;
+    Ok(dump)
+}
+
+fn refuse(errors: &[InputError]) -> Result<(), JsError> {
+    let causes: Vec<_> = errors.iter().map(InputError::to_string).collect();
+    if causes.is_empty() { Ok(()) } else { Err(JsError::new(&causes.join("\n"))) }
+}

@@ -1,0 +1,93 @@
+//! What a check returns. Its JSON form is that of `statusguard check --format json`.
+
+use serde::Serialize;
+use statusguard::Finding;
+
+use crate::InputError;
+
+/// The outcome of checking some files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether every object is allowed, and every file could be read.
+    pub allowed: bool,
+    /// Each object of a guarded kind.
+    pub objects: Vec<ObjectReport>,
+    /// How many objects and documents of other kinds were passed over.
+    pub skipped: usize,
+    /// What could not be read.
+    pub errors: Vec<InputError>,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self { allowed: true, objects: Vec::new(), skipped: 0, errors: Vec::new() }
+    }
+}
+
+impl Report {
+    pub(super) fn add(&mut self, object: ObjectReport) {
+        self.allowed &= object.allowed;
+        self.objects.push(object);
+    }
+
+    /// Records input that could not be read.
+    pub fn add_error(&mut self, error: InputError) {
+        self.allowed = false;
+        self.errors.push(error);
+    }
+}
+
+/// The verdict on one object.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ObjectReport {
+    /// The file that it is in.
+    pub file: String,
+    /// Its first line, from 1.
+    pub line: usize,
+    /// Its kind.
+    pub kind: &'static str,
+    /// Its name.
+    pub name: String,
+    /// Its namespace, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    /// Which request stood for it.
+    pub judged_as: JudgedAs,
+    /// Whether it passes.
+    pub allowed: bool,
+    /// What the rules found.
+    pub findings: Vec<LocatedFinding>,
+}
+
+/// Which request stood for an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum JudgedAs {
+    /// The stored-object check, because it has a `uid` or a `resourceVersion`.
+    Stored,
+    /// A CREATE.
+    Create,
+    /// A CREATE, because the live objects have no partner for it.
+    Unpaired,
+    /// An update, merged over the live object.
+    Merge,
+    /// An update that replaces the live object.
+    Replace,
+}
+
+/// A finding, and where it is in the file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct LocatedFinding {
+    /// The finding.
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// The line of its field, or of the nearest parent that the file has.
+    pub line: usize,
+    /// That line's text, cut short.
+    pub source: String,
+}

@@ -1,0 +1,50 @@
+//! Bad input, and where it is.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Something wrong with a file. It displays as `file:line: cause`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[non_exhaustive]
+pub struct InputError {
+    /// The file's name.
+    pub file: String,
+    /// The line, from 1, if the fault has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    /// The cause.
+    pub message: String,
+}
+
+impl InputError {
+    /// A fault of the whole file.
+    pub fn new(file: impl Into<String>, message: impl fmt::Display) -> Self {
+        Self { file: file.into(), line: None, message: message.to_string() }
+    }
+
+    pub(crate) fn at(file: &str, line: usize, message: impl fmt::Display) -> Self {
+        Self { line: Some(line), ..Self::new(file, message) }
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {}", self.file, self.message),
+            None => write!(f, "{}: {}", self.file, self.message),
+        }
+    }
+}
+
+/// Users' text for a message: quoted, escaped and cut short.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("{:?}", shortened(text, 80))
+}
+
+pub(crate) fn shortened(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}

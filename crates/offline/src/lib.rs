@@ -1,0 +1,37 @@
+//! The statusguard rules on files: text in, reports out. It does no I/O, so the command and the
+//! npm package share it.
+//!
+//! ```
+//! use statusguard_offline::{Checker, Report, Source};
+//!
+//! let manifest = "\
+//! apiVersion: machineconfiguration.openshift.io/v1
+//! kind: MachineConfigPool
+//! metadata: {name: infra}
+//! spec:
+//!   nodeSelector: {matchLabels: {infra: ''}}
+//!   maxUnavailable: '3'
+//! ";
+//! let mut report = Report::default();
+//! Checker::default().check(&Source::decode("infra.yaml", manifest)?, &mut report);
+//! assert!(!report.allowed);
+//! assert_eq!(report.objects[0].findings[0].line, 6);
+//! # Ok::<(), statusguard_offline::InputError>(())
+//! ```
+
+#![cfg_attr(not(test), deny(clippy::expect_used, clippy::panic, clippy::unwrap_used))]
+
+mod check;
+mod dump;
+mod error;
+mod plan;
+mod read;
+mod settings;
+mod source;
+
+pub use check::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};
+pub use dump::Dump;
+pub use error::InputError;
+pub use plan::{Blocker, ContestedNode, Difference, Phase, Plan, PoolPlan, PoolState};
+pub use settings::read_settings;
+pub use source::{MAX_BYTES, Source};

@@ -1,0 +1,108 @@
+//! The plan of one pool.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::jiff::Timestamp;
+use statusguard::condition::Condition;
+use statusguard::pool::{
+    Fleet, Hold, MachineConfigPool, NodeState, PoolError, PoolStatus, Rollout,
+};
+
+use super::{Blocker, Difference, Phase, PoolPlan, PoolState};
+
+/// The error is a fault of the pool that stops its rollout.
+pub(super) fn plan(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> (PoolPlan, Option<PoolError>) {
+    let status = undated_status(fleet, pool);
+    let is_updated = fleet.counts(pool).is_fully_updated();
+    let (state, rollout, error) = match fleet.rollout(pool) {
+        Ok(rollout) => (state(rollout.hold(), is_updated), Some(rollout), None),
+        Err(PoolError::ImageBuilt { .. }) => (PoolState::ImageBuilt, None, None),
+        Err(error) => (PoolState::Invalid, None, Some(error)),
+    };
+    let mut blockers: Vec<_> = fleet.members(pool).iter().copied().filter_map(blocker).collect();
+    blockers.sort_by_key(|blocker| blocker.phase);
+    let names = |nodes: &[NodeState<'_>]| nodes.iter().map(|node| node.name().to_owned()).collect();
+    let written = pool.status.clone().unwrap_or_default();
+    let plan = PoolPlan {
+        name: pool.name().to_owned(),
+        state,
+        target: pool.target().map(str::to_owned),
+        limit: rollout.as_ref().map(Rollout::limit),
+        differences: status
+            .as_ref()
+            .map(|status| differences(&written, status))
+            .unwrap_or_default(),
+        status,
+        blockers,
+        next: rollout.as_ref().map(|rollout| names(rollout.next())).unwrap_or_default(),
+        waves: rollout.iter().flat_map(Rollout::waves).map(names).collect(),
+    };
+    (plan, error)
+}
+
+fn state(hold: Option<Hold>, is_updated: bool) -> PoolState {
+    match hold {
+        Some(Hold::NoTarget) => PoolState::NoTarget,
+        Some(Hold::Deleting) => PoolState::Deleting,
+        _ if is_updated => PoolState::Updated,
+        Some(Hold::Paused) => PoolState::Paused,
+        Some(Hold::Quorum) => PoolState::AwaitingQuorum,
+        _ => PoolState::Updating,
+    }
+}
+
+/// A dump does not say when the controller will next run, so new transitions get no time.
+fn undated_status(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> Option<PoolStatus> {
+    let unknown = Time(Timestamp::UNIX_EPOCH);
+    let mut status = fleet.status(pool, &unknown).ok()??;
+    let undated = status.conditions.iter().cloned().map(|mut condition| {
+        condition.last_transition_time.take_if(|time| *time == unknown);
+        condition
+    });
+    status.conditions = undated.collect();
+    Some(status)
+}
+
+fn blocker(node: NodeState<'_>) -> Option<Blocker> {
+    let (phase, reason) = if node.is_degraded() {
+        let reason = Some(node.reason()).filter(|reason| !reason.is_empty());
+        (Phase::Degraded, reason.unwrap_or("its daemon gives no reason").to_owned())
+    } else if node.is_done() {
+        (Phase::Unhealthy, node.illness()?)
+    } else if node.desired_config().is_empty() {
+        (Phase::Unhealthy, "its daemon has not reported".to_owned())
+    } else {
+        let illness = node.illness().map(|illness| format!(", {illness}")).unwrap_or_default();
+        (Phase::Updating, format!("to {}{illness}", node.desired_config()))
+    };
+    Some(Blocker { node: node.name().to_owned(), phase, reason })
+}
+
+fn differences(written: &PoolStatus, computed: &PoolStatus) -> Vec<Difference> {
+    let pairs = compared_fields(written).into_iter().zip(compared_fields(computed));
+    let fields =
+        pairs.map(|((field, written), (_, computed))| Difference { field, written, computed });
+    fields.filter(|field| field.written != field.computed).collect()
+}
+
+fn compared_fields(status: &PoolStatus) -> Vec<(&'static str, String)> {
+    let counts = status.counts;
+    let numbers = [
+        ("machineCount", counts.machines),
+        ("updatedMachineCount", counts.updated),
+        ("readyMachineCount", counts.ready),
+        ("unavailableMachineCount", counts.unavailable),
+        ("degradedMachineCount", counts.degraded),
+        ("observedGeneration", status.observed_generation.unwrap_or_default()),
+    ];
+    let conditions = ["Updated", "Updating", "NodeDegraded", "Degraded"].map(|type_| {
+        let word = |condition: &Condition| condition.status.as_str().to_owned();
+        (type_, status.conditions.get(type_).map_or_else(|| "absent".to_owned(), word))
+    });
+    let reached = ("configuration.name", status.configuration.name.clone());
+    numbers
+        .map(|(field, n)| (field, n.to_string()))
+        .into_iter()
+        .chain([reached])
+        .chain(conditions)
+        .collect()
+}

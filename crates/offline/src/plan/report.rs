@@ -1,0 +1,116 @@
+//! What a plan holds. Its JSON form is that of `statusguard plan --format json`.
+
+use serde::Serialize;
+use statusguard::pool::PoolStatus;
+
+use crate::InputError;
+
+/// What happens next in each pool of a dump.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The pools, by name.
+    pub pools: Vec<PoolPlan>,
+    /// How many nodes were read.
+    pub nodes: usize,
+    /// Nodes that belong to no pool, because several custom pools select them.
+    pub contested: Vec<ContestedNode>,
+    /// What could not be read or planned.
+    pub errors: Vec<InputError>,
+}
+
+/// One pool's progress and next steps.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PoolPlan {
+    /// The pool's name.
+    pub name: String,
+    /// What it is doing.
+    pub state: PoolState,
+    /// `spec.configuration.name`.
+    pub target: Option<String>,
+    /// How many nodes may be unavailable at once, if that is known.
+    pub limit: Option<usize>,
+    /// The status that the rules compute, if they compute one. A condition whose status would
+    /// change has no `lastTransitionTime`.
+    pub status: Option<PoolStatus>,
+    /// Where the written status says something else.
+    pub differences: Vec<Difference>,
+    /// The nodes that are in trouble or in the middle of an update, worst first.
+    pub blockers: Vec<Blocker>,
+    /// The nodes to update now.
+    pub next: Vec<String>,
+    /// Every node that has yet to start, in groups, if all goes well. `next` is the first group,
+    /// unless it is empty.
+    pub waves: Vec<Vec<String>>,
+}
+
+/// What a pool is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PoolState {
+    /// Every node is updated and ready.
+    Updated,
+    /// It is on its way to the target.
+    Updating,
+    /// It is paused, and some node is not updated and ready.
+    Paused,
+    /// It is being deleted.
+    Deleting,
+    /// It waits for the other of `master` and `arbiter`.
+    AwaitingQuorum,
+    /// It has no `spec.configuration.name`.
+    NoTarget,
+    /// It is built on the cluster as an image, which is out of scope.
+    ImageBuilt,
+    /// Its `maxUnavailable` is invalid.
+    Invalid,
+}
+
+/// A field of the status on which the dump and the rules disagree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Difference {
+    /// A count, `configuration.name`, `observedGeneration`, or a condition's type.
+    pub field: &'static str,
+    /// Its value in the dump.
+    pub written: String,
+    /// Its value by the rules.
+    pub computed: String,
+}
+
+/// A node that holds its pool up.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Blocker {
+    /// The node's name.
+    pub node: String,
+    /// Its sort of trouble.
+    pub phase: Phase,
+    /// The details.
+    pub reason: String,
+}
+
+/// Why a node holds its pool up, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Phase {
+    /// Its daemon reports an error.
+    Degraded,
+    /// It is not updating, and is cordoned, not ready or has never reported.
+    Unhealthy,
+    /// It is in the middle of an update.
+    Updating,
+}
+
+/// A node that several custom pools select.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ContestedNode {
+    /// The node's name.
+    pub node: String,
+    /// The pools' names.
+    pub pools: Vec<String>,
+}

@@ -1,0 +1,30 @@
+//! Reads a settings file.
+
+use statusguard::Settings;
+
+use crate::{InputError, Source, read};
+
+/// Reads the policy's settings from YAML or JSON. An empty file gives the defaults.
+///
+/// ```
+/// use statusguard_offline::{Source, read_settings};
+///
+/// let error = read_settings(&Source::decode("settings.yaml", "\nmode: warm")?).unwrap_err();
+/// assert_eq!(error.to_string(), r#"settings.yaml:2: mode: unknown mode "warm"; did you mean "warn"?"#);
+/// # Ok::<(), statusguard_offline::InputError>(())
+/// ```
+///
+/// # Errors
+/// The file cannot be parsed, has several documents, or has invalid settings.
+pub fn read_settings(source: &Source) -> Result<Settings, InputError> {
+    let mut documents = read::documents(source).into_iter().collect::<Result<Vec<_>, _>>()?;
+    documents.retain(|document| !document.is_null());
+    match &documents[..] {
+        [] => Ok(Settings::default()),
+        [tree] => Settings::from_json(&tree.to_value().to_string())
+            .map_err(|error| source.error(tree.line_of(error.path()), error)),
+        [_, second, ..] => {
+            Err(source.error(second.line, "has a second document; settings are one"))
+        }
+    }
+}

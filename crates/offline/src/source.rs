@@ -1,0 +1,87 @@
+//! A file's text, whatever its encoding and line endings.
+
+use crate::InputError;
+
+/// The largest file that is read: 256 MiB.
+pub const MAX_BYTES: usize = 256 << 20;
+
+/// The text of one file.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: String,
+    text: String,
+    line_starts: Vec<u32>,
+}
+
+impl Source {
+    /// Decodes UTF-8 or UTF-16, with or without a byte order mark.
+    ///
+    /// # Errors
+    /// The bytes are in another encoding, or over [`MAX_BYTES`].
+    pub fn decode(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self, InputError> {
+        let (name, bytes) = (name.into(), bytes.into());
+        if bytes.len() > MAX_BYTES {
+            return Err(InputError::new(
+                name,
+                format_args!("is over the limit of {} MiB", MAX_BYTES >> 20),
+            ));
+        }
+        let decoded = match bytes[..] {
+            [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => from_utf16(&bytes, u16::from_le_bytes),
+            [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => from_utf16(&bytes, u16::from_be_bytes),
+            _ => String::from_utf8(bytes).map_err(|error| {
+                let good = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
+                good.filter(|byte| **byte == b'\n').count() + 1
+            }),
+        };
+        let not_text =
+            |line| InputError::at(&name, line, "is not UTF-8 or UTF-16 text; save it as UTF-8");
+        let mut text = decoded.map_err(not_text)?;
+        // A YAML parser would take a NUL for the end of the file.
+        if let Some((before, _)) = text.split_once('\0') {
+            return Err(not_text(before.matches('\n').count() + 1));
+        }
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        // Files joined with `cat` keep each one's mark.
+        if text.contains('\u{feff}') {
+            text = text.trim_start_matches('\u{feff}').replace("\n\u{feff}", "\n");
+        }
+        let starts = text.match_indices('\n').filter_map(|(at, _)| u32::try_from(at + 1).ok());
+        let line_starts = std::iter::once(0).chain(starts).collect();
+        Ok(Self { name, text, line_starts })
+    }
+
+    /// The name that reports use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The text, with `\n` for line endings.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// A line, counted from 1. Empty beyond the text.
+    pub(crate) fn line(&self, number: usize) -> &str {
+        let start = |number: usize| Some(*self.line_starts.get(number.checked_sub(1)?)? as usize);
+        let end = start(number + 1).map_or(self.text.len(), |next| next.saturating_sub(1));
+        start(number).and_then(|start| self.text.get(start..end)).unwrap_or_default()
+    }
+
+    pub(crate) fn error(&self, line: usize, message: impl std::fmt::Display) -> InputError {
+        InputError::at(&self.name, line, message)
+    }
+}
+
+/// The error is the line of the first bad unit.
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, usize> {
+    let (units, odd_byte) = bytes.as_chunks::<2>();
+    let mut text = String::with_capacity(units.len());
+    let line = |text: &str| text.matches('\n').count() + 1;
+    for character in char::decode_utf16(units.iter().copied().map(unit)) {
+        text.push(character.map_err(|_| line(&text))?);
+    }
+    if odd_byte.is_empty() { Ok(text) } else { Err(line(&text)) }
+}
