@@ -14,7 +14,7 @@ impl<'a> Document<'a> {
     /// `twin` is the other object of the request, if that came first.
     pub fn read(cursor: &mut Cursor<'a>, twin: &Self) -> Result<Self, Malformed> {
         let mut document = Self::default();
-        if cursor.peek() != Some(b'{') {
+        if cursor.peek() != b'{' {
             document.json = cursor.value()?;
             return Ok(document);
         }

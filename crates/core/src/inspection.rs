@@ -43,6 +43,24 @@ impl<'a> Inspection<'a> {
         self.change(&self.stored.status, &self.sent.status, key)
     }
 
+    /// Runs a rule on a status field if it changes. For a long list, running the rule costs less
+    /// than asking first, so this takes the findings back if only the spelling changed.
+    pub fn if_status_changes(
+        &mut self,
+        key: &str,
+        rule: impl FnOnce(&mut Self, Json<'a>, Json<'a>),
+    ) {
+        let (stored, sent) = (self.stored.status.get(key), self.sent.status.get(key));
+        let (faults, unreadable) = (self.faults.len(), self.unreadable.len());
+        if !stored.is_identical(sent) {
+            rule(self, stored, sent);
+        }
+        if self.faults.len() > faults && self.status_change(key).is_none() {
+            self.faults.truncate(faults);
+            self.unreadable.truncate(unreadable);
+        }
+    }
+
     /// An update is judged only on what it changes, so an old fault blocks nothing.
     fn change(
         &self,

@@ -46,7 +46,8 @@ pub(crate) struct Envelope<'a> {
 
 impl<'a> Envelope<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, RequestError> {
-        let text = str::from_utf8(bytes).map_err(|e| RequestError::NotUtf8(e.valid_up_to()))?;
+        let text = simdutf8::compat::from_utf8(bytes)
+            .map_err(|error| RequestError::NotUtf8(error.valid_up_to()))?;
         Self::read(&mut Cursor::new(text)).map_err(|Malformed(at)| RequestError::NotJson(at))
     }
 
@@ -55,7 +56,7 @@ impl<'a> Envelope<'a> {
         let mut wrapped = None;
         cursor.members(|key, cursor| {
             match &*key {
-                "request" if cursor.peek() == Some(b'{') => {
+                "request" if cursor.peek() == b'{' => {
                     let request = wrapped.insert(Request::default());
                     cursor.members(|key, cursor| request.read_field(&key, cursor))?;
                 }

@@ -76,9 +76,10 @@ impl<'a> Sorted<'a> {
 }
 
 pub(crate) fn inspect(write: &mut Inspection<'_>) {
-    let Some((stored, sent)) = write.status_change("conditions") else {
-        return;
-    };
+    write.if_status_changes("conditions", new_faults);
+}
+
+fn new_faults<'a>(write: &mut Inspection<'a>, stored: Json<'a>, sent: Json<'a>) {
     let sent = Sorted::read(write, sent);
     if sent.repeats().chain(sent.invalid()).next().is_none() {
         return;

@@ -57,7 +57,9 @@ impl<'a> Comparison<'a> {
         omitted: Omitted,
         keys: Keys,
     ) -> Self {
-        if are_objects(stored.json(), sent.json(), omitted) {
+        if stored.json().is_identical(sent.json()) {
+            Self::Same
+        } else if are_objects(stored.json(), sent.json(), omitted) {
             objects(stored, sent, omitted, keys, MAX_DEPTH)
         } else {
             values(stored.json(), sent.json(), omitted, keys, MAX_DEPTH)
@@ -121,8 +123,11 @@ impl Json<'_> {
 
 impl Object<'_> {
     pub fn is_zero(&self) -> bool {
+        // A scalar nearly always settles it, with no object to split.
+        let is_set = |value: Json<'_>| value.type_of() != Type::Object && !value.is_zero();
         let nothing = Object::default();
-        Comparison::of_objects(&nothing, self, Omitted::IsRemoved, Keys::Fields).is_same()
+        !self.iter().any(|(_, value)| is_set(value))
+            && Comparison::of_objects(&nothing, self, Omitted::IsRemoved, Keys::Fields).is_same()
     }
 }
 
@@ -175,16 +180,17 @@ fn objects<'a>(
     keys: Keys,
     depth: usize,
 ) -> Comparison<'a> {
-    if (stored.is_too_large() || sent.is_too_large()) && !stored.json().is_identical(sent.json()) {
+    if stored.is_too_large() || sent.is_too_large() {
         return Comparison::TooLarge;
     }
-    let present = sent.iter().map(|(key, value)| (key, stored.get(key), value));
-    let removed = stored
-        .iter()
+    let present =
+        sent.iter().enumerate().map(|(at, (key, value))| (key, stored.get_near(at, key), value));
+    let removed = (stored.iter().enumerate())
         .take_while(|_| omitted == Omitted::IsRemoved)
-        .filter(|(key, _)| sent.get(key).0.is_empty())
-        .map(|(key, value)| (key, value, Json::ABSENT));
-    Comparison::first(present.chain(removed).map(|(key, stored, sent)| {
+        .filter(|(at, (key, _))| sent.get_near(*at, key).0.is_empty())
+        .map(|(_, (key, value))| (key, value, Json::ABSENT));
+    let unlike = present.chain(removed).filter(|(_, stored, sent)| !stored.is_identical(*sent));
+    Comparison::first(unlike.map(|(key, stored, sent)| {
         if keys == Keys::Labels && stored.is_null() != sent.is_null() {
             Comparison::differs_if(true, stored, sent)
         } else {
@@ -195,20 +201,16 @@ fn objects<'a>(
 }
 
 fn lists<'a>(stored: Json<'a>, sent: Json<'a>, omitted: Omitted, depth: usize) -> Comparison<'a> {
-    let (mut stored_items, mut sent_items) = (stored.items(), sent.items());
-    Comparison::first((0..).map_while(|index| {
-        Some(match (stored_items.next(), sent_items.next()) {
-            (None, None) => return None,
-            (Some(before), Some(after)) => {
-                match values(before, after, omitted, Keys::Fields, depth) {
-                    Comparison::Differs(_) if asks_nothing(after, omitted, depth) => {
-                        Comparison::Same
-                    }
-                    outcome => outcome.within(|| Step::Index(index)),
-                }
-            }
-            _ => Comparison::differs_if(true, stored, sent),
-        })
+    let unlike =
+        stored.pairs(sent).enumerate().filter(|(_, (before, after))| !before.is_identical(*after));
+    Comparison::first(unlike.map(|(index, (before, after))| {
+        if before.0.is_empty() || after.0.is_empty() {
+            return Comparison::differs_if(true, stored, sent);
+        }
+        match values(before, after, omitted, Keys::Fields, depth) {
+            Comparison::Differs(_) if asks_nothing(after, omitted, depth) => Comparison::Same,
+            outcome => outcome.within(|| Step::Index(index)),
+        }
     }))
 }
 

@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
-use super::{Json, same_bytes};
+use super::bytes::{next_special, same_bytes};
+use super::{Json, scan};
 
 /// The text is not JSON, from the value that starts at this byte offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,28 +19,29 @@ impl<'a> Cursor<'a> {
         Self { text, at: 0 }
     }
 
-    /// The next byte that is not white space.
-    pub fn peek(&mut self) -> Option<u8> {
-        loop {
-            match self.text.as_bytes().get(self.at) {
-                Some(b' ' | b'\n' | b'\r' | b'\t') => self.at += 1,
-                other => return other.copied(),
-            }
-        }
+    /// The next byte that is not white space, or 0.
+    #[inline(always)]
+    pub fn peek(&mut self) -> u8 {
+        let (byte, at) = scan::token(self.text.as_bytes(), self.at);
+        self.at = at;
+        byte
     }
 
+    #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == Some(byte);
+        let found = self.peek() == byte;
         self.at += usize::from(found);
         found
     }
 
+    #[inline(always)]
     fn expect(&mut self, byte: u8) -> Result<(), Malformed> {
-        self.eat(byte).then_some(()).ok_or(Malformed(self.at))
+        if self.eat(byte) { Ok(()) } else { Err(Malformed(self.at)) }
     }
 
     pub fn finish(&mut self) -> Result<(), Malformed> {
-        self.peek().map_or(Ok(()), |_| Err(Malformed(self.at)))
+        self.peek();
+        if self.at == self.text.len() { Ok(()) } else { Err(Malformed(self.at)) }
     }
 
     /// Enters a list or an object, and tells whether it has a first member.
@@ -52,6 +51,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves on from a member, and tells whether another follows.
+    #[inline(always)]
     pub fn proceed(&mut self, close: u8) -> Result<bool, Malformed> {
         if self.eat(b',') {
             return Ok(true);
@@ -61,38 +61,54 @@ impl<'a> Cursor<'a> {
 
     /// Passes over one value of any depth.
     pub fn value(&mut self) -> Result<Json<'a>, Malformed> {
-        self.peek();
-        let rest = self.text.get(self.at..).unwrap_or_default();
-        let raw = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest));
-        let text = raw.map_err(|_| Malformed(self.at))?.get();
-        self.at += text.len();
-        Ok(Json(text))
+        let bytes = self.text.as_bytes();
+        let (first, start) = scan::token(bytes, self.at);
+        let end = if first == b'"' {
+            scan::string_end(bytes, start)
+        } else {
+            scan::value_end(bytes, start)
+        };
+        self.at = end.ok_or(Malformed(start))?;
+        self.text.get(start..self.at).map(Json).ok_or(Malformed(start))
     }
 
-    /// Like [`Self::value`], but cheap when the value repeats `twin`, as most of the stored object
-    /// repeats the sent one. It then returns `twin` itself, so comparing the two costs nothing.
-    pub fn value_like(&mut self, twin: Json<'a>) -> Result<Json<'a>, Malformed> {
+    /// Passes over the next value if it repeats `twin`, as most of the stored object repeats the
+    /// sent one. Comparing bytes costs a fraction of scanning them.
+    pub fn skip_repeat(&mut self, twin: Json<'a>) -> bool {
         // A number does not mark its own end: `1` is also how `12` begins.
-        let marks_its_end = matches!(self.peek(), Some(b'{' | b'[' | b'"'));
-        let end = self.at + twin.0.len();
-        let here = self.text.as_bytes().get(self.at..end).unwrap_or_default();
-        if marks_its_end && !here.is_empty() && same_bytes(here, twin.0.as_bytes()) {
+        let marks_its_end = matches!(self.peek(), b'{' | b'[' | b'"');
+        let (twin, end) = (twin.0.as_bytes(), self.at + twin.0.len());
+        let here = self.text.as_bytes().get(self.at..end);
+        let repeats =
+            marks_its_end && !twin.is_empty() && here.is_some_and(|here| same_bytes(here, twin));
+        if repeats {
             self.at = end;
-            return Ok(twin);
         }
-        self.value()
+        repeats
+    }
+
+    /// Like [`Self::value`]. For a repeat it gives `twin` itself, so comparing the two is free.
+    #[inline(always)]
+    pub fn value_like(&mut self, twin: Json<'a>) -> Result<Json<'a>, Malformed> {
+        if !twin.0.is_empty() && self.skip_repeat(twin) { Ok(twin) } else { self.value() }
     }
 
     fn key(&mut self) -> Result<Cow<'a, str>, Malformed> {
-        if self.peek() != Some(b'"') {
-            return Err(Malformed(self.at));
+        self.expect(b'"')?;
+        let (bytes, start) = (self.text.as_bytes(), self.at);
+        let end = next_special(bytes, start);
+        if let Some([b'"', b':', ..]) = bytes.get(end..) {
+            self.at = end + 2;
+            return self.text.get(start..end).map(Cow::Borrowed).ok_or(Malformed(start));
         }
+        self.at = start - 1;
         let key = self.value()?;
         self.expect(b':')?;
         Ok(key.as_str().unwrap_or(Cow::Borrowed(key.0)))
     }
 
     /// Passes over an object. `visit` gets each key, and must pass over its value.
+    #[inline(always)]
     pub fn members(
         &mut self,
         mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> Result<(), Malformed>,
@@ -117,7 +133,9 @@ impl<'a> Cursor<'a> {
     fn pick_into(&mut self, keys: &[&str], values: &mut [Json<'a>]) -> Result<Json<'a>, Malformed> {
         self.members(|key, cursor| {
             let value = cursor.value()?;
-            if let Some((_, slot)) = keys.iter().zip(&mut *values).find(|(k, _)| **k == key) {
+            let is_it = |wanted: &&str| same_bytes(wanted.as_bytes(), key.as_bytes());
+            if let Some(slot) = keys.iter().position(is_it).and_then(|index| values.get_mut(index))
+            {
                 *slot = value;
             }
             Ok(())

@@ -1,12 +1,15 @@
 //! Borrowed JSON: a value is a slice of the request, split only when a rule looks inside it.
 
+mod bytes;
 mod compare;
 mod cursor;
 mod object;
 mod path;
+mod scan;
 
 use std::borrow::Cow;
 
+use bytes::{next_special, same_bytes};
 pub(crate) use compare::{Comparison, Difference, Keys, MAX_DEPTH, Omitted};
 pub(crate) use cursor::{Cursor, Malformed};
 pub(crate) use object::Object;
@@ -73,7 +76,7 @@ impl<'a> Json<'a> {
     /// `None` for another type, and for a string that holds half a surrogate pair.
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if content.contains('\\') {
+        if next_special(content.as_bytes(), 0) < content.len() {
             serde_json::from_str(self.0).ok().map(Cow::Owned)
         } else {
             Some(Cow::Borrowed(content))
@@ -107,7 +110,18 @@ impl<'a> Json<'a> {
 
     /// The elements of a list; none for any other type.
     pub fn items(self) -> impl Iterator<Item = Json<'a>> {
-        self.elements(Cursor::value)
+        let mut elements = Elements::of(self);
+        std::iter::from_fn(move || elements.next(Cursor::value))
+    }
+
+    /// The elements of two lists side by side. The shorter list's are absent at the end.
+    fn pairs(self, other: Self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
+        let (mut own, mut others) = (Elements::of(self), Elements::of(other));
+        std::iter::from_fn(move || {
+            let left = own.next(Cursor::value);
+            let right = others.next(|cursor| cursor.value_like(left.unwrap_or_default()));
+            left.or(right).map(|_| (left.unwrap_or_default(), right.unwrap_or_default()))
+        })
     }
 
     /// The values of `keys` in an object, in one pass; absent for any other type.
@@ -121,22 +135,12 @@ impl<'a> Json<'a> {
         self,
         keys: [&'static str; N],
     ) -> impl Iterator<Item = Result<[Json<'a>; N], Json<'a>>> {
-        self.elements(move |cursor| match cursor.peek() {
-            Some(b'{') => cursor.pick(keys).map(Ok),
-            _ => cursor.value().map(Err),
-        })
-    }
-
-    fn elements<T>(
-        self,
-        mut read: impl FnMut(&mut Cursor<'a>) -> Result<T, Malformed>,
-    ) -> impl Iterator<Item = T> {
-        let mut cursor = Cursor::new(self.0);
-        let mut more = cursor.open(b'[', b']').unwrap_or(false);
+        let mut elements = Elements::of(self);
         std::iter::from_fn(move || {
-            let element = more.then(|| read(&mut cursor))?.ok()?;
-            more = cursor.proceed(b']').unwrap_or(false);
-            Some(element)
+            elements.next(|cursor| match cursor.peek() {
+                b'{' => cursor.pick(keys).map(Ok),
+                _ => cursor.value().map(Err),
+            })
         })
     }
 
@@ -146,16 +150,20 @@ impl<'a> Json<'a> {
     }
 }
 
-/// `==` on slices calls `memcmp`, which in Wasm goes byte by byte.
-fn same_bytes(left: &[u8], right: &[u8]) -> bool {
-    if left.len() != right.len() {
-        return false;
+struct Elements<'a> {
+    cursor: Cursor<'a>,
+    has_more: bool,
+}
+
+impl<'a> Elements<'a> {
+    fn of(list: Json<'a>) -> Self {
+        let mut cursor = Cursor::new(list.0);
+        Self { has_more: cursor.open(b'[', b']').unwrap_or(false), cursor }
     }
-    if std::ptr::eq(left, right) {
-        return true;
+
+    fn next<T>(&mut self, read: impl FnOnce(&mut Cursor<'a>) -> Result<T, Malformed>) -> Option<T> {
+        let element = self.has_more.then(|| read(&mut self.cursor))?.ok()?;
+        self.has_more = self.cursor.proceed(b']').unwrap_or(false);
+        Some(element)
     }
-    let (left_words, left_tail) = left.as_chunks::<8>();
-    let (right_words, right_tail) = right.as_chunks::<8>();
-    let same_word = |(a, b): (&[u8; 8], &[u8; 8])| u64::from_ne_bytes(*a) == u64::from_ne_bytes(*b);
-    left_words.iter().zip(right_words).all(same_word) && left_tail == right_tail
 }

@@ -2,7 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::bytes::same_bytes;
 use super::{Cursor, Json, MAX_ENTRIES, Malformed, Type};
+
+/// Up to this many members, looking at each costs less than a binary search.
+const FEW: usize = 16;
 
 /// A value and, if it is an object, its members: sorted by key, so that neither a verdict nor its
 /// wording depends on key order. Of duplicate keys the last counts, as in the API server.
@@ -31,12 +35,15 @@ impl<'a> Object<'a> {
 
     /// Reads the value at the cursor. Members that repeat `twin`'s are not scanned again.
     pub fn read(cursor: &mut Cursor<'a>, twin: &Self) -> Result<Self, Malformed> {
-        if cursor.peek() != Some(b'{') {
+        if cursor.peek() != b'{' {
             return cursor.value().map(Self::whole);
         }
-        let mut members: Vec<(Cow<'a, str>, Json<'a>)> = Vec::new();
+        if cursor.skip_repeat(twin.json) {
+            return Ok(twin.clone());
+        }
+        let mut members: Vec<(Cow<'a, str>, Json<'a>)> = Vec::with_capacity(FEW);
         let json = cursor.members(|key, cursor| {
-            let value = cursor.value_like(twin.get(&key))?;
+            let value = cursor.value_like(twin.get_near(members.len(), &key))?;
             if members.len() <= MAX_ENTRIES {
                 members.push((key, value));
             }
@@ -63,9 +70,23 @@ impl<'a> Object<'a> {
     }
 
     pub fn get(&self, key: &str) -> Json<'a> {
-        let found = self.members.binary_search_by(|(k, _)| (**k).cmp(key));
-        let member = found.ok().and_then(|index| self.members.get(index));
+        let member = if self.members.len() <= FEW {
+            self.members.iter().find(|(k, _)| same_bytes(k.as_bytes(), key.as_bytes()))
+        } else {
+            let found = self.members.binary_search_by(|(k, _)| (**k).cmp(key));
+            found.ok().and_then(|index| self.members.get(index))
+        };
         member.map_or(Json::ABSENT, |(_, value)| *value)
+    }
+
+    /// [`Self::get`] for a key that is likely at `index`, because it is there in a similar object.
+    #[inline(always)]
+    pub fn get_near(&self, index: usize, key: &str) -> Json<'a> {
+        match self.members.get(index) {
+            Some((k, value)) if same_bytes(k.as_bytes(), key.as_bytes()) => *value,
+            None if self.members.is_empty() => Json::ABSENT,
+            _ => self.get(key),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Cow<'a, str>, Json<'a>)> {

@@ -56,8 +56,12 @@ pub(super) fn inspect(write: &mut Inspection<'_>) {
         write.report(Rule::PoolStatusCounts, &format!("status.{key}"), problem);
     }
     let progressed = [machines, updated, ready, unavailable].iter().any(|count| count.changed);
-    if let Some(problem) = updated_too_early(write, progressed) {
-        write.report(Rule::PoolStatusCounts, "status.conditions", problem);
+    if progressed {
+        updated_too_early(write, |_| true);
+    } else {
+        write.if_status_changes("conditions", |write, _, _| {
+            updated_too_early(write, |write| !says_updated(write, write.stored));
+        });
     }
 }
 
@@ -81,14 +85,14 @@ fn overlap(ready: Count, unavailable: Count, machines: Count) -> Option<(&'stati
     })
 }
 
-fn updated_too_early(write: &mut Inspection<'_>, progressed: bool) -> Option<String> {
-    if !progressed {
-        write.status_change("conditions")?;
+fn updated_too_early(write: &mut Inspection<'_>, is_new: fn(&mut Inspection<'_>) -> bool) {
+    if let Some(counts) = read(write, write.sent).filter(|counts| !counts.is_fully_updated())
+        && says_updated(write, write.sent)
+        && is_new(write)
+    {
+        let problem = format!("status.conditions has Updated=True with {}", progress(&counts));
+        write.report(Rule::PoolStatusCounts, "status.conditions", problem);
     }
-    let counts = read(write, write.sent).filter(|counts| !counts.is_fully_updated())?;
-    let is_new =
-        says_updated(write, write.sent) && (progressed || !says_updated(write, write.stored));
-    is_new.then(|| format!("status.conditions has Updated=True with {}", progress(&counts)))
 }
 
 fn says_updated<'a>(write: &mut Inspection<'a>, pool: &Document<'a>) -> bool {

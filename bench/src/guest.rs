@@ -1,0 +1,89 @@
+//! The module alone: fuel, time, growth, memory and size.
+
+use statusguard_e2e::artifact;
+use statusguard_testkit::{cases, hostile};
+
+use crate::meter::Meter;
+use crate::{baseline, percentile, table, workloads};
+
+const TIMED_RUNS: usize = 201;
+const MIB: f64 = (1 << 20) as f64;
+
+pub fn cost() {
+    let ours = Meter::new(&artifact("policy.wasm"));
+    let [floor, scan, stock] = ["floor", "scan", "stock"].map(|name| Meter::new(&baseline(name)));
+    let row = |group: &str, payloads: &[Vec<u8>]| {
+        let against_stock =
+            |meter: &Meter, payload: &[u8]| meter.cost(payload).fuel / stock.cost(payload).fuel;
+        let mut ratios: Vec<_> =
+            payloads.iter().map(|payload| against_stock(&ours, payload)).collect();
+        let largest = payloads.iter().max_by_key(|payload| payload.len()).unwrap();
+        // In turns, so that a busy moment falls on all four.
+        let runs: Vec<_> = (0..TIMED_RUNS)
+            .map(|_| [&floor, &scan, &stock, &ours].map(|m| m.micros(largest)))
+            .collect();
+        let time =
+            |which: usize| percentile(&mut Vec::from_iter(runs.iter().map(|run| run[which])), 0.5);
+        println!(
+            "| {group} | {} | {:.2} | {:.2} | {:.1} | {:.2} / {:.2} / {:.2} | {:.0} / {:.0} / {:.0} / {:.0} | {:.2} |",
+            payloads.len(),
+            percentile(&mut ratios, 0.5),
+            percentile(&mut ratios, 1.0),
+            largest.len() as f64 / 1000.0,
+            against_stock(&floor, largest),
+            against_stock(&scan, largest),
+            against_stock(&ours, largest),
+            time(0),
+            time(1),
+            time(2),
+            time(3),
+            time(3) / time(2),
+        );
+    };
+    table(
+        &format!("Cost against stock, on {}", workloads::origin()),
+        "write | requests | fuel, median | fuel, worst | largest, KB | its fuel: floor / scan / ours | its µs: floor / scan / stock / ours | its time",
+    );
+    for group in workloads::all().chunk_by(|a, b| a.group == b.group) {
+        row(
+            &group[0].group,
+            &Vec::from_iter(group.iter().map(|workload| workload.write.payload())),
+        );
+    }
+    let (allowed, denied): (Vec<_>, Vec<_>) =
+        cases::all().into_iter().partition(|case| case.expected.allowed);
+    for (group, cases) in [("recorded, allowed", allowed), ("recorded, denied", denied)] {
+        row(
+            group,
+            &Vec::from_iter(cases.iter().map(|case| case.payload().to_string().into_bytes())),
+        );
+    }
+}
+
+pub fn limits() {
+    let module = artifact("policy.wasm");
+    let ours = Meter::new(&module);
+    table(
+        "Large and hostile requests",
+        "request | KB | fuel for ten times the input | guest memory, MiB | ms",
+    );
+    let row = |name: &str, tenth: &[u8], whole: &[u8]| {
+        let (small, large) = (ours.cost(tenth), ours.cost(whole));
+        // The fixed part of a request does not grow, so scale to exactly ten times the bytes.
+        let growth = large.fuel / small.fuel * 10.0 * tenth.len() as f64 / whole.len() as f64;
+        let (kilobytes, memory) = (whole.len() / 1000, large.memory_bytes as f64 / MIB);
+        println!(
+            "| {name} | {kilobytes} | {growth:.1} | {memory:.1} | {:.1} |",
+            ours.micros(whole) / 1000.0
+        );
+    };
+    let [tenth, whole] =
+        [88, 880].map(|size| workloads::status_write(&workloads::version(size)).payload());
+    row("a status write on a ClusterVersion", &tenth, &whole);
+    for (tenth, whole) in hostile::scaled_down(10).iter().zip(hostile::all()) {
+        if whole.payload.len() > 5 * tenth.payload.len() {
+            row(whole.name, &tenth.payload, &whole.payload);
+        }
+    }
+    println!("\npolicy.wasm: {:.0} KiB", module.metadata().unwrap().len() as f64 / 1024.0);
+}

@@ -1,0 +1,42 @@
+//! `make bench`: the policy's cost beside three baselines, in one run. `ONLY=fuel` runs one part.
+
+mod command;
+mod guest;
+mod meter;
+mod server;
+mod workloads;
+
+use std::path::PathBuf;
+
+fn main() {
+    let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let parts: [(&str, fn()); 4] = [
+        ("fuel", guest::cost),
+        ("limits", guest::limits),
+        ("command", command::run),
+        ("server", server::run),
+    ];
+    for (name, run) in parts {
+        if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
+            run();
+        }
+    }
+}
+
+fn built(path: &str) -> PathBuf {
+    PathBuf::from(std::env::var("BUILD_DIR").expect("run this through `make bench`")).join(path)
+}
+
+fn baseline(name: &str) -> PathBuf {
+    built(&format!("wasm32-wasip1/policy/examples/{name}.wasm"))
+}
+
+/// Starts a Markdown table.
+fn table(title: &str, columns: &str) {
+    println!("\n### {title}\n\n| {columns} |\n|{}", "---|".repeat(columns.split('|').count()));
+}
+
+fn percentile(samples: &mut [f64], share: f64) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[((samples.len() - 1) as f64 * share) as usize]
+}

@@ -1,0 +1,164 @@
+//! Latency and throughput over loopback HTTP: the real policy-server, and OPA with `policy.rego`.
+
+use std::io::{BufRead, BufReader, Read, Write as _};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use statusguard::Settings;
+use statusguard_e2e::{Process, artifact, free_port, optional_program, policy_server, wait_until};
+use statusguard_testkit::cases::{self, Outcome};
+use statusguard_testkit::root;
+use tempfile::TempDir;
+
+use crate::{baseline, percentile, table, workloads};
+
+const OPA_PATH: &str = "/v0/data/statusguard/verdict";
+const CONNECTIONS: usize = 4;
+const ROUNDS: usize = 5;
+const ROUND: Duration = Duration::from_millis(400);
+
+pub fn run() {
+    let (Some(_), Some(opa)) = (optional_program("policy-server"), optional_program("opa")) else {
+        return;
+    };
+    let (folder, port, opa_port) = (TempDir::new().unwrap(), free_port(), free_port());
+    let mut policies = vec![("ours", artifact("annotated-policy.wasm"), json!({}))];
+    for name in ["floor", "stock"] {
+        let module = folder.path().join(format!("{name}.wasm"));
+        std::fs::write(&module, xtask::annotated(std::fs::read(baseline(name)).unwrap()).unwrap())
+            .unwrap();
+        policies.push((name, module, json!({})));
+    }
+    let _policy_server = policy_server(&policies, port, None, folder.path());
+    let (address, rego) =
+        (format!("--addr=127.0.0.1:{opa_port}"), root().join("bench/policy.rego"));
+    let args = [
+        "run",
+        "--server",
+        "--skip-version-check",
+        "--log-level=error",
+        &address,
+        rego.to_str().unwrap(),
+    ];
+    let _opa = Process::start(&opa, args, folder.path());
+    wait_until("OPA listens", || TcpStream::connect(("127.0.0.1", opa_port)).is_ok());
+
+    let workloads = workloads::all();
+    let recorded = cases::all().into_iter().map(|case| case.review);
+    let agreed = recorded
+        .chain(workloads.iter().map(|w| w.write.review()))
+        .map(|r| assert_opa_agrees(opa_port, &r));
+    println!(
+        "\nOPA's verdicts equal ours, on the rules that it has, for all {} requests.",
+        agreed.count()
+    );
+
+    table(
+        "Through a server",
+        "write | KB | server | median ms | 99th percentile ms | requests a second | against stock",
+    );
+    let servers = [
+        ("floor", port, "/validate/floor"),
+        ("stock", port, "/validate/stock"),
+        ("ours", port, "/validate/ours"),
+        ("OPA", opa_port, OPA_PATH),
+    ];
+    for group in [
+        "MachineConfigPool, status write",
+        "MachineConfigPool, admin's edit",
+        "ClusterVersion, status write",
+    ] {
+        let body = workloads
+            .iter()
+            .rfind(|workload| workload.group == group)
+            .unwrap()
+            .write
+            .review()
+            .to_string();
+        let mut samples = servers.map(|_| (Vec::new(), Vec::new()));
+        for _ in 0..ROUNDS {
+            for ((_, port, path), (latencies, rates)) in servers.iter().zip(&mut samples) {
+                latencies.extend(load(*port, path, &body, 1));
+                rates
+                    .push(load(*port, path, &body, CONNECTIONS).len() as f64 / ROUND.as_secs_f64());
+            }
+        }
+        let stock_rate = percentile(&mut samples[1].1, 0.5);
+        for ((name, ..), (latencies, rates)) in servers.iter().zip(&mut samples) {
+            let (median, tail, rate) =
+                (percentile(latencies, 0.5), percentile(latencies, 0.99), percentile(rates, 0.5));
+            let kilobytes = body.len() / 1000;
+            println!(
+                "| {group} | {kilobytes} | {name} | {median:.2} | {tail:.2} | {rate:.0} | {:.2} |",
+                rate / stock_rate
+            );
+        }
+    }
+}
+
+fn assert_opa_agrees(port: u16, review: &Value) {
+    let is_in_rego = |rule: &str| {
+        ["status-", "spec-", "pool-"].iter().any(|prefix| rule.starts_with(prefix))
+            && !rule.starts_with("pool-status-")
+    };
+    let ours = statusguard::review(review.to_string().as_bytes(), &Settings::default());
+    let findings: Vec<_> =
+        ours.findings.iter().filter(|finding| is_in_rego(finding.rule.id())).collect();
+    let allowed = findings.iter().all(|finding| finding.level != statusguard::Level::Deny);
+    let theirs =
+        serde_json::from_slice(&Connection::open(port, OPA_PATH, &review.to_string()).post())
+            .unwrap();
+    let ours = json!({"allowed": allowed, "findings": findings});
+    assert_eq!(Outcome::of_verdict(&theirs), Outcome::of_verdict(&ours), "{review}");
+}
+
+/// The latency in milliseconds of each request of one round.
+fn load(port: u16, path: &str, body: &str, connections: usize) -> Vec<f64> {
+    let client = || {
+        let (mut connection, start, mut latencies) =
+            (Connection::open(port, path, body), Instant::now(), Vec::new());
+        while start.elapsed() < ROUND {
+            let sent = Instant::now();
+            connection.post();
+            latencies.push(sent.elapsed().as_secs_f64() * 1000.0);
+        }
+        latencies
+    };
+    std::thread::scope(|scope| {
+        let clients: Vec<_> = (0..connections).map(|_| scope.spawn(client)).collect();
+        clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
+    })
+}
+
+/// Repeats one prepared request. A full HTTP client would take its share of the cores.
+struct Connection {
+    stream: BufReader<TcpStream>,
+    request: String,
+}
+
+impl Connection {
+    fn open(port: u16, path: &str, body: &str) -> Self {
+        let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
+        stream.set_nodelay(true).unwrap();
+        let headers = format!(
+            "host: 127.0.0.1\r\ncontent-type: application/json\r\ncontent-length: {}",
+            body.len()
+        );
+        Self {
+            stream: BufReader::new(stream),
+            request: format!("POST {path} HTTP/1.1\r\n{headers}\r\n\r\n{body}"),
+        }
+    }
+
+    fn post(&mut self) -> Vec<u8> {
+        self.stream.get_mut().write_all(self.request.as_bytes()).unwrap();
+        let lines = self.stream.by_ref().lines().map(|line| line.unwrap().to_ascii_lowercase());
+        let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+        assert_eq!(head[0], "http/1.1 200 ok");
+        let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+        let mut body = vec![0; length.parse().unwrap()];
+        self.stream.read_exact(&mut body).unwrap();
+        body
+    }
+}

@@ -1,0 +1,129 @@
+//! The writes to measure.
+
+use serde_json::{Value, json};
+use statusguard_testkit::fixtures::{self, TIME, condition, release, visit};
+use statusguard_testkit::{Write, merged, real, shared};
+
+pub struct Workload {
+    /// The kind and the sort of write.
+    pub group: String,
+    pub write: Write,
+}
+
+pub fn origin() -> &'static str {
+    if shared("real").is_some() { "real objects" } else { "generated objects" }
+}
+
+fn objects() -> Vec<Value> {
+    let Some(folder) = shared("real") else {
+        let others =
+            [fixtures::kubevirt("VirtualMachine"), fixtures::kubevirt("VirtualMachineInstance")];
+        let sized = [pool(7), pool(14), operator(6), operator(80), version(2), version(150)];
+        return sized.into_iter().chain(others.map(with_devices)).collect();
+    };
+    let mut objects = real::objects(&folder);
+    objects.retain(|object| object["kind"] != "Node" && object["status"].is_object());
+    // Nothing is denied on an object that is being deleted.
+    objects.retain(|object| object["metadata"]["deletionTimestamp"].is_null());
+    objects
+}
+
+fn many(count: usize, entry: impl Fn(usize) -> Value) -> Value {
+    (0..count).map(entry).collect()
+}
+
+fn pool(sources: usize) -> Value {
+    let source = |i| json!({"apiVersion": "machineconfiguration.openshift.io/v1", "kind": "MachineConfig", "name": format!("{i}-worker-generated")});
+    let section = json!({"configuration": {"source": many(sources, source)}});
+    merged(fixtures::pool("worker"), json!({"spec": section, "status": section}))
+}
+
+fn operator(related: usize) -> Value {
+    let object = |i| json!({"group": "apps", "name": format!("operand-{i}"), "namespace": "openshift-demo", "resource": "deployments"});
+    merged(fixtures::operator(), json!({"status": {"relatedObjects": many(related, object)}}))
+}
+
+fn with_devices(object: Value) -> Value {
+    let disks = many(12, |i| json!({"disk": {"bus": "virtio"}, "name": format!("disk-{i}")}));
+    merged(object, json!({"spec": {"domain": {"devices": {"disks": disks}}}}))
+}
+
+/// With 150 conditional updates, an update of it is a request of about 330 KB.
+pub fn version(conditional_updates: usize) -> Value {
+    let text = "Clusters with this configuration may be affected by a known issue. ".repeat(3);
+    let risk = json!({"name": "KnownIssue", "message": text, "url": "https://example.com/issue", "matchingRules": [{"type": "Always"}]});
+    let update = |i| {
+        let condition = merged(condition("Recommended", "False"), json!({"message": text}));
+        json!({"release": release(&format!("4.19.{}", i + 3)), "risks": [risk, risk], "conditions": [condition]})
+    };
+    merged(
+        fixtures::version(),
+        json!({"status": {"conditionalUpdates": many(conditional_updates, update)}}),
+    )
+}
+
+/// A condition changes, and so does whatever else makes this kind's status rules run.
+pub fn status_write(stored: &Value) -> Write {
+    let mut sent = stored.clone();
+    let status = &mut sent["status"];
+    match status["conditions"].as_array_mut().and_then(|conditions| conditions.last_mut()) {
+        Some(last) => {
+            *last = merged(last.take(), json!({"message": "Progress", "lastTransitionTime": TIME}))
+        }
+        None => status["conditions"] = json!([condition("Ready", "False")]),
+    }
+    if stored["kind"] == "MachineConfigPool" {
+        status["degradedMachineCount"] = status["machineCount"].clone();
+    }
+    if let Some(history) = status.get_mut("history").and_then(Value::as_array_mut) {
+        history.insert(0, visit("4.99.0", "Partial"));
+        status["desired"] = release("4.99.0");
+    }
+    Write::put(stored.clone(), sent).as_status_report()
+}
+
+fn admin_edit(stored: &Value) -> Write {
+    // The last conditional update is the dearest to look up.
+    let offers = stored["status"]["conditionalUpdates"].as_array();
+    let target = offers
+        .and_then(|all| all.last())
+        .map_or(&stored["status"]["desired"], |last| &last["release"]);
+    let patch = match stored["kind"].as_str().unwrap() {
+        "MachineConfigPool" => json!({"spec": {"maxUnavailable": 1}}),
+        "ClusterVersion" => {
+            json!({"spec": {"desiredUpdate": {"version": target["version"], "image": target["image"], "force": null}}})
+        }
+        "VirtualMachine" => json!({"spec": {"runStrategy": "Halted"}}),
+        _ => json!({"metadata": {"labels": {"team": "platform"}}}),
+    };
+    Write::patch(stored.clone(), patch)
+}
+
+fn denial(stored: &Value) -> Write {
+    let mut sent = status_write(stored).request["object"].take();
+    if stored["kind"] == "ClusterVersion" {
+        sent["spec"]["desiredUpdate"] = merged(release("4.1.0"), json!({"force": true}));
+    }
+    Write::put(stored.clone(), sent)
+}
+
+pub fn all() -> Vec<Workload> {
+    let sorts: [(&str, fn(&Value) -> Write); 3] =
+        [("status write", status_write), ("admin's edit", admin_edit), ("denial", denial)];
+    let mut workloads = Vec::new();
+    for object in objects() {
+        for (sort, write) in sorts {
+            let write =
+                write(&object).under(json!({"rules": {"pool-configuration-unset": "deny"}}));
+            let verdict = statusguard::review_payload(&write.payload());
+            assert_eq!(verdict.allowed, sort != "denial", "{sort}: {verdict:?}");
+            workloads.push(Workload {
+                group: format!("{}, {sort}", object["kind"].as_str().unwrap()),
+                write,
+            });
+        }
+    }
+    workloads
+        .sort_by_cached_key(|workload| (workload.group.clone(), workload.write.payload().len()));
+    workloads
+}
