@@ -13,6 +13,7 @@ pub fn cost() {
     let ours = Meter::new(&artifact("policy.wasm"));
     let [floor, scan, stock] = ["floor", "scan", "stock"].map(|name| Meter::new(&baseline(name)));
     let row = |group: &str, payloads: &[Vec<u8>]| {
+        payloads.iter().for_each(|payload| assert_judges(&ours, payload));
         let against_stock =
             |meter: &Meter, payload: &[u8]| meter.cost(payload).fuel / stock.cost(payload).fuel;
         let mut ratios: Vec<_> =
@@ -58,6 +59,14 @@ pub fn cost() {
             &Vec::from_iter(cases.iter().map(|case| case.payload().to_string().into_bytes())),
         );
     }
+}
+
+/// A module that gave up early would look fast.
+fn assert_judges(ours: &Meter, payload: &[u8]) {
+    let response: serde_json::Value = serde_json::from_slice(&ours.cost(payload).response).unwrap();
+    let verdict = statusguard::review_payload(payload);
+    assert_eq!(response["accepted"], verdict.allowed);
+    assert_eq!(response["warnings"].as_array().map_or(0, Vec::len), verdict.warnings().count());
 }
 
 pub fn limits() {

@@ -14,6 +14,7 @@ const OPERATION: &[u8] = b"validate";
 struct Call {
     wasi: WasiP1Ctx,
     payload: Vec<u8>,
+    response: Vec<u8>,
 }
 
 /// One request in a fresh instance, start-up included.
@@ -21,6 +22,7 @@ pub struct Cost {
     pub fuel: f64,
     pub memory_bytes: usize,
     pub micros: f64,
+    pub response: Vec<u8>,
 }
 
 /// A module, compiled once with fuel and once without: counting fuel takes time.
@@ -61,7 +63,11 @@ fn link(module: &Path, config: &Config) -> InstancePre<Call> {
         memory[payload_at as usize..][..call.payload.len()].copy_from_slice(&call.payload);
     };
     linker.func_wrap("wapc", "__guest_request", request).unwrap();
-    linker.func_wrap("wapc", "__guest_response", |_: u32, _: u32| {}).unwrap();
+    let response = |mut caller: Caller<'_, Call>, at: u32, length: u32| {
+        let (memory, call) = memory(&mut caller).data_and_store_mut(&mut caller);
+        call.response = memory[at as usize..][..length as usize].to_vec();
+    };
+    linker.func_wrap("wapc", "__guest_response", response).unwrap();
     linker.define_unknown_imports_as_traps(&module).unwrap();
     linker.instantiate_pre(&module).unwrap()
 }
@@ -72,6 +78,7 @@ fn call(module: &InstancePre<Call>, payload: &[u8]) -> Cost {
     let call = Call {
         wasi: WasiCtxBuilder::new().secure_random(random).build_p1(),
         payload: payload.to_vec(),
+        response: Vec::new(),
     };
     let start = Instant::now();
     let mut store = Store::new(module.module().engine(), call);
@@ -90,6 +97,6 @@ fn call(module: &InstancePre<Call>, payload: &[u8]) -> Cost {
     );
     let fuel = store.get_fuel().map_or(0, |left| u64::MAX - left) as f64;
     let memory_bytes = instance.get_memory(&mut store, "memory").unwrap().data_size(&store);
-    drop(store);
-    Cost { fuel, memory_bytes, micros: start.elapsed().as_secs_f64() * 1e6 }
+    let response = store.into_data().response;
+    Cost { fuel, memory_bytes, response, micros: start.elapsed().as_secs_f64() * 1e6 }
 }

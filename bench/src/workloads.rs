@@ -62,6 +62,15 @@ pub fn version(conditional_updates: usize) -> Value {
     )
 }
 
+/// No dump has the full history of a cluster that has been updated for years.
+fn old_cluster() -> Value {
+    let history = many(100, |i| visit(&format!("4.18.{}", 99 - i), "Completed"));
+    merged(
+        fixtures::version(),
+        json!({"status": {"history": history, "desired": release("4.18.99")}}),
+    )
+}
+
 /// A condition changes, and so does whatever else makes this kind's status rules run.
 pub fn status_write(stored: &Value) -> Write {
     let mut sent = stored.clone();
@@ -111,7 +120,7 @@ pub fn all() -> Vec<Workload> {
     let sorts: [(&str, fn(&Value) -> Write); 3] =
         [("status write", status_write), ("admin's edit", admin_edit), ("denial", denial)];
     let mut workloads = Vec::new();
-    for object in objects() {
+    for object in objects().into_iter().chain([old_cluster()]) {
         for (sort, write) in sorts {
             let write =
                 write(&object).under(json!({"rules": {"pool-configuration-unset": "deny"}}));

@@ -4,7 +4,9 @@
 //! they record an `unreadable` fault and give `None`, so a rule loses only what needed that field.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
+use crate::condition::ConditionViews;
 use crate::document::Document;
 use crate::finding::Fault;
 use crate::json::{Comparison, Json, MAX_DEPTH, MAX_ENTRIES, Object, Omitted, Type};
@@ -13,6 +15,8 @@ use crate::{Kind, Rule};
 
 /// Keeps the warnings of one response within the API server's 4,096 bytes.
 const MAX_UNREADABLE: usize = 3;
+/// From here on a list is counted first, because growing by doubling takes twice the memory.
+const LONG_LIST: usize = 1024;
 
 pub(crate) struct Inspection<'a> {
     pub kind: Kind,
@@ -24,6 +28,7 @@ pub(crate) struct Inspection<'a> {
     pub stored: &'a Document<'a>,
     pub faults: Vec<Fault>,
     pub unreadable: Vec<Json<'a>>,
+    pub sent_conditions: Option<Rc<ConditionViews<'a>>>,
 }
 
 impl<'a> Inspection<'a> {
@@ -45,15 +50,11 @@ impl<'a> Inspection<'a> {
 
     /// Runs a rule on a status field if it changes. For a long list, running the rule costs less
     /// than asking first, so this takes the findings back if only the spelling changed.
-    pub fn if_status_changes(
-        &mut self,
-        key: &str,
-        rule: impl FnOnce(&mut Self, Json<'a>, Json<'a>),
-    ) {
+    pub fn if_status_changes(&mut self, key: &str, rule: impl FnOnce(&mut Self)) {
         let (stored, sent) = (self.stored.status.get(key), self.sent.status.get(key));
         let (faults, unreadable) = (self.faults.len(), self.unreadable.len());
         if !stored.is_identical(sent) {
-            rule(self, stored, sent);
+            rule(self);
         }
         if self.faults.len() > faults && self.status_change(key).is_none() {
             self.faults.truncate(faults);
@@ -160,9 +161,13 @@ impl<'a> Inspection<'a> {
         let list = self.list(json);
         let mut records = Records { readable: Vec::new(), is_complete: list.is_some() };
         for (index, record) in list.unwrap_or_default().records(keys).enumerate() {
-            if index == MAX_ENTRIES {
-                self.report_unreadable(json, "a list of readable length");
-                return Records { readable: Vec::new(), is_complete: false };
+            if index == LONG_LIST {
+                let length = json.items().count();
+                if length > MAX_ENTRIES {
+                    self.report_unreadable(json, "a list of readable length");
+                    return Records { readable: Vec::new(), is_complete: false };
+                }
+                records.readable.reserve_exact(length - index);
             }
             let fields = record.map_or_else(|other| self.fields(other, keys), Some);
             match fields.and_then(|fields| read(self, index, fields)) {

@@ -109,6 +109,7 @@ fn judge(request: &Request<'_>, settings: &Settings) -> Result<Verdict, RequestE
         stored: if route.is_update() { &request.stored } else { &nothing },
         faults,
         unreadable: Vec::new(),
+        sent_conditions: None,
     };
     let is_object = |document: &Document<'_>| document.json.type_of() == Type::Object;
     if !is_object(write.sent) {

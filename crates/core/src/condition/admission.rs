@@ -1,8 +1,11 @@
 //! Reads conditions for the rules, and judges their form.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::rc::Rc;
 
 use crate::Rule;
+use crate::document::Document;
 use crate::inspection::Inspection;
 use crate::json::Json;
 use crate::text::Quoted;
@@ -16,25 +19,6 @@ pub(crate) struct ConditionView<'a> {
 }
 
 impl<'a> ConditionView<'a> {
-    pub fn read_all(write: &mut Inspection<'a>, conditions: Json<'a>) -> Vec<Self> {
-        let keys = ["type", "status", "reason"];
-        let records = write.records(conditions, keys, |write, index, [type_, status, reason]| {
-            // An unquoted False in YAML is a type error like an unquoted True, not an empty status.
-            let status = if status.as_bool().is_some() {
-                write.report_unreadable(status, "a string");
-                None
-            } else {
-                write.text(status)
-            };
-            Some(Self { index, type_: write.text(type_), status, reason })
-        });
-        records.readable
-    }
-
-    pub fn is(&self, type_: &str, status: &str) -> bool {
-        self.parts() == (type_, status)
-    }
-
     pub fn parts(&self) -> (&str, &str) {
         (self.type_.as_deref().unwrap_or_default(), self.status.as_deref().unwrap_or_default())
     }
@@ -42,16 +26,50 @@ impl<'a> ConditionView<'a> {
     pub fn reason(&self) -> Cow<'a, str> {
         self.reason.as_str().unwrap_or_default()
     }
+
+    /// Length comes first, because it is the cheapest to compare.
+    fn type_order(&self) -> Option<(usize, &str)> {
+        self.type_.as_deref().map(|type_| (type_.len(), type_))
+    }
+
+    fn order(&self, other: &Self) -> Ordering {
+        self.type_order().cmp(&other.type_order()).then_with(|| self.status.cmp(&other.status))
+    }
 }
 
-/// Conditions in order of type and status, so that repeats are neighbours.
-struct Sorted<'a>(Vec<ConditionView<'a>>);
+/// A list of conditions, in order of type and status, so that repeats are neighbours.
+pub(crate) struct ConditionViews<'a>(Vec<ConditionView<'a>>);
 
-impl<'a> Sorted<'a> {
-    fn read(write: &mut Inspection<'a>, conditions: Json<'a>) -> Self {
-        let mut conditions = ConditionView::read_all(write, conditions);
-        conditions.sort_unstable_by(|a, b| (&a.type_, &a.status).cmp(&(&b.type_, &b.status)));
-        Self(conditions)
+impl<'a> ConditionViews<'a> {
+    pub fn of(write: &mut Inspection<'a>, object: &Document<'a>) -> Self {
+        let (list, keys) = (object.status.get("conditions"), ["type", "status", "reason"]);
+        let mut records = write.records(list, keys, |write, index, [type_, status, reason]| {
+            // An unquoted False in YAML is a type error like an unquoted True, not an empty status.
+            let status = if status.as_bool().is_some() {
+                write.report_unreadable(status, "a string");
+                None
+            } else {
+                write.text(status)
+            };
+            Some(ConditionView { index, type_: write.text(type_), status, reason })
+        });
+        records.readable.sort_unstable_by(ConditionView::order);
+        Self(records.readable)
+    }
+
+    /// The sent conditions, which several rules need. They are read once.
+    pub fn sent(write: &mut Inspection<'a>) -> Rc<Self> {
+        let read =
+            write.sent_conditions.take().unwrap_or_else(|| Rc::new(Self::of(write, write.sent)));
+        write.sent_conditions.insert(read).clone()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &ConditionView<'a>> {
+        self.0.iter()
+    }
+
+    pub fn find(&self, type_: &str, status: &str) -> Option<&ConditionView<'a>> {
+        self.iter().find(|condition| condition.parts() == (type_, status))
     }
 
     fn repeats(&self) -> impl Iterator<Item = &ConditionView<'a>> {
@@ -61,17 +79,17 @@ impl<'a> Sorted<'a> {
 
     fn invalid(&self) -> impl Iterator<Item = &ConditionView<'a>> {
         let is_valid = |status: &str| matches!(status, "True" | "False" | "Unknown");
-        self.0.iter().filter(move |condition| !condition.status.as_deref().is_none_or(is_valid))
+        self.iter().filter(move |condition| !condition.status.as_deref().is_none_or(is_valid))
     }
 
-    fn repeats_type_of(&self, wanted: &ConditionView<'_>) -> bool {
-        let first = self.0.partition_point(|condition| condition.type_ < wanted.type_);
+    fn repeats_type_of(&self, wanted: &ConditionView<'a>) -> bool {
+        let first =
+            self.0.partition_point(|condition| condition.type_order() < wanted.type_order());
         self.0.get(first + 1).is_some_and(|second| second.type_ == wanted.type_)
     }
 
-    fn contains(&self, wanted: &ConditionView<'_>) -> bool {
-        let key = (&wanted.type_, &wanted.status);
-        self.0.binary_search_by(|condition| (&condition.type_, &condition.status).cmp(&key)).is_ok()
+    fn contains(&self, wanted: &ConditionView<'a>) -> bool {
+        self.0.binary_search_by(|condition| condition.order(wanted)).is_ok()
     }
 }
 
@@ -79,12 +97,12 @@ pub(crate) fn inspect(write: &mut Inspection<'_>) {
     write.if_status_changes("conditions", new_faults);
 }
 
-fn new_faults<'a>(write: &mut Inspection<'a>, stored: Json<'a>, sent: Json<'a>) {
-    let sent = Sorted::read(write, sent);
+fn new_faults(write: &mut Inspection<'_>) {
+    let sent = ConditionViews::sent(write);
     if sent.repeats().chain(sent.invalid()).next().is_none() {
         return;
     }
-    let stored = Sorted::read(write, stored);
+    let stored = ConditionViews::of(write, write.stored);
     if let Some(repeat) = sent.repeats().find(|repeat| !stored.repeats_type_of(repeat)) {
         let path = format!("status.conditions[{}].type", repeat.index);
         let problem = format!("{path} repeats {}", Quoted(repeat.parts().0));

@@ -4,6 +4,6 @@ mod admission;
 #[cfg(feature = "reconcile")]
 mod model;
 
-pub(crate) use admission::{ConditionView, inspect};
+pub(crate) use admission::{ConditionViews, inspect};
 #[cfg(feature = "reconcile")]
 pub use model::{Condition, ConditionStatus, Conditions};

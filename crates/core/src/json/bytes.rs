@@ -1,12 +1,16 @@
-//! The two loops that see every byte of a request, sixteen bytes at a step.
+//! The loops that see every byte of a request. In Wasm the standard ones go byte by byte.
 
 use wide::u8x16;
 
 /// The index of the first quote, backslash or control character from `at`, or else the length.
 #[inline(always)]
 pub(super) fn next_special(bytes: &[u8], mut at: usize) -> usize {
-    while let Some(block) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let block = u8x16::from_array(*block);
+    let blocks_end = bytes.len().saturating_sub(15);
+    while at < blocks_end {
+        let Some(block) = bytes.get(at..at + 16).and_then(|block| block.try_into().ok()) else {
+            break;
+        };
+        let block = u8x16::from_array(block);
         let is = |byte: u8| block.simd_eq(u8x16::splat(byte));
         let specials = (is(b'"') | is(b'\\') | block.simd_lt(u8x16::splat(b' '))).to_bitmask();
         if specials != 0 {
@@ -14,36 +18,48 @@ pub(super) fn next_special(bytes: &[u8], mut at: usize) -> usize {
         }
         at += 16;
     }
-    while bytes.get(at).is_some_and(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')) {
-        at += 1;
-    }
-    at
+    next_special_near_end(bytes, at)
 }
 
-/// `left == right`, which in Wasm would go byte by byte.
+#[cold]
+fn next_special_near_end(bytes: &[u8], at: usize) -> usize {
+    let rest = bytes.get(at..).unwrap_or_default();
+    at + rest.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()
+}
+
+pub(super) fn has_backslash(bytes: &[u8]) -> bool {
+    let is_clean = |block: u8x16| block.simd_eq(u8x16::splat(b'\\')).to_bitmask() == 0;
+    match bytes.len() {
+        16.. => !all_chunks(bytes, bytes, |block, _| is_clean(u8x16::from_array(*block))),
+        4.. => !all_chunks(bytes, bytes, |word, _| {
+            is_clean(wide::bytemuck::cast(wide::u32x4::splat(u32::from_ne_bytes(*word))))
+        }),
+        _ => bytes.iter().any(|byte| *byte == b'\\'),
+    }
+}
+
 #[inline(always)]
 pub(super) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     left.len() == right.len() && (std::ptr::eq(left, right) || same_content(left, right))
 }
 
+#[inline(never)]
 fn same_content(left: &[u8], right: &[u8]) -> bool {
-    let same_block = |a: &[u8; 16], b: &[u8; 16]| u8x16::from_array(*a) == u8x16::from_array(*b);
-    let same_word = |a: &[u8; 4], b: &[u8; 4]| u32::from_ne_bytes(*a) == u32::from_ne_bytes(*b);
     match left.len() {
-        16.. => same_chunks(left, right, same_block),
-        4.. => same_chunks(left, right, same_word),
+        16.. => all_chunks(left, right, |a, b| u8x16::from_array(*a) == u8x16::from_array(*b)),
+        4.. => all_chunks(left, right, |a, b| u32::from_ne_bytes(*a) == u32::from_ne_bytes(*b)),
         _ => left == right,
     }
 }
 
-/// The last chunk overlaps the one before it, so that no tail is left.
+/// Tests two slices of one length, at least `N`. The last chunk overlaps, so no tail is left.
 #[inline(always)]
-fn same_chunks<const N: usize>(
+fn all_chunks<const N: usize>(
     left: &[u8],
     right: &[u8],
-    same: impl Fn(&[u8; N], &[u8; N]) -> bool,
+    test: impl Fn(&[u8; N], &[u8; N]) -> bool,
 ) -> bool {
     let mut pairs = left.as_chunks().0.iter().zip(right.as_chunks().0);
-    pairs.all(|(a, b)| same(a, b))
-        && left.last_chunk().zip(right.last_chunk()).is_some_and(|(a, b)| same(a, b))
+    pairs.all(|(a, b)| test(a, b))
+        && left.last_chunk().zip(right.last_chunk()).is_some_and(|(a, b)| test(a, b))
 }

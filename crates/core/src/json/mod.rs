@@ -9,14 +9,14 @@ mod scan;
 
 use std::borrow::Cow;
 
-use bytes::{next_special, same_bytes};
+use bytes::{has_backslash, same_bytes};
 pub(crate) use compare::{Comparison, Difference, Keys, MAX_DEPTH, Omitted};
 pub(crate) use cursor::{Cursor, Malformed};
 pub(crate) use object::Object;
 pub(crate) use path::{Path, Step};
 
 /// The most members of an object, or entries of a list, that are held at once. It bounds memory.
-pub(crate) const MAX_ENTRIES: usize = 100_000;
+pub(crate) const MAX_ENTRIES: usize = 1 << 16;
 
 /// The text of one well-formed value, without surrounding white space. Empty when absent.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,7 +76,7 @@ impl<'a> Json<'a> {
     /// `None` for another type, and for a string that holds half a surrogate pair.
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         let content = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if next_special(content.as_bytes(), 0) < content.len() {
+        if has_backslash(content.as_bytes()) {
             serde_json::from_str(self.0).ok().map(Cow::Owned)
         } else {
             Some(Cow::Borrowed(content))

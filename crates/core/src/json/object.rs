@@ -42,22 +42,25 @@ impl<'a> Object<'a> {
             return Ok(twin.clone());
         }
         let mut members: Vec<(Cow<'a, str>, Json<'a>)> = Vec::with_capacity(FEW);
+        let mut is_too_large = false;
         let json = cursor.members(|key, cursor| {
             let value = cursor.value_like(twin.get_near(members.len(), &key))?;
-            if members.len() <= MAX_ENTRIES {
+            is_too_large = members.len() == MAX_ENTRIES;
+            if !is_too_large {
                 members.push((key, value));
             }
             Ok(())
         })?;
-        if members.len() > MAX_ENTRIES {
-            return Ok(Self { is_too_large: true, ..Self::whole(json) });
+        if is_too_large {
+            return Ok(Self { is_too_large, ..Self::whole(json) });
         }
-        if !members.is_sorted_by(|a, b| a.0 < b.0) {
+        let precedes = |a: &str, b: &str| a.as_bytes().first() < b.as_bytes().first() || a < b;
+        if !members.is_sorted_by(|a, b| precedes(&a.0, &b.0)) {
             members.reverse();
             members.sort_by(|a, b| a.0.cmp(&b.0));
             members.dedup_by(|a, b| a.0 == b.0);
         }
-        Ok(Self { json, members, is_too_large: false })
+        Ok(Self { json, members, is_too_large })
     }
 
     pub fn json(&self) -> Json<'a> {

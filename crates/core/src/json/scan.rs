@@ -8,17 +8,28 @@ use super::bytes::next_special;
 
 /// The first byte from `at` that is not white space, and its index. 0 stands for the end.
 #[inline(always)]
-pub(super) fn token(bytes: &[u8], mut at: usize) -> (u8, usize) {
-    loop {
-        match bytes.get(at) {
-            Some(byte @ b'!'..) => return (*byte, at),
-            Some(b' ' | b'\n' | b'\r' | b'\t') => at += 1,
-            _ => return (0, at),
+pub(super) fn token(bytes: &[u8], at: usize) -> (u8, usize) {
+    match bytes.get(at) {
+        Some(byte @ b'!'..) => (*byte, at),
+        _ => {
+            let at = space_end(bytes, at);
+            (bytes.get(at).copied().unwrap_or(0), at)
         }
     }
 }
 
+/// policy-server sends no white space.
+#[cold]
+#[inline(never)]
+fn space_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(b' ' | b'\n' | b'\r' | b'\t') = bytes.get(at) {
+        at += 1;
+    }
+    at
+}
+
 /// It does not recurse, so any depth is fine.
+#[inline(never)]
 pub(super) fn value_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     let mut nesting = Nesting::default();
     loop {
@@ -100,20 +111,24 @@ fn key_end(bytes: &[u8], at: usize) -> Option<usize> {
 
 #[inline(always)]
 pub(super) fn string_end(bytes: &[u8], quote: usize) -> Option<usize> {
-    let mut at = quote + 1;
+    let at = next_special(bytes, quote + 1);
+    if bytes.get(at) == Some(&b'"') { Some(at + 1) } else { escaped_string_end(bytes, at) }
+}
+
+#[inline(never)]
+fn escaped_string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        at = next_special(bytes, at);
-        if *bytes.get(at)? == b'"' {
-            return Some(at + 1);
-        }
         at += match bytes.get(at..)? {
+            [b'"', ..] => return Some(at + 1),
             [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
             [b'\\', b'u', rest @ ..] if rest.get(..4)?.iter().all(u8::is_ascii_hexdigit) => 6,
             _ => return None,
         };
+        at = next_special(bytes, at);
     }
 }
 
+#[inline(never)]
 fn literal_end(bytes: &[u8], at: usize) -> Option<usize> {
     match bytes.get(at..)? {
         [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => Some(at + 4),

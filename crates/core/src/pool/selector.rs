@@ -37,32 +37,29 @@ impl Operator {
 }
 
 pub(super) fn check_key(key: &str) -> Result<(), SelectorFault> {
-    let is_valid = match key.split_once('/') {
-        Some((prefix, name)) => is_dns_subdomain(prefix) && is_name(name),
-        None => is_name(key),
-    };
+    let mut parts = key.as_bytes().rsplitn(2, |byte| *byte == b'/');
+    let is_valid = parts.next().is_some_and(is_name) && parts.next().is_none_or(is_dns_subdomain);
     is_valid.then_some(()).ok_or_else(|| SelectorFault::Key(key.to_owned()))
 }
 
 pub(super) fn check_value(value: &str) -> Result<(), SelectorFault> {
-    let is_valid = value.is_empty() || is_name(value);
+    let is_valid = value.is_empty() || is_name(value.as_bytes());
     is_valid.then_some(()).ok_or_else(|| SelectorFault::Value(value.to_owned()))
 }
 
-fn is_name(text: &str) -> bool {
+fn is_name(text: &[u8]) -> bool {
     text.len() <= 63 && is_word(text, u8::is_ascii_alphanumeric, b"-_.")
 }
 
-fn is_dns_subdomain(text: &str) -> bool {
+fn is_dns_subdomain(text: &[u8]) -> bool {
     let is_edge = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
-    text.len() <= 253 && text.split('.').all(|label| is_word(label, is_edge, b"-"))
+    text.len() <= 253 && text.split(|byte| *byte == b'.').all(|label| is_word(label, is_edge, b"-"))
 }
 
-fn is_word(text: &str, is_edge: impl Fn(&u8) -> bool, inner: &[u8]) -> bool {
-    let bytes = text.as_bytes();
-    bytes.first().is_some_and(&is_edge)
-        && bytes.last().is_some_and(&is_edge)
-        && bytes.iter().all(|byte| is_edge(byte) || inner.contains(byte))
+fn is_word(text: &[u8], is_edge: impl Fn(&u8) -> bool, inner: &[u8]) -> bool {
+    text.first().is_some_and(&is_edge)
+        && text.last().is_some_and(&is_edge)
+        && text.iter().all(|byte| is_edge(byte) || inner.contains(byte))
 }
 
 impl SelectorFault {

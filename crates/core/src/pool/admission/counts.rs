@@ -1,7 +1,7 @@
 //! Counts that no set of nodes could give. Each clause runs when one of its own inputs changes.
 
 use crate::Rule;
-use crate::condition::ConditionView;
+use crate::condition::ConditionViews;
 use crate::document::Document;
 use crate::inspection::Inspection;
 use crate::pool::Counts;
@@ -59,8 +59,10 @@ pub(super) fn inspect(write: &mut Inspection<'_>) {
     if progressed {
         updated_too_early(write, |_| true);
     } else {
-        write.if_status_changes("conditions", |write, _, _| {
-            updated_too_early(write, |write| !says_updated(write, write.stored));
+        write.if_status_changes("conditions", |write| {
+            updated_too_early(write, |write| {
+                ConditionViews::of(write, write.stored).find("Updated", "True").is_none()
+            });
         });
     }
 }
@@ -87,15 +89,10 @@ fn overlap(ready: Count, unavailable: Count, machines: Count) -> Option<(&'stati
 
 fn updated_too_early(write: &mut Inspection<'_>, is_new: fn(&mut Inspection<'_>) -> bool) {
     if let Some(counts) = read(write, write.sent).filter(|counts| !counts.is_fully_updated())
-        && says_updated(write, write.sent)
+        && ConditionViews::sent(write).find("Updated", "True").is_some()
         && is_new(write)
     {
         let problem = format!("status.conditions has Updated=True with {}", progress(&counts));
         write.report(Rule::PoolStatusCounts, "status.conditions", problem);
     }
-}
-
-fn says_updated<'a>(write: &mut Inspection<'a>, pool: &Document<'a>) -> bool {
-    let conditions = ConditionView::read_all(write, pool.status.get("conditions"));
-    conditions.iter().any(|condition| condition.is("Updated", "True"))
 }

@@ -106,7 +106,9 @@ impl<'a> Fleet<'a> {
         };
         let (next, later) = queue.into_iter().partition(|node| {
             let starts = capacity > 0 && node.is_healthy();
-            capacity -= usize::from(starts);
+            if starts {
+                capacity -= 1;
+            }
             starts
         });
         Ok(Rollout { target: target.to_owned(), limit, hold, next, later })

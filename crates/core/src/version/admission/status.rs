@@ -2,28 +2,26 @@
 
 use super::read;
 use crate::Rule;
-use crate::condition::ConditionView;
+use crate::condition::ConditionViews;
 use crate::inspection::Inspection;
 use crate::json::Json;
 use crate::route::Route;
 use crate::version::release::{Obstacle, ReleaseId, Visit, is_refusal, obstacle_to_desired};
 
 pub(crate) fn inspect(write: &mut Inspection<'_>) {
-    let history_change = write.status_change("history");
-    let desired_move = desired_move(write);
-    if history_change.is_none() && desired_move.is_none() {
-        return;
-    }
-    let history = read::history(write, write.sent.status.get("history"));
-    let Some(history) = history.complete() else {
-        return;
-    };
-    if let Some((stored, _)) = history_change {
-        keeps_newest(write, stored, history);
-    }
-    if let Some((from, to)) = desired_move {
+    let (stored, sent) = (write.stored.status.get("history"), write.sent.status.get("history"));
+    let mut history = None;
+    if let Some((from, to)) = desired_move(write)
+        && let Some(history) = history.insert(read::history(write, sent)).complete()
+    {
         desired(write, &from, &to, history);
     }
+    write.if_status_changes("history", |write| {
+        if let Some(history) = history.get_or_insert_with(|| read::history(write, sent)).complete()
+        {
+            keeps_newest(write, stored, history);
+        }
+    });
 }
 
 fn keeps_newest<'a>(
@@ -79,8 +77,7 @@ fn desired(
 }
 
 fn refused_request<'a>(write: &mut Inspection<'a>) -> Option<ReleaseId<'a>> {
-    let conditions = ConditionView::read_all(write, write.sent.status.get("conditions"));
-    conditions.iter().find(|condition| {
+    ConditionViews::sent(write).iter().find(|condition| {
         let (type_, status) = condition.parts();
         is_refusal(type_, status, &condition.reason())
     })?;

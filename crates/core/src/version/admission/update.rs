@@ -4,7 +4,7 @@ use semver::Version;
 
 use super::read::KnownReleases;
 use crate::Rule;
-use crate::condition::ConditionView;
+use crate::condition::ConditionViews;
 use crate::inspection::Inspection;
 use crate::text::Quoted;
 use crate::version::release::newest_completed;
@@ -112,8 +112,7 @@ fn direction<'a>(
         write.report(rule, path, format!("{asks}, {why}"));
     }
     if minor(&target) > minor(&current) {
-        let conditions = ConditionView::read_all(write, write.live().status.get("conditions"));
-        let reason = conditions.iter().find(|c| c.is("Upgradeable", "False"))?.reason();
+        let reason = ConditionViews::of(write, write.live()).find("Upgradeable", "False")?.reason();
         let problem =
             format!("{asks}, a later minor, while Upgradeable=False: {}", Quoted(&reason));
         write.report(Rule::UpdateBlocked, path, problem);

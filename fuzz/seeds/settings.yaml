@@ -1,0 +1,6 @@
+mode: enforce
+rules:
+  pool-quorum: off
+statusWriters:
+  - &a {user: "b*"}
+controllers: [*a]
