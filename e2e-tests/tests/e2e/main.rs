@@ -1,6 +1,12 @@
 //! Tests of the real module, alone and behind a real API server. They share one binary, so the
 //! module is compiled once.
 
+mod controller;
+mod deploy;
 mod guest;
 mod kubectl;
 mod kwctl;
+mod load;
+mod manual;
+mod truth;
+mod writers;

@@ -1,0 +1,88 @@
+use rstest::rstest;
+use serde_json::json;
+use statusguard::operator::{ClusterOperator, Dialect, Operator};
+use statusguard_testkit::fixtures;
+
+use crate::{at, shown, typed};
+
+fn operator(version: &str, dialect: Dialect) -> Operator {
+    Operator::new("machine-config", "mco", version).with_dialect(dialect)
+}
+
+/// Runs one sync in which the named steps fail, and gives the steps that ran.
+fn sync(operator: &Operator, object: &mut ClusterOperator, failing: &[&str]) -> usize {
+    object.status = Some(operator.starting(object, &at(0)));
+    let (mut outcome, mut ran) = (operator.outcome(), 0);
+    let _ = Operator::MACHINE_CONFIG_STEPS.iter().try_for_each(|step| {
+        ran += 1;
+        outcome
+            .record(step, if failing.contains(step) { Err(format!("no {step}")) } else { Ok(()) })
+    });
+    object.status =
+        Some(operator.finished(object, &outcome, &[typed(fixtures::pool("worker"))], &at(1)));
+    ran
+}
+
+fn condition(object: &ClusterOperator, type_: &str) -> String {
+    shown(&object.status.as_ref().unwrap().conditions, type_)
+}
+
+#[rstest]
+#[case(Dialect::Degraded, "Degraded")]
+#[case(Dialect::Failing, "Failing")]
+fn a_new_object_starts_all_false(#[case] dialect: Dialect, #[case] failure: &str) {
+    let status =
+        operator("2", dialect).initialized(&ClusterOperator::new("machine-config"), &at(0));
+    let conditions = ["Available", "Progressing", failure]
+        .map(|t| json!({"type": t, "status": "False", "lastTransitionTime": at(0)}));
+    let related = json!({"group": "", "resource": "namespaces", "name": "mco"});
+    assert_eq!(json!(status), json!({"conditions": conditions, "relatedObjects": [related]}));
+}
+
+#[rstest]
+#[case(Dialect::Degraded, "Degraded", 2, "MccFailed", "no mcc")]
+#[case(Dialect::Failing, "Failing", 5, "no mcc; no mcd", "no mcc; no mcd")]
+fn an_upgrade_that_fails_recovers_and_fails_again(
+    #[case] dialect: Dialect,
+    #[case] failure: &str,
+    #[case] steps_run: usize,
+    #[case] reason: &str,
+    #[case] error: &str,
+) {
+    let (mut object, new) = (ClusterOperator::new("machine-config"), operator("2", dialect));
+    let reported = |object: &ClusterOperator| json!(object)["status"]["versions"].take();
+    sync(&operator("1", dialect), &mut object, &[]);
+    assert_eq!(
+        shown(&new.starting(&object, &at(0)).conditions, "Progressing"),
+        "True||Working towards 2"
+    );
+
+    assert_eq!(sync(&new, &mut object, &["mcc", "mcd"]), steps_run);
+    assert_eq!(condition(&object, failure), format!("True|{reason}|Unable to apply 2: {error}"));
+    assert_eq!(condition(&object, "Progressing"), "True||Unable to apply 2");
+    assert_eq!(reported(&object), json!([{"name": "operator", "version": "1"}]));
+
+    assert_eq!(sync(&new, &mut object, &[]), 5);
+    assert_eq!(condition(&object, failure), "False||");
+    assert_eq!(condition(&object, "Available"), "True||Cluster has deployed 2");
+    assert_eq!(condition(&object, "Progressing"), "False||Cluster version is 2");
+    assert_eq!(reported(&object), json!([{"name": "operator", "version": "2"}]));
+    assert_eq!(Some(new.starting(&object, &at(5))), object.status);
+
+    sync(&new, &mut object, &["mcc", "mcd"]);
+    assert_eq!(
+        condition(&object, failure),
+        format!("True|{reason}|Failed to resync 2 because: {error}")
+    );
+    assert_eq!(condition(&object, "Progressing"), "False||Error while reconciling 2");
+    let extension = json!({"worker": "all 6 nodes are at latest configuration rendered-a"});
+    assert_eq!(json!(object)["status"]["extension"], extension);
+}
+
+#[test]
+fn a_new_operand_version_is_progress_too() {
+    let mut object = ClusterOperator::new("machine-config");
+    sync(&operator("1", Dialect::Degraded).with_operand("daemon", "a"), &mut object, &[]);
+    let newer = operator("1", Dialect::Degraded).with_operand("daemon", "b");
+    assert!(newer.starting(&object, &at(0)).conditions.is_true("Progressing"));
+}
