@@ -32,7 +32,8 @@ pub fn review(request: &str, settings: &str) -> Result<String, JsError> {
 /// The report on some manifests.
 #[wasm_bindgen]
 pub fn check(text: &str, options: &str) -> Result<String, JsError> {
-    let options: CheckOptions = serde_json::from_str(options)
+    // By way of a `Value`, an error has no position in text that the caller never saw.
+    let options = CheckOptions::deserialize(serde_json::from_str::<serde_json::Value>(options)?)
         .map_err(|error| JsError::new(&format!("options: {error}")))?;
     let settings = Settings::from_json(&options.settings.to_string())?;
     let mut checker = Checker::new(settings).by(options.user, options.as_groups);

@@ -7,7 +7,7 @@ use super::{BOLD, CYAN, DIM, GREEN, RED, YELLOW, counted, printable, styled};
 
 const BAR_CELLS: usize = 60;
 /// A longer list ends with how many more it has. The JSON form has everything.
-const LISTED: usize = 8;
+const LISTED: usize = 10;
 const REASON_CHARS: usize = 140;
 
 pub fn plan(plan: &Plan) -> String {
@@ -129,7 +129,7 @@ fn next(pool: &PoolPlan) -> Vec<String> {
             vec!["no node, until the other pool is idle".into()]
         }
         (true, false) => vec!["no node, until some of those above finish or recover".into()],
-        (false, _) => vec![names(&pool.next)],
+        (false, _) => pool.next.iter().map(|node| printable(node)).collect(),
     }
 }
 

@@ -1,0 +1,37 @@
+//! The command, as a user runs it.
+
+mod files;
+mod formats;
+mod verdicts;
+
+use assert_cmd::Command;
+use serde_json::Value;
+
+struct Run {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Run {
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+/// The command with these space-separated arguments, at the root of the checkout.
+fn statusguard(args: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_statusguard"));
+    command.current_dir(statusguard_testkit::root()).env_clear().args(args.split_whitespace());
+    command
+}
+
+fn run(command: &mut Command) -> Run {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run {
+        code: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}

@@ -1,0 +1,37 @@
+// Runs in Node and in the browser, and returns what the package did, for the test to judge.
+export function exercise(statusguard, { cases, dump, manifest }) {
+  const thrown = (call) => {
+    try {
+      return `returned ${JSON.stringify(call())}`;
+    } catch (error) {
+      return error instanceof Error ? error.message : "threw something that is no Error";
+    }
+  };
+  const { check, plan, review, rules } = statusguard;
+  const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}]`);
+  // The errors come first, so the rest shows that the module still works after them.
+  const errors = [
+    () => review("{"),
+    () => review({}),
+    () => review(undefined),
+    () => review(cases[0].review, { mod: "warn" }),
+    () => check(42),
+    () => check("a: 1\na: 2", { file: "x.yaml" }),
+    () => check("", { denyWarning: true }),
+    () => check("", { replace: true }),
+    () => check("[".repeat(100_000)),
+    () => check(`${"- ".repeat(100_000)}a`),
+    () => check(["l0: &l0 a", ...levels].join("\n")),
+    () => plan("kind: Pod"),
+  ].map(thrown);
+  return {
+    errors,
+    verdicts: cases.map(({ review: request, settings }) => review(request, settings)),
+    fromText: review(JSON.stringify(cases[0].review.request)),
+    report: check(manifest, { file: "<stdin>", old: dump }),
+    excused: check(manifest, { old: dump, as: "me", asGroups: ["statusguard-break-glass"] }).allowed,
+    strict: check(manifest, { denyWarnings: true }).allowed,
+    plan: plan(dump),
+    rules: rules(),
+  };
+}

@@ -1,0 +1,131 @@
+// Tests the packed tarball, installed in an empty project, against the command's answers.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { after, test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+import { chromium } from "playwright-core";
+
+import { exercise } from "./exercise.js";
+
+const root = fileURLToPath(new URL("../../..", import.meta.url));
+const read = (path) => fs.readFileSync(join(root, path), "utf8");
+const project = fs.mkdtempSync(join(tmpdir(), "statusguard-"));
+const inProject = (program, ...args) => execFileSync(program, args, { cwd: project, encoding: "utf8" });
+const write = (name, text) => fs.writeFileSync(join(project, name), text);
+after(() => fs.rmSync(project, { recursive: true }));
+
+write("package.json", '{"type": "module"}');
+const tarball = inProject("npm", "pack", "--silent", join(root, "pkg")).trim();
+inProject("npm", "install", "--offline", "--no-audit", "--no-fund", `./${tarball}`);
+
+const cases = Object.entries(JSON.parse(read("e2e-tests/cases/expected.json"))).map(([name, label]) => {
+  return { name, ...label, review: JSON.parse(read(`e2e-tests/cases/${name}.json`)) };
+});
+const input = { cases, dump: read("examples/cluster.yaml"), manifest: read("examples/downgrade.yaml") };
+
+function command(args, stdin) {
+  const program = process.env.STATUSGUARD ?? assert.fail("run this through `make npm-test`");
+  return JSON.parse(spawnSync(program, [...args, "--format=json"], { cwd: root, input: stdin }).stdout);
+}
+
+const commandVerdicts = cases.map(({ name, settings }) =>
+  command(["review", `e2e-tests/cases/${name}.json`, "--settings=-"], JSON.stringify(settings ?? null)),
+);
+
+function assertRight(results) {
+  assert.deepEqual(results.errors, [
+    "the request is not a well-formed JSON object at byte 1",
+    "the request has no readable kind",
+    "request must be an object, not undefined",
+    'settings: unknown key "mod"; did you mean "mode"?',
+    "text must be a string, not number",
+    'x.yaml:2: duplicate key "a", first on line 1; keep one, or separate documents with ---',
+    "options: unknown field `denyWarning`, expected one of `file`, `settings`, `old`, `replace`, `as`, `asGroups`, `denyWarnings`",
+    "options: replace needs old",
+    "<input>:1: is nested over the limit of 100 levels",
+    "<input>:1: is nested over the limit of 100 levels",
+    "<input>:20: has aliases that expand over the limit of 64 MiB",
+    "the input: has no MachineConfigPool; give the output of oc get mcp,nodes -o yaml",
+  ]);
+  for (const [index, { name, allowed, deny, warn }] of cases.entries()) {
+    const verdict = results.verdicts[index];
+    const at = (level) => [...new Set(verdict.findings.filter((f) => f.level === level).map((f) => f.rule))].sort();
+    assert.deepEqual([verdict.allowed, at("deny"), at("warn")], [allowed, deny, warn], name);
+  }
+  assert.deepEqual(results.verdicts, commandVerdicts);
+  assert.deepEqual(results.fromText, commandVerdicts[0]);
+  assert.deepEqual(results.report, command(["check", "-", "--old=examples/cluster.yaml"], input.manifest));
+  assert.deepEqual([results.report.allowed, results.excused, results.strict], [false, true, false]);
+  assert.deepEqual(results.plan, command(["plan", "examples/cluster.yaml"]));
+  assert.deepEqual(results.rules, command(["explain"]));
+}
+
+test("in Node, with no init", async () => {
+  write("entry.js", 'export * from "statusguard";');
+  assertRight(exercise(await import(pathToFileURL(join(project, "entry.js"))), input));
+});
+
+test("in a browser, after init", async (t) => {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => fs.existsSync(path));
+  if (!executablePath) {
+    return t.skip("*** SKIPPED: install chromium, or set CHROMIUM to a browser's path ***");
+  }
+  fs.copyFileSync(new URL("exercise.js", import.meta.url), join(project, "exercise.js"));
+  const server = createServer(({ url }, response) => {
+    const type = { js: "text/javascript", wasm: "application/wasm" }[url.split(".").pop()];
+    response.setHeader("content-type", type ?? "text/html");
+    response.end(type ? fs.readFileSync(join(project, url)) : "<!doctype html>");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+  const browser = await chromium.launch({ executablePath, args });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+
+  const { early, results } = await page.evaluate(async (input) => {
+    const statusguard = await import("/node_modules/statusguard/index.js");
+    const early = await (async () => statusguard.rules())().catch((error) => error.message);
+    await statusguard.init();
+    return { early, results: (await import("/exercise.js")).exercise(statusguard, input) };
+  }, input);
+  assert.equal(early, "statusguard is not loaded: await init() first");
+  assertRight(results);
+});
+
+test("the README's example runs", () => {
+  write("readme.js", read("crates/js/README.md").match(/```js\n(.*?)```/s)[1]);
+  assert.match(inProject(process.execPath, "readme.js"), /^5: \[pool-max-unavailable-invalid\] /);
+});
+
+test("the types fit the real results, reject misuse, and have no any", async () => {
+  const installed = join(project, "node_modules/statusguard");
+  for (const file of fs.readdirSync(installed, { recursive: true }).filter((name) => name.endsWith(".d.ts"))) {
+    const code = fs.readFileSync(join(installed, file), "utf8").replace(/\/\*.*?\*\//gs, "");
+    assert.doesNotMatch(code, /\bany\b/, file);
+  }
+  const literal = (value) => JSON.stringify(value, (key, field) => (key === "errors" ? undefined : field));
+  write(
+    "consumer.ts",
+    `import { check, review, type Plan, type Report, type RuleInfo, type Verdict } from "statusguard";
+    export const verdicts: Verdict[] = ${literal(commandVerdicts)};
+    export const report: Report = ${literal(command(["check", "examples"]))};
+    export const plan: Plan = ${literal(command(["plan", "examples/cluster.yaml"]))};
+    export const rules: RuleInfo[] = ${literal(command(["explain"]))};
+    export const line: number = check("").objects[0].findings[0].line;
+    // @ts-expect-error
+    review({}, { mode: "monitor" });`,
+  );
+  const tsc = join(root, "crates/js/node_modules/.bin/tsc");
+  const { status, stdout } = spawnSync(tsc, ["--strict", "--noEmit", "--module", "nodenext", "consumer.ts"], { cwd: project });
+  assert.equal(status, 0, String(stdout));
+});

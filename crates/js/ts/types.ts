@@ -1,0 +1,150 @@
+/** What a finding does to the write. */
+export type Level = "deny" | "warn" | "off";
+
+/** A kind that statusguard guards. */
+export type Kind =
+  | "MachineConfigPool"
+  | "ClusterVersion"
+  | "ClusterOperator"
+  | "KubeVirt"
+  | "VirtualMachine"
+  | "VirtualMachineInstanceReplicaSet"
+  | "VirtualMachineInstanceMigration"
+  | "VirtualMachineInstance";
+
+/** A user or a group, whose name may end in `*`, for some kinds or for all. */
+export type Writer = ({ user: string; group?: never } | { group: string; user?: never }) & {
+  kinds?: readonly Kind[];
+};
+
+/** The policy's settings. */
+export interface Settings {
+  mode?: "enforce" | "warn";
+  /** A level for any rule id. `false` means `off`. */
+  rules?: Readonly<Record<string, Level | false>>;
+  enforceOnControllers?: boolean;
+  statusWriters?: readonly Writer[];
+  controllers?: readonly Writer[];
+  breakGlassGroup?: string;
+}
+
+/** One thing wrong with a write. */
+export interface Finding {
+  /** The rule's id. */
+  rule: string;
+  level: Exclude<Level, "off">;
+  /** The field, such as `status.history[0].state`. */
+  path: string;
+  /** What is wrong, and what to do instead. */
+  message: string;
+  /** Why this is a warning although the rule's level is `deny`. */
+  softened?: "break-glass" | "being-deleted" | "controller" | "automation" | "warn-mode";
+}
+
+/** The answer to one admission request. */
+export interface Verdict {
+  allowed: boolean;
+  findings: Finding[];
+}
+
+/** The flags of `statusguard check`. */
+export interface CheckOptions {
+  /** The name to give the text in the report and in errors. */
+  file?: string;
+  settings?: Settings | null;
+  /** A dump of the live objects: each manifest is judged as an update of its partner. */
+  old?: string;
+  /** Replace the live object, instead of merging the manifest over it. */
+  replace?: boolean;
+  /** The writer's name. */
+  as?: string;
+  /** The writer's groups. */
+  asGroups?: readonly string[];
+  denyWarnings?: boolean;
+}
+
+/** A finding, with its line in the text. */
+export interface LocatedFinding extends Finding {
+  line: number;
+  source: string;
+}
+
+/** The verdict on one object of a text. */
+export interface ObjectReport {
+  file: string;
+  line: number;
+  kind: Kind;
+  name: string;
+  namespace?: string;
+  /** `unpaired` is a CREATE, because `old` has no partner for it. */
+  judgedAs: "stored" | "create" | "unpaired" | "merge" | "replace";
+  allowed: boolean;
+  findings: LocatedFinding[];
+}
+
+/** The outcome of a check. */
+export interface Report {
+  allowed: boolean;
+  objects: ObjectReport[];
+  /** How many objects of other kinds were passed over. */
+  skipped: number;
+}
+
+/** One observation in a status. */
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  lastTransitionTime?: string;
+}
+
+/** A MachineConfigPool's status. Fields that the rules do not compute are kept as written. */
+export interface PoolStatus {
+  observedGeneration?: number;
+  configuration: { name?: string; source?: { name?: string }[] };
+  machineCount: number;
+  updatedMachineCount: number;
+  readyMachineCount: number;
+  unavailableMachineCount: number;
+  degradedMachineCount: number;
+  conditions: Condition[];
+  [field: string]: unknown;
+}
+
+/** One pool's progress and next steps. */
+export interface PoolPlan {
+  name: string;
+  state: "updated" | "updating" | "paused" | "deleting" | "awaiting-quorum" | "no-target" | "image-built";
+  target: string | null;
+  /** How many nodes may be unavailable at once. */
+  limit: number | null;
+  /** The computed status. A pool with no target, or built as an image, has none. */
+  status: PoolStatus | null;
+  differences: { field: string; written: string; computed: string }[];
+  blockers: { node: string; phase: "degraded" | "unhealthy" | "updating"; reason: string }[];
+  /** The nodes to update now. */
+  next: string[];
+  /** Every node that has yet to start, in groups, if all goes well. */
+  waves: string[][];
+}
+
+/** What happens next in each pool of a dump. */
+export interface Plan {
+  pools: PoolPlan[];
+  /** How many nodes were read. */
+  nodes: number;
+  /** Nodes that belong to no pool, because several custom pools select them. */
+  contested: { node: string; pools: string[] }[];
+}
+
+/** A rule's entry in the catalogue. */
+export interface RuleInfo {
+  id: string;
+  defaultLevel: Level;
+  appliesTo: string;
+  summary: string;
+  reason: string;
+  example: string;
+  remedy: string;
+}

@@ -1,0 +1,185 @@
+//! Files as people really have them.
+
+use rstest::rstest;
+use serde_json::{Value, json};
+use statusguard_offline::{Checker, MAX_BYTES, Report, Source, read_settings};
+use statusguard_testkit::parse_yaml;
+
+const HEAD: &str = "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfigPool\n";
+const BODY: &str =
+    "metadata: {name: é}\nspec:\n  nodeSelector: {matchLabels: {a: b}}\n  maxUnavailable: '3'\n";
+const VERSION: &str =
+    "apiVersion: config.openshift.io/v1\nkind: ClusterVersion\nspec:\n  desiredUpdate:\n";
+
+fn pool() -> String {
+    format!("{HEAD}{BODY}")
+}
+
+fn pool_json() -> Value {
+    parse_yaml(&pool()).remove(0)
+}
+
+fn check(bytes: impl Into<Vec<u8>>) -> Report {
+    let mut report = Report::default();
+    match Source::decode("f", bytes) {
+        Ok(source) => Checker::default().check(&source, &mut report),
+        Err(error) => report.add_error(error),
+    }
+    report
+}
+
+fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(unit).collect()
+}
+
+fn typed_list() -> String {
+    let item = BODY.replace('\n', "\n  ");
+    format!(
+        "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfigPoolList\nitems:\n- {item}"
+    )
+}
+
+#[rstest]
+#[case::clean(pool(), &[6])]
+#[case::byte_order_mark(format!("\u{feff}{}", pool()), &[6])]
+#[case::joined_with_their_marks(format!("\u{feff}{0}---\n\u{feff}{0}", pool()), &[6, 13])]
+#[case::crlf(pool().replace('\n', "\r\n"), &[6])]
+#[case::cr(pool().replace('\n', "\r"), &[6])]
+#[case::powershell(utf16(&format!("\u{feff}{}", pool().replace('\n', "\r\n")), u16::to_le_bytes), &[6])]
+#[case::big_endian(utf16(&format!("\u{feff}{}", pool()), u16::to_be_bytes), &[6])]
+#[case::unmarked_utf16(utf16(&pool(), u16::to_le_bytes), &[6])]
+#[case::comments_and_empty_documents(format!("# a\n---\n---\n# b\n{}...\n---\n", pool()), &[10])]
+#[case::other_kinds(format!("kind: Pod\n---\njust text\n---\n{}", pool()), &[10])]
+#[case::anchors(format!("{HEAD}x: &s\n  nodeSelector: {{matchLabels: {{a: b}}}}\n  maxUnavailable: '3'\nmetadata: {{name: é}}\nspec: *s"), &[5])]
+#[case::own_key_beats_merge(pool().replace("spec:", "spec:\n  <<: {maxUnavailable: 1}"), &[7])]
+#[case::first_merge_wins(pool().replace("maxUnavailable: '3'", "<<: [{maxUnavailable: '3'}, {maxUnavailable: 1}]"), &[6])]
+#[case::string_tag(pool().replace("'3'", "!!str 3"), &[6])]
+#[case::unquoted_timestamp(pool().replace("é}", "é, creationTimestamp: 2026-03-02T09:00:00Z}"), &[6])]
+#[case::typed_list(typed_list(), &[7])]
+#[case::flow_yaml(format!("{{apiVersion: v1, kind: List, items: [\n{}\n]}}", pool_json()), &[2])]
+#[case::json(format!("{:#}", pool_json()), &[8])]
+#[case::json_with_tabs(format!("{:#}", pool_json()).replace("  ", "\t"), &[8])]
+#[case::concatenated_json(format!("{0}{0}\n{0:#}\n", pool_json()), &[1, 1, 9])]
+#[case::json_between_separators(format!("{0}\n---\n{0}", pool_json()), &[1, 3])]
+#[case::json_array(format!("[\n{}]", pool_json()), &[2])]
+#[case::nested_lists(json!({"kind": "List", "items": [{"kind": "List", "items": [pool_json()]}]}).to_string(), &[1])]
+fn the_same_result_at_the_right_line(#[case] file: impl Into<Vec<u8>>, #[case] lines: &[usize]) {
+    let (report, clean) = (check(file), check(pool()).objects.remove(0));
+    assert_eq!(report.errors, []);
+    assert_eq!(Vec::from_iter(report.objects.iter().map(|object| object.findings[0].line)), lines);
+    for object in report.objects {
+        assert_eq!((object.name.as_str(), object.findings.len()), ("é", 1));
+        assert_eq!(object.findings[0].finding, clean.findings[0].finding);
+    }
+}
+
+#[rstest]
+#[case::yaml_one_one_boolean(format!("{VERSION}    version: 4.19.2\n    force: yes"), "update-forced")]
+#[case::quoted_boolean(format!("{VERSION}    version: 4.19.2\n    force: 'true'"), "unreadable")]
+#[case::hexadecimal(pool().replace("'3'", "0x0"), "pool-max-unavailable-zero")]
+#[case::signed_with_separator(pool().replace("'3'", "-1_0"), "pool-max-unavailable-invalid")]
+#[case::unquoted_percentage(pool().replace("'3'", "0%"), "pool-max-unavailable-zero")]
+fn scalars_are_typed_as_kubectl_types_them(#[case] file: String, #[case] rule: &str) {
+    assert_eq!(
+        Vec::from_iter(check(file).objects[0].findings.iter().map(|f| f.finding.rule.id())),
+        [rule]
+    );
+}
+
+fn doubling_aliases(levels: usize) -> String {
+    (0..levels)
+        .fold("l0: &l0 a\n".into(), |text, n| format!("{text}l{0}: &l{0} [*l{n}, *l{n}]\n", n + 1))
+}
+
+fn nested(depth: usize, leaf: &str) -> String {
+    format!("{}{leaf}{}", "[".repeat(depth), "]".repeat(depth))
+}
+
+#[rstest]
+#[case::unquoted_version(format!("{VERSION}    version: 4.20"), 5, "unquoted, so it reads as the number 4.2;")]
+#[case::duplicate_key(format!("{}  maxUnavailable: 1", pool()), 7, "duplicate key \"maxUnavailable\", first on line 6")]
+#[case::missing_separator(pool().repeat(2), 7, "separate documents with ---")]
+#[case::duplicate_json_key("{\n\"a\": 1,\n\"a\": 2}", 3, "duplicate key \"a\", first on line 2")]
+#[case::tab(pool().replace("  max", "\tmax"), 6, "indented with a tab")]
+#[case::tab_under_a_key(pool().replace("  node", "\tnode"), 5, "indented with a tab")]
+#[case::template_value(pool().replace("'3'", "{{ .Values.max }}"), 6, "unrendered template")]
+#[case::template_with_a_pipe(pool().replace("'3'", "{{ .Values.max | default 1 }}%"), 6, "unrendered template")]
+#[case::quoted_template(pool().replace("'3'", "'{{ max }}'"), 6, "unrendered template")]
+#[case::shell_variable(pool().replace("'3'", "${MAX}"), 6, "unrendered template")]
+#[case::template_block(pool().replace("  max", "  {{- if .Values.max }}\n  max"), 6, "unrendered template")]
+#[case::template_first(format!("{{{{- if .Values.on }}}}\n{}{{{{- end }}}}", pool()), 1, "unrendered template")]
+#[case::no_api_version(pool().replace("apiVersion", "apiversion"), 1, "needs apiVersion: machineconfiguration.openshift.io/v1")]
+#[case::items_not_a_list("kind: List\nitems: {a: b}", 2, "items that are not a list")]
+#[case::unclosed_quote("a: 1\nb: 'c", 2, "invalid YAML")]
+#[case::truncated_json("{\n\"a\": [1,\n", 2, "invalid JSON")]
+#[case::latin_one(b"a: 1\nb: \xe9".to_vec(), 2, "not UTF-8 or UTF-16")]
+#[case::nul(format!("a: 1\n\0---\n{}", pool()), 2, "not UTF-8 or UTF-16")]
+#[case::half_a_utf16_unit(b"\xff\xfea\0\n\0b".to_vec(), 2, "not UTF-8 or UTF-16")]
+#[case::merge_of_a_scalar("a:\n  <<: 1", 2, "merge key")]
+#[case::alias_in_its_anchor("a: &a [*a]", 1, "alias inside its own anchor")]
+#[case::alias_bomb(doubling_aliases(60), 20, "aliases that expand over the limit of 64 MiB")]
+#[case::deep_json(nested(100_000, ""), 1, "nested over the limit of 100 levels")]
+#[case::deep_yaml("- ".repeat(100_000), 1, "nested over the limit of 100 levels")]
+#[case::deep_by_alias(format!("a: &a {}\nb: {}", nested(60, "1"), nested(60, "*a")), 2, "nested over the limit")]
+fn a_fault_has_its_line_and_cause(
+    #[case] file: impl Into<Vec<u8>>,
+    #[case] line: usize,
+    #[case] cause: &str,
+) {
+    let report = check(file);
+    let error = report.errors[0].to_string();
+    assert!(error.starts_with(&format!("f:{line}: ")) && error.contains(cause), "{error}");
+    assert!(!report.allowed);
+}
+
+#[test]
+fn input_at_the_limits_is_read_and_a_larger_file_is_not() {
+    assert_eq!(check(nested(100, "1")).errors, []);
+    assert_eq!(check(format!("a: {}", nested(99, "1"))).errors, []);
+    assert_eq!(check(doubling_aliases(17)).errors, []);
+    assert_eq!(
+        check(vec![0; MAX_BYTES + 1]).errors[0].to_string(),
+        "f: is over the limit of 256 MiB"
+    );
+}
+
+#[test]
+fn a_bad_document_does_not_hide_its_neighbours() {
+    let report = check(format!("{0}---\na: 1\na: 2\n---\n{0}---\n'", pool()));
+    assert_eq!((report.objects.len(), report.errors.len()), (2, 2));
+}
+
+#[test]
+fn a_template_inside_cloud_init_is_data() {
+    let vm = "apiVersion: kubevirt.io/v1\nkind: VirtualMachine\nspec: {userData: 'echo ${HOME} {{ ds.id }}'}";
+    assert!(check(vm).allowed);
+}
+
+#[test]
+fn a_finding_is_located_through_lists_and_dotted_keys() {
+    let selector = "spec:\n  nodeSelector:\n    matchLabels:\n      a: b\n      c.d/e: true\n    matchExpressions:\n    - {key: a, operator: Exists}\n    - {key: a, operator: In}";
+    let findings = check(format!("{HEAD}{selector}")).objects.remove(0).findings;
+    let places = findings.iter().map(|found| (found.line, found.source.trim()));
+    assert_eq!(Vec::from_iter(places), [(7, "c.d/e: true"), (10, "- {key: a, operator: In}")]);
+}
+
+#[rstest]
+#[case::empty("# nothing\n", Ok("{}"))]
+#[case::bare_off("rules:\n  pool-quorum: off", Ok(r#"{"rules": {"pool-quorum": "off"}}"#))]
+#[case::json(r#"{"mode": "warn"}"#, Ok(r#"{"mode": "warn"}"#))]
+#[case::bad_entry(
+    "controllers:\n- user: a\n- user: 3",
+    Err("f:3: controllers[1].user: expected a name, found 3")
+)]
+#[case::two_documents(
+    "mode: warn\n---\nmode: enforce",
+    Err("f:3: has a second document; settings are one")
+)]
+fn settings_files(#[case] text: &str, #[case] expected: Result<&str, &str>) {
+    let read =
+        read_settings(&Source::decode("f", text).unwrap()).map_err(|error| error.to_string());
+    assert_eq!(
+        read,
+        expected.map(|json| statusguard::Settings::from_json(json).unwrap()).map_err(String::from)
+    );
+}
