@@ -10,7 +10,7 @@ NEED := scripts/tools.sh
 WASI_BUILD := scripts/reproducibly.sh cargo build --locked --profile policy --target wasm32-wasip1
 FUZZ_SECONDS ?= 600
 
-.PHONY: demo test e2e-tests bats npm npm-test lint fmt generate bench fuzz dist release-check clean
+.PHONY: push demo test e2e-tests bats npm npm-test lint fmt generate bench fuzz dist release-check clean
 # Cargo knows best when these are out of date.
 .PHONY: policy.wasm annotated-policy.wasm
 
@@ -26,6 +26,10 @@ else
 	cargo run --locked --quiet --package xtask -- annotate $< $@
 endif
 
+# Pushes to the address in policy-metadata.yml, which `generate` copies into deploy/.
+push: generate annotated-policy.wasm
+	kwctl push annotated-policy.wasm "$$(grep -o 'registry://.*' deploy/components/module/kustomization.yaml)"
+
 # Host builds all say --workspace, so that they share one build of the dependencies.
 demo: policy.wasm
 	cargo build --locked --workspace --example demo
@@ -38,6 +42,7 @@ test: annotated-policy.wasm
 
 e2e-tests: annotated-policy.wasm bats
 	@$(NEED) control-plane
+	cargo build --locked --workspace --tests
 	cargo test --locked --workspace --test e2e
 
 bats: annotated-policy.wasm

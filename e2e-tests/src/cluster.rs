@@ -77,16 +77,22 @@ impl Cluster {
         kubectl
     }
 
-    /// A bash script, run at the root of the checkout with `kubectl` as the admin.
+    /// A bash script, run at the root of the checkout with `kubectl` as the admin, and with
+    /// `statusguard` and `AUDIT_LOG` at hand.
     pub fn shell(&self, script: &str) -> Kubectl {
-        self.command(&required_program("bash")).arg("-euo").arg("pipefail").arg("-c").arg(script)
+        let mut shell = self.command(&required_program("bash"));
+        shell.command.env("AUDIT_LOG", self.audit_log());
+        shell.arg("-euo").arg("pipefail").arg("-c").arg(script)
     }
 
     fn command(&self, program: &Path) -> Kubectl {
         let tools = required_program("kubectl").parent().unwrap().to_owned();
+        // Test binaries are in `deps`, below the folder that has the command.
+        let built = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
         let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let path =
-            std::env::join_paths([tools].into_iter().chain(std::env::split_paths(&inherited)));
+        let path = std::env::join_paths(
+            [tools, built].into_iter().chain(std::env::split_paths(&inherited)),
+        );
         let mut command = Command::new(program);
         command.current_dir(root()).env("PATH", path.unwrap());
         command.env("KUBECONFIG", self.kubeconfig()).env("HOME", self.folder.path());

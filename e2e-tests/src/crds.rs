@@ -17,27 +17,33 @@ pub fn crd(kind: Kind) -> Value {
     if let Some(file) = upstream.filter(|file| file.is_file()) {
         return read_yaml(file).remove(0);
     }
-    let short_names: &[&str] = match kind {
-        Kind::MachineConfigPool => &["mcp"],
-        Kind::ClusterOperator => &["co"],
-        _ => &[],
-    };
+    let mut crd = open_crd(kind.group(), kind.name(), &plural);
+    let spec = &mut crd["spec"];
+    match kind {
+        Kind::MachineConfigPool => spec["names"]["shortNames"] = json!(["mcp"]),
+        Kind::ClusterOperator => spec["names"]["shortNames"] = json!(["co"]),
+        _ if kind.is_kubevirt() => spec["scope"] = "Namespaced".into(),
+        _ => {}
+    }
+    if kind.has_status_subresource() {
+        spec["versions"][0]["subresources"] = json!({"status": {}});
+    }
+    crd
+}
+
+/// A cluster-wide CRD that accepts any spec and any status.
+pub fn open_crd(group: &str, kind: &str, plural: &str) -> Value {
     let open = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let schema = json!({"type": "object", "properties": {"spec": open, "status": open}});
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("{plural}.{}", kind.group())},
+        "metadata": {"name": format!("{plural}.{group}")},
         "spec": {
-            "group": kind.group(),
-            "scope": if kind.is_kubevirt() { "Namespaced" } else { "Cluster" },
-            "names": {"kind": kind.name(), "plural": plural, "shortNames": short_names},
-            "versions": [{
-                "name": "v1",
-                "served": true,
-                "storage": true,
-                "subresources": if kind.has_status_subresource() { json!({"status": {}}) } else { json!({}) },
-                "schema": {"openAPIV3Schema": {"type": "object", "properties": {"spec": open, "status": open}}},
-            }],
+            "group": group,
+            "scope": "Cluster",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
         },
     })
 }

@@ -141,3 +141,13 @@ pub fn kubevirt(kind: &str) -> Value {
     let object = object("kubevirt.io/v1", kind, "demo", spec, status);
     crate::merged(object, json!({"metadata": {"namespace": "default"}}))
 }
+
+/// The usual object of a guarded kind.
+pub fn of_kind(kind: &str) -> Value {
+    match kind {
+        "MachineConfigPool" => pool("worker"),
+        "ClusterVersion" => version(),
+        "ClusterOperator" => operator(),
+        _ => kubevirt(kind),
+    }
+}

@@ -4,6 +4,7 @@ pub mod arbitrary;
 pub mod cases;
 pub mod fixtures;
 pub mod hostile;
+pub mod markdown;
 pub mod real;
 mod write;
 

@@ -19,8 +19,8 @@ pub(crate) fn schema() -> Value {
         (info.id, json!({"$ref": "#/definitions/level", "description": info.summary, "default": info.default_level}))
     });
     let writers = |description: &str| json!({"description": description, "type": ["array", "null"], "items": {"$ref": "#/definitions/writer"}});
-    let named = |key: &str| json!({"required": [key], "properties": {key: {"type": "string"}}});
-    let pattern = json!({"type": ["string", "null"], "minLength": 1, "pattern": "^[^*]*\\*?$"});
+    let named = |key: &str| json!({"required": [key], "properties": {key: {"type": "string", "minLength": 1}}});
+    let pattern = json!({"type": ["string", "null"], "pattern": "^[^*]*\\*?$"});
     let kinds: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

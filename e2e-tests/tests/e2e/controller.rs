@@ -111,6 +111,7 @@ async fn a_pool_rolls_to_a_new_configuration() {
     let audit = std::fs::read_to_string(cluster.audit_log()).unwrap();
     let mut own_writes =
         audit.lines().filter(|line| line.contains("machineconfigpools/worker/status"));
+    assert!(own_writes.clone().count() >= statuses.len());
     assert!(
         own_writes
             .all(|line| !line.contains("kubewarden.admission/") && !line.contains("failed-open"))

@@ -1,11 +1,14 @@
 //! The recorded cases through Kubewarden's own programs, when they are on PATH.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::process::Command;
 
+use rstest::rstest;
 use serde_json::Value;
 use statusguard_e2e::{artifact, free_port, optional_program, policy_server};
 use statusguard_testkit::cases::{self, Outcome};
+use statusguard_testkit::parse_yaml;
 use tempfile::TempDir;
 
 #[test]
@@ -30,17 +33,18 @@ fn every_recorded_case_through_kwctl() {
     }
 }
 
+#[rstest]
+#[case::as_make_annotates(|_: &TempDir| artifact("annotated-policy.wasm"))]
+#[case::annotated_by_the_library(annotated_by_library)]
 #[tokio::test]
-async fn every_recorded_case_through_policy_server() {
+async fn every_recorded_case_through_policy_server(#[case] module: fn(&TempDir) -> PathBuf) {
     if optional_program("policy-server").is_none() {
         return;
     }
     let (cases, folder, port) = (cases::all(), TempDir::new().unwrap(), free_port());
     let named = cases.iter().map(|case| (case.settings.to_string(), case));
     let by_settings: BTreeMap<_, _> = named.collect();
-    let policies = by_settings
-        .values()
-        .map(|c| (&c.name, artifact("annotated-policy.wasm"), c.settings.clone()));
+    let policies = by_settings.values().map(|c| (&c.name, module(&folder), c.settings.clone()));
     let _server = policy_server(&policies.collect::<Vec<_>>(), port, None, folder.path());
     let config = kube::Config::new(format!("http://127.0.0.1:{port}").parse().unwrap());
     let client = kube::Client::try_from(config).unwrap();
@@ -52,4 +56,30 @@ async fn every_recorded_case_through_policy_server() {
         assert_eq!(Outcome::of_response(&response), case.expected, "{}", case.name);
         assert!(response["patch"].is_null(), "{}", case.name);
     }
+}
+
+#[test]
+fn kwctl_reads_the_same_metadata_from_both_ways_of_annotating() {
+    let Some(kwctl) = optional_program("kwctl") else { return };
+    let folder = TempDir::new().unwrap();
+    let [by_kwctl, by_library] = [artifact("annotated-policy.wasm"), annotated_by_library(&folder)]
+        .map(|module| {
+            let output = Command::new(&kwctl)
+                .args(["inspect", "--output=yaml"])
+                .arg(module)
+                .output()
+                .unwrap();
+            let mut metadata = parse_yaml(str::from_utf8(&output.stdout).unwrap()).remove(0);
+            metadata["annotations"].as_object_mut().unwrap().remove("io.kubewarden.kwctl");
+            metadata
+        });
+    assert_eq!(by_library["protocolVersion"], "v1");
+    assert_eq!(by_kwctl, by_library);
+}
+
+fn annotated_by_library(folder: &TempDir) -> PathBuf {
+    let (module, path) =
+        (std::fs::read(artifact("policy.wasm")).unwrap(), folder.path().join("library.wasm"));
+    std::fs::write(&path, xtask::annotated(module).unwrap()).unwrap();
+    path
 }

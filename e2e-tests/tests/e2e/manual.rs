@@ -1,1 +1,115 @@
+//! Runs the manual's commands as written. A `text` block after an `sh` block is what it prints.
+//!
+//! `make` and `cargo` commands are left to `make release-check`. Set `KUBEWARDEN_CRDS` to a folder
+//! with Kubewarden's own CRDs, to apply `deploy/` against those.
 
+use serde_json::{Value, json};
+use statusguard::Kind;
+use statusguard_e2e::{Backend, Cluster, Webhook, open_crd, optional_program, wait_until};
+use statusguard_testkit::fixtures::{kubevirt, node, operator, pool, version};
+use statusguard_testkit::{entries, markdown, merged, parse_yaml, read_yaml};
+
+use crate::deploy::policies;
+
+fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
+    let (cluster, policies) = (Cluster::start(), policies(deployment));
+    cluster.install(&match std::env::var_os("KUBEWARDEN_CRDS") {
+        Some(folder) => entries(folder.as_ref()).iter().flat_map(read_yaml).collect(),
+        None => Vec::from(
+            [
+                ("PolicyServer", "policyservers"),
+                ("ClusterAdmissionPolicy", "clusteradmissionpolicies"),
+            ]
+            .map(|(kind, plural)| open_crd("policies.kubewarden.io", kind, plural)),
+        ),
+    });
+    cluster.kubectl("create namespace kubevirt").succeed();
+    cluster.kubectl("create").manifest(&node("worker-1", &["worker"])).succeed();
+    let installation = json!({"metadata": {"name": "kubevirt", "namespace": "kubevirt"}});
+    for object in [
+        pool("worker"),
+        version(),
+        operator(),
+        merged(kubevirt(Kind::KubeVirt.name()), installation),
+    ] {
+        cluster.store(&object);
+    }
+    let webhook = Webhook::start(Backend::Host, policies[0]["spec"]["settings"].clone());
+    for policy in policies {
+        // A busy test machine may need more than the deployed two seconds.
+        cluster.register_policy(&webhook, &merged(policy, json!({"spec": {"timeoutSeconds": 30}})));
+    }
+    (cluster, webhook)
+}
+
+fn run_page(cluster: &Cluster, page: &str) {
+    let (blocks, mut ran) = (markdown::blocks(page.as_ref()), 0);
+    for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.language == "sh") {
+        let program = block.text.split_whitespace().next().unwrap();
+        if ["make", "cargo"].contains(&program)
+            || (program == "kwctl" && optional_program(program).is_none())
+        {
+            continue;
+        }
+        let output = cluster.shell(&block.text).run();
+        let printed = format!("{}{}", output.stderr, output.stdout);
+        match blocks.get(index + 1).filter(|next| next.language == "text") {
+            Some(expected) => {
+                assert!(printed.contains(&expected.text), "{page}: {}\n{printed}", block.text)
+            }
+            None => assert!(output.succeeded, "{page}: {}\n{printed}", block.text),
+        }
+        ran += 1;
+    }
+    assert!(ran > 0, "{page}");
+}
+
+#[test]
+fn installing_and_rolling_out() {
+    let (cluster, mut webhook) = guarded_cluster("deploy/overlays/warn");
+    let forge = || {
+        cluster
+            .kubectl("patch mcp worker")
+            .merge(json!({"status": {"readyMachineCount": 2}}))
+            .succeed()
+    };
+    forge();
+    forge();
+    cluster.kubectl("patch mcp worker").merge(json!({"spec": {"maxUnavailable": 0}})).succeed();
+    run_page(&cluster, "docs/install.md");
+    for folder in ["openshift", "kubevirt", "overlays/judge-controllers"] {
+        cluster.kubectl(&format!("apply --validate=strict --kustomize deploy/{folder}")).succeed();
+    }
+
+    webhook.kill();
+    forge();
+    let blocks = markdown::blocks("docs/install.md".as_ref());
+    let alert: Value = parse_yaml(
+        &blocks.iter().find(|block| block.text.contains("PrometheusRule")).unwrap().text,
+    )
+    .remove(0);
+    let expression = alert["spec"]["groups"][0]["rules"][0]["expr"].as_str().unwrap();
+    let selector =
+        expression.trim_start_matches("increase(").split_once(".*").unwrap().0.replace("=~", "=");
+    assert!(
+        cluster
+            .kubectl("get --raw=/metrics")
+            .succeed()
+            .stdout
+            .lines()
+            .any(|line| line.starts_with(&selector)),
+        "{selector}"
+    );
+}
+
+#[test]
+fn the_readme_offline_use_and_getting_out() {
+    let (cluster, _webhook) = guarded_cluster("deploy");
+    for page in ["README.md", "docs/offline.md", "docs/break-glass.md"] {
+        run_page(&cluster, page);
+    }
+    assert_eq!(cluster.stored(&pool("worker"))["status"]["degradedMachineCount"], 1);
+    let wipe =
+        || cluster.kubectl("patch mcp worker").merge(json!({"spec": {"configuration": null}}));
+    wait_until("the policy is gone", || wipe().run().succeeded);
+}

@@ -134,7 +134,9 @@ fn grant(json: Json<'_>) -> Result<Grant, SettingsError> {
         return Err(SettingsError::unknown("", "key", key, KEYS));
     }
     let (user, group) = (entry.get("user"), entry.get("group"));
-    let subject = match (user.is_null(), group.is_null()) {
+    // A form sends the one that was left blank as "".
+    let is_blank = |name: Json<'_>| name.is_null() || name.source() == "\"\"";
+    let subject = match (is_blank(user), is_blank(group)) {
         (false, true) => Subject::User(pattern(".user", user)?),
         (true, false) => Subject::Group(pattern(".group", group)?),
         _ => return Err(SettingsError::new("", "give exactly one of user and group")),

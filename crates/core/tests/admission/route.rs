@@ -1,22 +1,13 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard::Kind;
-use statusguard_testkit::fixtures::{GITOPS, kubevirt, operator, pool, version};
+use statusguard_testkit::fixtures::{GITOPS, kubevirt, of_kind, pool};
 use statusguard_testkit::{Write, merged};
 
 use crate::assert_finds;
 
 fn status_edit(object: Value) -> Write {
     Write::patch(object, json!({"status": {"observedGeneration": 9}}))
-}
-
-fn of_kind(kind: &str) -> Value {
-    match kind {
-        "MachineConfigPool" => pool("worker"),
-        "ClusterVersion" => version(),
-        "ClusterOperator" => operator(),
-        _ => kubevirt(kind),
-    }
 }
 
 #[test]
@@ -147,6 +138,7 @@ fn who_may_write_status(#[case] kind: &str, #[case] user: &str, #[case] rules: &
 #[case::prefix_without_star(json!({"user": "system:serviceaccount:openshift-gitops:"}), "status-writer")]
 #[case::other_prefix(json!({"user": "system:serviceaccount:velero:*"}), "status-writer")]
 #[case::group(json!({"group": "backup"}), "")]
+#[case::group_from_a_form(json!({"user": "", "group": "backup", "kinds": []}), "")]
 #[case::group_prefix(json!({"group": "back*"}), "")]
 #[case::group_is_no_user(json!({"user": "backup"}), "status-writer")]
 #[case::this_kind(json!({"user": "*", "kinds": ["MachineConfigPool"]}), "")]

@@ -71,7 +71,7 @@ fn every_rule_takes_every_level() {
 )]
 #[case(
     r#"{"statusWriters": [{"user": ""}]}"#,
-    r#"statusWriters[0].user: expected a name, found """#
+    "statusWriters[0]: give exactly one of user and group"
 )]
 #[case(
     r#"{"statusWriters": [{"group": "*:a"}]}"#,

@@ -1,0 +1,28 @@
+apiVersion: policies.kubewarden.io/v1
+kind: PolicyServer
+metadata:
+  name: statusguard
+spec:
+  # Use the image that your Kubewarden's default PolicyServer has.
+  image: ghcr.io/kubewarden/adm-controller/policy-server:v1.36.0-beta.1
+  # An upgrade drains these pods' nodes too. This budget lets one pod go at any time, and the
+  # preference lets both share a node, so neither blocks a drain or a single-node cluster.
+  replicas: 2
+  maxUnavailable: 1
+  affinity:
+    podAntiAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - weight: 100
+          podAffinityTerm:
+            topologyKey: kubernetes.io/hostname
+            labelSelector:
+              matchLabels:
+                app.kubernetes.io/instance: policy-server-statusguard
+  env:
+    # An evaluation timeout is a denial. With this above the policies' timeoutSeconds, the API
+    # server gives up first, and lets the write through.
+    - name: KUBEWARDEN_POLICY_TIMEOUT
+      value: "10"
+  requests:
+    cpu: 50m
+    memory: 128Mi

@@ -1,0 +1,8 @@
+# KubeVirt's kinds alone, enforcing.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../base/server
+  - ../base/kubevirt
+components:
+  - ../components/module

@@ -1,0 +1,10 @@
+# Both policies, enforcing, with controllers judged too.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../base/server
+  - ../../base/openshift
+  - ../../base/kubevirt
+components:
+  - ../../components/module
+  - ../../components/judge-controllers

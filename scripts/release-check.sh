@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# The slow checks of the committed tree: reproducing the module, and installing the command.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+checkout=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+unset CARGO_TARGET_DIR
+
+echo "== Two builds of the module from different folders are identical"
+for folder in one another/folder; do
+  git clone --quiet "$checkout" "$scratch/$folder"
+  make --directory "$scratch/$folder" annotated-policy.wasm
+done
+for module in policy.wasm annotated-policy.wasm; do
+  cmp "$scratch/one/$module" "$scratch/another/folder/$module"
+done
+if grep --quiet --fixed-strings -e "$scratch" -e "${CARGO_HOME:-$HOME/.cargo}" "$scratch/one/policy.wasm"; then
+  echo "policy.wasm holds a path of this machine" >&2
+  exit 1
+fi
+if (($(wc -c <"$scratch/one/policy.wasm") > 400 * 1024)); then
+  echo "policy.wasm is over 400 KiB" >&2
+  exit 1
+fi
+
+# Usage: finds_the_downgrade INSTALL_ROOT
+finds_the_downgrade() {
+  local report status=0
+  report=$("$1/bin/statusguard" check "$checkout/examples/downgrade.yaml" --old "$checkout/examples/cluster.yaml") || status=$?
+  [[ $status == 1 && $report == *'[update-downgrade]'* ]]
+}
+
+# Outside the checkout, its .cargo/config.toml does not apply.
+cd "$scratch"
+export CARGO_TARGET_DIR=$scratch/target
+
+echo "== The command installs from a git URL"
+cargo install --locked --root from-git --git "file://$scratch/one" statusguard-cli
+finds_the_downgrade from-git
+
+echo "== The crates package, and the command installs from them"
+(cd one && cargo package --locked --no-verify --package statusguard --package statusguard-kube \
+  --package statusguard-offline --package statusguard-cli)
+mkdir crates
+for crate in target/package/*.crate; do tar -xzf "$crate" -C crates; done
+patches=(
+  --config "patch.crates-io.statusguard.path='$(echo "$scratch"/crates/statusguard-[0-9]*)'"
+  --config "patch.crates-io.statusguard-offline.path='$(echo "$scratch"/crates/statusguard-offline-*)'"
+)
+cargo install --root from-crates --path crates/statusguard-cli-* "${patches[@]}"
+finds_the_downgrade from-crates
+(cd crates/statusguard-kube-* && cargo check --examples "${patches[@]:0:2}")
+
+echo "== All release checks passed"
