@@ -76,9 +76,7 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
 }
 
 fn review(file: &Path, format: Format, settings: &Settings) -> Result<Output, InputError> {
-    let source = input::read(file)?;
-    let verdict = statusguard::try_review(source.text().as_bytes(), settings)
-        .map_err(|error| InputError::new(source.name(), error))?;
+    let verdict = statusguard_offline::review(&input::read(file)?, settings)?;
     let text = match format {
         Format::Text => render::text::verdict(&verdict),
         Format::Json => render::json(&verdict),

@@ -119,6 +119,15 @@ impl<'a> Inspection<'a> {
         self.read(json, json.as_str(), "a string")
     }
 
+    /// For a string where `""` is a value of its own. An unquoted `false` or `0` is not that.
+    pub fn exact_text(&mut self, json: Json<'a>) -> Option<Cow<'a, str>> {
+        if matches!(json.type_of(), Type::Bool | Type::Number) {
+            self.report_unreadable(json, "a string");
+            return None;
+        }
+        self.text(json)
+    }
+
     pub fn integer(&mut self, json: Json<'a>) -> Option<i64> {
         self.read(json, json.as_integer(), "a whole number")
     }
@@ -182,12 +191,6 @@ impl<'a> Inspection<'a> {
 /// The entries of a list that could be read.
 pub(crate) struct Records<T> {
     pub readable: Vec<T>,
-    is_complete: bool,
-}
-
-impl<T> Records<T> {
-    /// For a rule that reports a missing entry, which may be the one that could not be read.
-    pub fn complete(&self) -> Option<&[T]> {
-        self.is_complete.then_some(&self.readable)
-    }
+    /// If not, an entry that seems to be missing may be one that could not be read.
+    pub is_complete: bool,
 }

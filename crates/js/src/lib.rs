@@ -23,9 +23,10 @@ struct CheckOptions {
 /// The verdict on an admission request.
 #[wasm_bindgen]
 pub fn review(request: &str, settings: &str) -> Result<String, JsError> {
-    let request = Source::decode(INPUT, request)?;
-    let verdict =
-        statusguard::try_review(request.text().as_bytes(), &Settings::from_json(settings)?)?;
+    let verdict = statusguard_offline::review(
+        &Source::decode(INPUT, request)?,
+        &Settings::from_json(settings)?,
+    )?;
     Ok(serde_json::to_string(&verdict)?)
 }
 

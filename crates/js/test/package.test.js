@@ -40,8 +40,8 @@ const commandVerdicts = cases.map(({ name, settings }) =>
 
 function assertRight(results) {
   assert.deepEqual(results.errors, [
-    "the request is not a well-formed JSON object at byte 1",
-    "the request has no readable kind",
+    "<input>:1: invalid JSON: EOF while parsing an object at line 1 column 1",
+    "<input>: the request has no readable kind",
     "request must be an object, not undefined",
     'settings: unknown key "mod"; did you mean "mode"?',
     "text must be a string, not number",

@@ -115,7 +115,15 @@ export interface PoolStatus {
 /** One pool's progress and next steps. */
 export interface PoolPlan {
   name: string;
-  state: "updated" | "updating" | "paused" | "deleting" | "awaiting-quorum" | "no-target" | "image-built";
+  state:
+    | "updated"
+    | "updating"
+    | "paused"
+    | "deleting"
+    | "awaiting-quorum"
+    | "no-target"
+    | "image-built"
+    | "nodes-unknown";
   target: string | null;
   /** How many nodes may be unavailable at once. */
   limit: number | null;

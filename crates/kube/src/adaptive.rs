@@ -135,13 +135,15 @@ where
 
     async fn send_to_main(&self, object: &K, write: Write<'_>) -> Result<OnMain<K>, WriteError> {
         let (api, name) = (&self.strict.api, name(object)?);
+        let effect = match write {
+            Write::Put => None,
+            Write::Patch(patch) => Some(patch.effect_on(object)?),
+        };
+        let version = object.meta().resource_version.as_deref();
         let answer = match write {
             Write::Put => api.replace(name, &PostParams::default(), object).await,
-            Write::Patch(patch) if patch.effect_on(object)? == Effect::Nothing => {
-                return Ok(OnMain::Unneeded);
-            }
+            Write::Patch(_) if effect == Some(Effect::Nothing) => return Ok(OnMain::Unneeded),
             Write::Patch(patch) => {
-                let version = object.meta().resource_version.as_deref();
                 let patch =
                     patch.only_at(version.ok_or(WriteError::MissingMetadata("resourceVersion"))?);
                 api.patch(name, &PatchParams::default(), &patch.to_kube()).await
@@ -153,13 +155,12 @@ where
             Err(error) => return Err(WriteError::Request(error)),
         };
         let has_callers_status = status_of(&stored)? == status_of(object)?;
-        let took = match write {
-            Write::Put => has_callers_status,
-            // A new version alone proves nothing: a mutating webhook may have changed the rest.
-            Write::Patch(_) => {
-                !has_callers_status
-                    && stored.meta().resource_version != object.meta().resource_version
-            }
+        let is_new_version = stored.meta().resource_version.as_deref() != version;
+        let took = match effect {
+            None => has_callers_status,
+            Some(Effect::Unmodelled) => is_new_version,
+            // A mutating webhook's change elsewhere makes a new version too.
+            Some(_) => is_new_version && !has_callers_status,
         };
         Ok(if took { OnMain::Took(stored) } else { OnMain::DidNotTake })
     }

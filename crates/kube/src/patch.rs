@@ -4,6 +4,7 @@ use json_patch::jsonptr::PointerBuf;
 use json_patch::{AddOperation, PatchOperation};
 use kube::api::Patch;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::WriteError;
@@ -26,11 +27,16 @@ pub(crate) enum Effect {
     Nothing,
     /// Also a JSON patch that does not apply, which is left for the server to refuse.
     Something,
+    /// Only a part of the status that the caller's type does not show.
+    Unmodelled,
 }
 
 impl StatusPatch {
     /// What the patch does to the caller's copy.
-    pub(crate) fn effect_on(&self, object: &impl Serialize) -> Result<Effect, WriteError> {
+    pub(crate) fn effect_on<K: Serialize + DeserializeOwned>(
+        &self,
+        object: &K,
+    ) -> Result<Effect, WriteError> {
         let mut before = serde_json::to_value(object).map_err(WriteError::Serialize)?;
         let mut after = before.clone();
         match self {
@@ -38,11 +44,15 @@ impl StatusPatch {
             Self::Json(patch) if json_patch::patch(&mut after, patch).is_ok() => {}
             Self::Json(_) => return Ok(Effect::Something),
         }
-        let is_same = take_status(&mut before) == take_status(&mut after);
+        let shown = K::deserialize(&after).ok().map(|typed| status_of(&typed)).transpose()?;
+        let (old, new) = (take_status(&mut before), take_status(&mut after));
         if before != after {
-            return Err(WriteError::OutsideStatus);
+            Err(WriteError::OutsideStatus)
+        } else if old == new {
+            Ok(Effect::Nothing)
+        } else {
+            Ok(if shown == Some(old) { Effect::Unmodelled } else { Effect::Something })
         }
-        Ok(if is_same { Effect::Nothing } else { Effect::Something })
     }
 
     /// The same patch, which the server answers with 409 unless it holds this resource version.

@@ -247,3 +247,15 @@ async fn a_write_that_cannot_be_kept_whole_is_not_sent(#[values(Status, Main)] r
     assert_eq!(error.to_string(), "the object has no metadata.name");
     server.assert_asked(Verb::Put, &[]);
 }
+
+#[tokio::test]
+async fn a_patch_that_the_callers_type_cannot_show_took_if_the_version_changed() {
+    let server = Server::default();
+    // A typed ReplicationController has no `status.ready`.
+    let writer = AdaptiveWriter::new(Api::default_namespaced(server.api().into_client()));
+    let object: k8s_openapi::api::core::v1::ReplicationController =
+        from_value(vm("7", false)).unwrap();
+    server.expect(&[(Status, Fails(404)), (Main, Stored)]);
+    writer.patch(&object, &Verb::MergePatch.patch(true).unwrap()).await.unwrap();
+    assert_eq!(writer.route(), Main);
+}

@@ -26,6 +26,7 @@ mod dump;
 mod error;
 mod plan;
 mod read;
+mod review;
 mod settings;
 mod source;
 
@@ -33,5 +34,6 @@ pub use check::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update}
 pub use dump::Dump;
 pub use error::InputError;
 pub use plan::{Blocker, ContestedNode, Difference, Phase, Plan, PoolPlan, PoolState};
+pub use review::review;
 pub use settings::read_settings;
 pub use source::{MAX_BYTES, Source};

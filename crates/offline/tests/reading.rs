@@ -108,7 +108,12 @@ fn nested(depth: usize, leaf: &str) -> String {
 #[case::shell_variable(pool().replace("'3'", "${MAX}"), 6, "unrendered template")]
 #[case::template_block(pool().replace("  max", "  {{- if .Values.max }}\n  max"), 6, "unrendered template")]
 #[case::template_first(format!("{{{{- if .Values.on }}}}\n{}{{{{- end }}}}", pool()), 1, "unrendered template")]
-#[case::no_api_version(pool().replace("apiVersion", "apiversion"), 1, "needs apiVersion: machineconfiguration.openshift.io/v1")]
+#[case::no_api_version(pool().replace("apiVersion", "apiversion"), 1, "did you mean MachineConfigPool in machineconfiguration.openshift.io/v1?")]
+#[case::misspelt_kind(pool().replace("ConfigPool", "configPools"), 1, "did you mean MachineConfigPool in")]
+#[case::misspelt_group(pool().replace("configuration.", "config."), 1, "did you mean MachineConfigPool in")]
+#[case::lower_case_list("kind: list\nitems: []", 1, "did you mean List?")]
+#[case::template_in_a_key(pool().replace("{a: b}", "{'role/${ROLE}': b}"), 5, "unrendered template")]
+#[case::no_break_space(pool().replace("kind: ", "kind:\u{a0}"), 2, "no-break space")]
 #[case::items_not_a_list("kind: List\nitems: {a: b}", 2, "items that are not a list")]
 #[case::unclosed_quote("a: 1\nb: 'c", 2, "invalid YAML")]
 #[case::truncated_json("{\n\"a\": [1,\n", 2, "invalid JSON")]
@@ -147,6 +152,18 @@ fn input_at_the_limits_is_read_and_a_larger_file_is_not() {
 fn a_bad_document_does_not_hide_its_neighbours() {
     let report = check(format!("{0}---\na: 1\na: 2\n---\n{0}---\n'", pool()));
     assert_eq!((report.objects.len(), report.errors.len()), (2, 2));
+}
+
+#[test]
+fn a_namesake_from_another_project_is_skipped() {
+    let report = check("apiVersion: vmoperator.vmware.com/v1alpha2\nkind: VirtualMachine");
+    assert_eq!((report.allowed, report.skipped), (true, 1));
+}
+
+#[test]
+fn a_line_that_may_hold_a_secret_is_not_quoted() {
+    let vm = "{apiVersion: kubevirt.io/v1, kind: VirtualMachine, spec: {userData: secret}, status: {ready: true}}";
+    assert_eq!(check(vm).objects[0].findings[0].source, "");
 }
 
 #[test]

@@ -53,6 +53,7 @@ fn headline(pool: &PoolPlan) -> String {
             (YELLOW, "waiting", "; master and arbiter never update at once".into())
         }
         PoolState::NoTarget => (RED, "no target", "; spec.configuration.name is empty".into()),
+        PoolState::NodesUnknown => (YELLOW, "unknown", format!("; its target is {target}")),
         PoolState::Invalid => (RED, "stopped", "; spec.maxUnavailable is invalid".into()),
         PoolState::ImageBuilt => {
             (DIM, "not planned", "; a pool built as an image is out of scope".into())

@@ -38,8 +38,11 @@ pub fn report(report: &Report) -> String {
                 title(object),
                 finding_line(&found.finding)
             );
-            let gutter = styled(DIM, format!("{:>6} |", found.line));
-            text += &format!("{gutter} {}\n\n", printable(&found.source.replace('\t', "    ")));
+            if !found.source.is_empty() {
+                let gutter = styled(DIM, format!("{:>6} |", found.line));
+                text += &format!("{gutter} {}\n", printable(&found.source.replace('\t', "    ")));
+            }
+            text += "\n";
         }
     }
     text + &styled(if report.allowed { GREEN } else { RED }, summary(report)) + "\n"

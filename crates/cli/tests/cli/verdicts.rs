@@ -58,7 +58,7 @@ fn exit_codes(#[case] args: &str, #[case] code: i32) {
 #[case("check examples --replace", "--old")]
 #[case("check - --old -", "<stdin>: is named twice")]
 #[case("check examples --settings examples/downgrade.yaml", "unknown key \"apiVersion\"")]
-#[case("review examples/downgrade.yaml", "not a well-formed JSON object")]
+#[case("review examples/downgrade.yaml", "downgrade.yaml:1: invalid JSON: expected value")]
 #[case("review e2e-tests/cases/expected.json", "no readable kind")]
 #[case("plan examples/downgrade.yaml", "has no MachineConfigPool")]
 #[case("plan examples/cluster.yaml --max-unavailable wroker=2", "has no pool \"wroker\"")]

@@ -44,13 +44,7 @@ impl<'a> ConditionViews<'a> {
     pub fn of(write: &mut Inspection<'a>, object: &Document<'a>) -> Self {
         let (list, keys) = (object.status.get("conditions"), ["type", "status", "reason"]);
         let mut records = write.records(list, keys, |write, index, [type_, status, reason]| {
-            // An unquoted False in YAML is a type error like an unquoted True, not an empty status.
-            let status = if status.as_bool().is_some() {
-                write.report_unreadable(status, "a string");
-                None
-            } else {
-                write.text(status)
-            };
+            let status = write.exact_text(status);
             Some(ConditionView { index, type_: write.text(type_), status, reason })
         });
         records.readable.sort_unstable_by(ConditionView::order);

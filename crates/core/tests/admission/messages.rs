@@ -26,7 +26,7 @@ fn what_the_refused_admin_reads_in_each_recorded_case() {
 
 #[rstest]
 #[case(json!("3"), "Write 3, without quotes.")]
-#[case(json!(-2), "Write 2, without quotes.")]
+#[case(json!(-2), "Write 2.")]
 #[case(json!("10 %"), "Write \"10%\".")]
 #[case(json!("12.5%"), "Write \"12%\".")]
 #[case(json!("0.5%"), "such as \"10%\".")]

@@ -155,6 +155,7 @@ fn selectors(#[case] selector: Value, #[case] is_valid: bool) {
 #[case::removed(json!({"nodeSelector": null}), "~pool-selector-empty")]
 #[case::emptied(json!({"nodeSelector": {"matchLabels": null, "matchExpressions": []}}), "~pool-selector-empty")]
 #[case::other_selector_removed(json!({"machineConfigSelector": null}), "")]
+#[case::unquoted_false(json!({"nodeSelector": {"matchLabels": {"gpu": false}}}), "~unreadable")]
 #[case::values_of_wrong_type(json!({"nodeSelector": expression("zone", "In", json!("a"))}), "~unreadable")]
 #[case::bad_key_beside_wrong_type(json!({"nodeSelector": expression("?", "In", json!("a"))}), "pool-selector-invalid ~unreadable")]
 fn empty_and_unreadable_selectors(#[case] spec: Value, #[case] rules: &str) {

@@ -82,6 +82,12 @@ const SKIP: &str = "update-skips-minor";
 #[case::next_minor_before_finishing("4.19.2", "4.19.2? 4.18.5", "4.20.1", SKIP)]
 #[case::patch_before_finishing("4.19.2", "4.19.2? 4.18.5", "4.19.3", "")]
 #[case::completed_is_higher("4.18.5", "4.18.5? 4.19.2", "4.20.1", SKIP)]
+#[case::down_from_a_skip(
+    "4.19.0",
+    "4.19.0? 4.16.0",
+    "4.18.0",
+    "update-downgrade update-skips-minor"
+)]
 #[case::five_from_22("4.22.1", "4.22.1", "5.0.3", "")]
 #[case::five_from_23("4.23.0", "4.23.0", "5.0.0", "")]
 #[case::five_from_21("4.21.9", "4.21.9", "5.0.0", SKIP)]
@@ -199,8 +205,11 @@ fn version_history(#[case] stored: &str, #[case] sent: &str, #[case] rules: &str
 #[case::image_filled_in(json!({"version": "4.2.0"}), json!({"image": "a", "version": "4.2.0"}), "")]
 #[case::image_swapped(json!({"image": "a", "version": "4.2.0"}), json!({"image": "b", "version": "4.2.0"}), "version-history")]
 #[case::image_lost(json!({"image": "a"}), json!({"state": "Partial"}), "version-history")]
-#[case::only_an_earlier_visit_is_left(json!({"image": "a", "startedTime": "2026-02"}), json!({"image": "a", "startedTime": "2026-01"}), "version-history")]
-#[case::start_left_out(json!({"image": "a", "startedTime": "2026-02"}), json!({"image": "a"}), "")]
+#[case::only_an_earlier_visit_is_left(json!({"image": "a", "startedTime": "2026-02-01T12:00:00Z"}), json!({"image": "a", "startedTime": "2026-01-01T12:00:00Z"}), "version-history")]
+#[case::same_start_in_another_zone(json!({"image": "a", "startedTime": "2026-02-01T12:00:00+02:00"}), json!({"image": "a", "startedTime": "2026-02-01T10:00:00Z"}), "")]
+#[case::same_start_in_two_zones(json!({"image": "a", "startedTime": "2026-02-01T12:00:00+02:00"}), json!({"image": "a", "startedTime": "2026-02-01T11:00:00+01:00"}), "")]
+#[case::same_start_more_precisely(json!({"image": "a", "startedTime": "2026-02-01T12:00:00Z"}), json!({"image": "a", "startedTime": "2026-02-01T12:00:00.0Z"}), "")]
+#[case::start_left_out(json!({"image": "a", "startedTime": "2026-02-01T12:00:00Z"}), json!({"image": "a"}), "")]
 #[case::unreadable_entry_may_be_it(json!({"image": "a"}), json!({"image": 1}), "~unreadable")]
 fn the_newest_entry_is_recognised(#[case] stored: Value, #[case] sent: Value, #[case] rules: &str) {
     assert_finds(
@@ -269,4 +278,14 @@ fn stored_desired_needs_only_an_entry_and_only_with_a_history() {
         "status": {"conditions": [condition("ReleaseAccepted", "False")]},
     });
     assert_finds(Write::audit(merged(at("4.18.9", "4.18.9? 4.18.5"), refused)), "");
+}
+
+#[test]
+fn an_unreadable_history_entry_hides_only_what_it_might_explain() {
+    let beside_it = |entry: Value| json!([entry, {"version": 4}]);
+    let reverted = json!({"history": beside_it(visit("4.18.5", "Partial"))});
+    assert_finds(report(version(), reverted), "version-history ~unreadable");
+    let moved =
+        json!({"desired": release("4.18.9"), "history": beside_it(visit("4.18.5", "Completed"))});
+    assert_finds(report(version(), moved), "~unreadable");
 }

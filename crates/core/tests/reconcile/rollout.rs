@@ -77,6 +77,12 @@ fn the_operator_goes_last_in_master_and_arbiter_takes_one(#[case] name: &str, #[
 #[case::then_the_arbiter(false, "updated,updated", "", "tie-breaker")]
 #[case::master_is_paused(true, ",", "", "tie-breaker")]
 #[case::arbiter_is_busy(false, ",", "working", "")]
+#[case::both_failed_on_an_earlier_target(
+    false,
+    "failing desiredConfig=bad,",
+    "failing desiredConfig=bad",
+    "n0"
+)]
 #[case::arbiter_is_down(false, ",", "updated Ready=False", "")]
 fn master_and_arbiter_never_update_at_once(
     #[case] paused: bool,

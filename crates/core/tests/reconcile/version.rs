@@ -64,6 +64,7 @@ fn a_refused_request_for_4_3_13_leaves_desired_at_4_3_10() {
 fn entries_are_opened_closed_and_completed() {
     let mut object = ClusterVersion::new("version");
     sync(&mut object, 1, VersionSync::new(release("4.1.0"), Progress::Applying));
+    sync(&mut object, 2, VersionSync::new(release("4.1.1"), Progress::Applying));
     let verified = VersionSync::new(release("4.1.1"), Progress::Applying)
         .with_verification(Verification::Verified);
     assert_eq!(sync(&mut object, 2, verified).history[0].completion_time, None);

@@ -89,13 +89,16 @@ impl Checker {
         let verdict = statusguard::review(request.to_string().as_bytes(), &self.settings);
         let allowed =
             if self.denies_warnings { verdict.findings.is_empty() } else { verdict.allowed };
+        // In flow style one line can hold the whole object, with what a message would not show.
+        let secrets = [
+            manifest.tree.get(&["metadata", "annotations"]),
+            manifest.tree.get(&["spec"]).filter(|_| kind.is_kubevirt()),
+        ];
+        let secret_lines = secrets.map(|tree| tree.map(|tree| tree.line));
         let findings = verdict.findings.into_iter().map(|finding| {
             let line = manifest.tree.line_of(&finding.path);
-            LocatedFinding {
-                finding,
-                line,
-                source: shortened(source.line(line), SOURCE_LINE_CHARS),
-            }
+            let text = if secret_lines.contains(&Some(line)) { "" } else { source.line(line) };
+            LocatedFinding { finding, line, source: shortened(text, SOURCE_LINE_CHARS) }
         });
         Ok(ObjectReport {
             file: source.name().to_owned(),

@@ -29,7 +29,9 @@ pub(super) fn check(kind: Kind, manifest: &Manifest) -> Result<(), (usize, Strin
 }
 
 fn template(tree: &Tree) -> Option<(usize, &str)> {
-    let own = tree.text(&[]).filter(|text| text.contains("{{") || text.contains("${"));
+    let keys = tree.members().iter().map(|(key, member)| (member.line, key.as_str()));
+    let mut texts = tree.text(&[]).map(|text| (tree.line, text)).into_iter().chain(keys);
     let mut children = tree.items().iter().chain(tree.members().iter().map(|(_, member)| member));
-    own.map(|text| (tree.line, text)).or_else(|| children.find_map(template))
+    let own = texts.find(|(_, text)| text.contains("{{") || text.contains("${"));
+    own.or_else(|| children.find_map(template))
 }

@@ -88,6 +88,6 @@ pub struct LocatedFinding {
     pub finding: Finding,
     /// The line of its field, or of the nearest parent that the file has.
     pub line: usize,
-    /// That line's text, cut short.
+    /// That line's text, cut short. Empty if it may also hold a secret.
     pub source: String,
 }

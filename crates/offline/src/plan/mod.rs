@@ -22,9 +22,13 @@ impl Dump {
         let mut plan = Plan::default();
         let pools = self.typed(Kind::MachineConfigPool.name(), Tree::to_value, &mut plan.errors);
         let (sources, mut pools): (Vec<_>, Vec<MachineConfigPool>) = pools.into_iter().unzip();
+        if !plan.errors.is_empty() {
+            // That pool's nodes would seem to belong to another.
+            return plan;
+        }
         let nodes: Vec<(_, Node)> = self.typed("Node", node_essentials, &mut plan.errors);
         plan.nodes = nodes.len();
-        if pools.is_empty() && plan.errors.is_empty() {
+        if pools.is_empty() {
             let hint = "has no MachineConfigPool; give the output of oc get mcp,nodes -o yaml";
             plan.errors.push(InputError::new("the input", hint));
         }
@@ -45,7 +49,10 @@ impl Dump {
             }
         };
         for pool in &pools {
-            let (planned, error) = pool::plan(&fleet, pool);
+            let (mut planned, error) = pool::plan(&fleet, pool);
+            if nodes.is_empty() && planned.state == PoolState::Updated {
+                (planned.state, planned.differences) = (PoolState::NodesUnknown, Vec::new());
+            }
             plan.pools.push(planned);
             plan.errors.extend(error.map(|error| located(&sources, &error)));
         }

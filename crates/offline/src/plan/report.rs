@@ -64,6 +64,8 @@ pub enum PoolState {
     NoTarget,
     /// It is built on the cluster as an image, which is out of scope.
     ImageBuilt,
+    /// The input has no Nodes at all.
+    NodesUnknown,
     /// Its `maxUnavailable` is invalid.
     Invalid,
 }

@@ -4,6 +4,7 @@ use serde_json::Value;
 use statusguard::Kind;
 
 use super::{Content, Tree, documents};
+use crate::error::quoted;
 use crate::{InputError, Source};
 
 /// A document, or an item of a List. It may be of any kind, or of none.
@@ -42,9 +43,13 @@ fn collect(
             found.push(Err(source.error(items.line, "has items that are not a list")));
         }
         items.items().iter().for_each(|item| collect(source, item, implied, found));
-    } else if let Some(known) = Kind::named(kind).filter(|_| !api_version.contains('/')) {
-        let message = format!("{known} needs apiVersion: {}/v1", known.group());
-        found.push(Err(source.error(tree.line_of("apiVersion"), message)));
+    } else if let Some(meant) = misspelling(api_version, kind, tree) {
+        let message = format!(
+            "kind {} in apiVersion {} is unknown; did you mean {meant}?",
+            quoted(kind),
+            quoted(api_version)
+        );
+        found.push(Err(source.error(tree.line, message)));
     } else if !tree.is_null() {
         found.push(Ok(Manifest {
             tree: tree.clone(),
@@ -52,6 +57,29 @@ fn collect(
             kind: kind.into(),
         }));
     }
+}
+
+/// What an object was meant to be, if it only just misses being checked.
+fn misspelling(api_version: &str, kind: &str, tree: &Tree) -> Option<String> {
+    let (group, lower_case) =
+        (api_version.split_once('/').map(|(group, _)| group), kind.to_ascii_lowercase());
+    if lower_case == "list" && tree.get(&["items"]).is_some() {
+        return Some("List".to_owned());
+    }
+    // Other projects have kinds of the same names, so the group must be near too, or missing.
+    let is_near = |typed: &str, known: &str, slips| {
+        typed.len().abs_diff(known.len()) <= slips && strsim::osa_distance(typed, known) <= slips
+    };
+    let meant = Kind::ALL.iter().find(|known| {
+        let is_kind_near = is_near(&lower_case, &known.name().to_ascii_lowercase(), 1);
+        let is_openshift = |group: &str| !known.is_kubevirt() && group.ends_with(".openshift.io");
+        is_kind_near
+            && group.is_none_or(|group| {
+                is_openshift(group) || is_near(&group.to_ascii_lowercase(), known.group(), 2)
+            })
+    })?;
+    let is_right = group == Some(meant.group()) && kind == meant.name();
+    (!is_right).then(|| format!("{meant} in {}/v1", meant.group()))
 }
 
 impl Manifest {

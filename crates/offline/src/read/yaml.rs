@@ -91,6 +91,10 @@ impl<'a> Reader<'a> {
             source.error(line, TEMPLATE)
         } else if let Some(line) = (line..=line + 1).find(is_tabbed) {
             source.error(line, "is indented with a tab, which YAML forbids; use spaces")
+        } else if let Some(line) =
+            (line.saturating_sub(1)..=line).find(|n| source.line(*n).contains('\u{a0}'))
+        {
+            source.error(line, "has a no-break space, which is no space to YAML; retype it")
         } else {
             source.error(line, format_args!("invalid YAML: {}", error.info()))
         }

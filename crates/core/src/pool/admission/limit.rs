@@ -36,6 +36,7 @@ fn invalid(write: &mut Inspection<'_>, sent: Json<'_>) {
     let shown = Shown(sent).to_string();
     let problem = format!("{PATH} is {shown}, which stops the pool from syncing");
     let remedy = match MaxUnavailable::meant_by(sent.as_str().as_deref().unwrap_or(&shown)) {
+        Some(nodes) if sent.as_integer().is_some() => format!("Write {nodes}."),
         Some(nodes @ MaxUnavailable::Nodes(_)) => format!("Write {nodes}, without quotes."),
         Some(percent) => format!("Write \"{percent}\"."),
         None => return write.report(rule, PATH, problem),

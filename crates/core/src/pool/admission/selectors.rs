@@ -38,7 +38,7 @@ fn labels_fault<'a>(write: &mut Inspection<'a>, labels: Json<'a>) -> Option<Sele
 }
 
 fn value_fault<'a>(write: &mut Inspection<'a>, value: Json<'a>) -> Option<SelectorFault> {
-    check_value(&write.text(value)?).err()
+    check_value(&write.exact_text(value)?).err()
 }
 
 fn expressions_fault<'a>(

@@ -128,7 +128,7 @@ impl<'a> Fleet<'a> {
 
     fn waits_for_quorum(&self, name: &str) -> bool {
         let is_busy = |pool: &MachineConfigPool| {
-            self.members(pool).iter().any(|node| node.is_unavailable() || !node.is_done())
+            occupied(self.members(pool), pool.target().unwrap_or_default()) > 0
         };
         // When both could start, master goes first.
         let starts =

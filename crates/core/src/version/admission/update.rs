@@ -106,10 +106,16 @@ fn direction<'a>(
 ) -> Option<()> {
     let (current, target) = (parse(&known.current.version)?, parse(target_name)?);
     let asks = format!("{path} asks for {}", Quoted(target_name));
-    if let Some((rule, why)) = unsupported_step(known, &current, &target)
-        && known.offered(write, &|offer| offer.version == target_name).is_none()
-    {
-        write.report(rule, path, format!("{asks}, {why}"));
+    let steps = [
+        (Rule::UpdateDowngrade, downgrade(known, &current, &target)),
+        (Rule::UpdateSkipsMinor, skipped_minor(known, &current, &target)),
+    ];
+    for (rule, why) in steps {
+        if let Some(why) = why
+            && known.offered(write, &|offer| offer.version == target_name).is_none()
+        {
+            write.report(rule, path, format!("{asks}, {why}"));
+        }
     }
     if minor(&target) > minor(&current) {
         let reason = ConditionViews::of(write, write.live()).find("Upgradeable", "False")?.reason();
@@ -120,18 +126,16 @@ fn direction<'a>(
     Some(())
 }
 
-fn unsupported_step(
-    known: &KnownReleases<'_>,
-    current: &Version,
-    target: &Version,
-) -> Option<(Rule, String)> {
-    if target.cmp_precedence(current).is_lt() {
+fn downgrade(known: &KnownReleases<'_>, current: &Version, target: &Version) -> Option<String> {
+    let is_rollback = || {
         let previous = known.previous().and_then(|release| parse(&release.version));
-        let is_rollback = minor(target) == minor(current) && previous.as_ref() == Some(target);
-        if !is_rollback {
-            return Some((Rule::UpdateDowngrade, format!("a downgrade from {}", known.current)));
-        }
-    }
+        minor(target) == minor(current) && previous.as_ref() == Some(target)
+    };
+    (target.cmp_precedence(current).is_lt() && !is_rollback())
+        .then(|| format!("a downgrade from {}", known.current))
+}
+
+fn skipped_minor(known: &KnownReleases<'_>, current: &Version, target: &Version) -> Option<String> {
     let completed = newest_completed(&known.history)
         .and_then(|release| Some((release, parse(&release.version)?)))
         .filter(|(_, completed)| minor(completed) < minor(current));
@@ -139,8 +143,7 @@ fn unsupported_step(
         Some((release, completed)) => ("last completed", *release, completed),
         None => ("current", &known.current, current),
     };
-    skips_a_minor(base, target)
-        .then(|| (Rule::UpdateSkipsMinor, format!("over one minor ahead of the {which} {release}")))
+    skips_a_minor(base, target).then(|| format!("over one minor ahead of the {which} {release}"))
 }
 
 fn minor(version: &Version) -> (u64, u64) {

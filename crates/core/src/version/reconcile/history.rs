@@ -16,6 +16,7 @@ pub(super) fn record(
 ) {
     if let Some(newest) = history.first_mut() {
         if merge(&mut newest.release, release) {
+            newest.verified |= verification == Verification::Verified;
             return;
         }
         newest.completion_time.get_or_insert_with(|| now.clone());
