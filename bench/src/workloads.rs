@@ -117,7 +117,8 @@ fn denial(stored: &Value) -> Write {
 }
 
 pub fn all() -> Vec<Workload> {
-    let sorts: [(&str, fn(&Value) -> Write); 3] =
+    type Build = fn(&Value) -> Write;
+    let sorts: [(&str, Build); 3] =
         [("status write", status_write), ("admin's edit", admin_edit), ("denial", denial)];
     let mut workloads = Vec::new();
     for object in objects().into_iter().chain([old_cluster()]) {

@@ -21,6 +21,7 @@ pub fn root() -> &'static Path {
 }
 
 /// Says that the current test did not run, past the harness's capture of output.
+#[allow(clippy::explicit_write, reason = "the harness would capture eprintln!")]
 pub fn skip(why: &str) {
     let thread = std::thread::current();
     let test = thread.name().unwrap_or("a test");

@@ -34,7 +34,7 @@ pub(super) fn has_backslash(bytes: &[u8]) -> bool {
         4.. => !all_chunks(bytes, bytes, |word, _| {
             is_clean(wide::bytemuck::cast(wide::u32x4::splat(u32::from_ne_bytes(*word))))
         }),
-        _ => bytes.iter().any(|byte| *byte == b'\\'),
+        _ => bytes.contains(&b'\\'),
     }
 }
 

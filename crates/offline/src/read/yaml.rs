@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
             starts_with_template(source.line(*n)) || (*n == line && source.line(*n).contains("{{"))
         };
         let is_tabbed = |n: &usize| source.line(*n).trim_start_matches(' ').starts_with('\t');
-        if matches!(error.kind(), ErrorKind::RecursionLimitExceeded { .. }) {
+        if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
             source.error(line, too_deep())
         } else if let Some(line) = nearby.find(is_template) {
             source.error(line, TEMPLATE)
