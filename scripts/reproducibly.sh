@@ -13,5 +13,6 @@ done
 commit=$(rustc --version --verbose | sed -n 's/^commit-hash: //p')
 flags+="'--remap-path-prefix=$(rustc --print sysroot)/lib/rustlib/src/rust=/rustc/$commit'"
 
-# Unlike RUSTFLAGS, this adds to the flags in .cargo/config.toml.
+# This adds to the flags in .cargo/config.toml. Either variable would replace both.
+unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
 exec "$@" --config "target.'cfg(all())'.rustflags=[$flags]"

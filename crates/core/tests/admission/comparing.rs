@@ -1,7 +1,10 @@
+use proptest::prelude::*;
+use proptest::sample::Index;
 use rstest::rstest;
 use serde_json::json;
 use statusguard::review_payload;
 use statusguard_testkit::Write;
+use statusguard_testkit::arbitrary::{self, pointers, seeded};
 use statusguard_testkit::fixtures::kubevirt;
 
 /// Whether a status write is found, for these two statuses spelt exactly so.
@@ -50,10 +53,72 @@ fn is_found(write: Write, stored: &str, sent: &str) -> bool {
 #[case::empty_label_added(r#"{}"#, r#"{"matchLabels":{"a":""}}"#, true, true)]
 #[case::empty_annotation_added(r#"{}"#, r#"{"a":{"annotations":{"a":""}}}"#, true, true)]
 #[case::empty_label_removed(r#"{"z":1,"labels":{"a":""}}"#, r#"{"z":1,"labels":{}}"#, false, true)]
+#[case::empty_label_nulled(r#"{"z":1,"labels":{"a":""}}"#, r#"{"z":1,"labels":null}"#, true, true)]
 #[case::last_duplicate_counts(r#"{"a":1}"#, r#"{"a":2,"a":1}"#, false, false)]
 #[case::first_duplicate_does_not(r#"{"a":1}"#, r#"{"a":1,"a":2}"#, true, true)]
 fn statuses(#[case] stored: &str, #[case] sent: &str, #[case] asks: bool, #[case] changes: bool) {
     let write = Write::patch(kubevirt("VirtualMachine"), json!({}));
     assert_eq!(is_found(write.clone(), stored, sent), asks, "asks for a change");
     assert_eq!(is_found(write.on_status(), stored, sent), changes, "really changes");
+}
+
+/// The rules of comparing, written plainly on trees, for the borrowing comparison to agree with.
+mod plain {
+    use serde_json::Value;
+
+    fn is_label_map(key: &str) -> bool {
+        ["labels", "annotations", "matchLabels"].contains(&key)
+    }
+
+    pub fn is_zero(value: &Value, key: &str) -> bool {
+        match value {
+            Value::Object(map) if is_label_map(key) => map.values().all(Value::is_null),
+            Value::Object(map) => map.iter().all(|(key, value)| is_zero(value, key)),
+            Value::Array(list) => list.is_empty(),
+            other => {
+                other.is_null() || other == false || other == "" || other.as_f64() == Some(0.0)
+            }
+        }
+    }
+
+    pub fn differs(stored: &Value, sent: &Value, key: &str, counts_removals: bool) -> bool {
+        match (stored, sent) {
+            (Value::Object(_) | Value::Null, Value::Object(map)) => {
+                let removed = stored.as_object().filter(|_| counts_removals).into_iter().flatten();
+                map.iter().chain(removed).any(|(child, _)| {
+                    let (stored, sent) = (&stored[child], &sent[child]);
+                    (is_label_map(key) && stored.is_null() != sent.is_null())
+                        || differs(stored, sent, child, counts_removals)
+                })
+            }
+            (Value::Array(stored), Value::Array(sent)) => {
+                let counts =
+                    |sent: &Value| counts_removals || !sent.is_object() || !is_zero(sent, "");
+                let mut pairs = stored.iter().zip(sent);
+                stored.len() != sent.len()
+                    || pairs.any(|(a, b)| counts(b) && differs(a, b, "", counts_removals))
+            }
+            _ => stored != sent && !(is_zero(stored, key) && is_zero(sent, key)),
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn the_borrowing_comparison_agrees_with_the_plain_one(
+        base in arbitrary::json(),
+        (field, value) in (any::<Index>(), arbitrary::json()),
+        is_swapped: bool,
+    ) {
+        let mut pair = [json!({"a": base, "z": 1}), json!({"a": base, "z": 1})];
+        let pointer = field.get(&pointers(&pair[0])).clone();
+        *pair[usize::from(is_swapped)].pointer_mut(&pointer).unwrap() = value;
+        let [stored, sent] = &pair;
+        let asks = !plain::is_zero(sent, "") && plain::differs(stored, sent, "", false);
+        let write = Write::patch(kubevirt("VirtualMachine"), json!({}));
+        let found = |write| is_found(write, &stored.to_string(), &sent.to_string());
+        prop_assert_eq!((found(write.clone()), found(write.on_status())), (asks, plain::differs(stored, sent, "", true)));
+    }
 }

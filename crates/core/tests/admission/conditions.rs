@@ -24,6 +24,7 @@ fn status(conditions: &str) -> Value {
     "A=True A=True B=True B=True",
     "conditions-invalid"
 )]
+#[case::old_repeat_among_others("A=True B=True C=True C=True D=True", "C=False C=True", "")]
 #[case::old_word_kept("A=yes B=True", "B=False A=yes", "")]
 #[case::another_bad_word("A=yes", "A=no", "conditions-invalid")]
 #[case::old_word_on_another_type("A=yes", "A=yes B=yes", "conditions-invalid")]

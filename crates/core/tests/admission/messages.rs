@@ -101,3 +101,24 @@ fn a_bad_condition_is_named(#[case] conditions: Value, #[case] problem: &str) {
     let write = Write::patch(version(), json!({"status": {"conditions": conditions}}));
     assert!(only_line(write.as_status_report()).contains(problem));
 }
+
+#[rstest]
+#[case::removed_object(json!({"status": {"configuration": null}}), r#"status.configuration.name ("rendered-a" -> unset)"#)]
+#[case::too_many_keys(json!({"status": {"x": Value::from_iter((0..=1 << 16).map(|key| (key.to_string(), 1)))}}), "[unreadable] status has over")]
+fn a_status_change_is_named(#[case] patch: Value, #[case] problem: &str) {
+    let write = Write::patch(pool("worker"), patch).on_status();
+    let line = only_line(write.under(json!({"rules": {"pool-status-configuration": "off"}})));
+    assert!(line.contains(problem), "{line}");
+}
+
+#[rstest]
+#[case("Exists", "Remove the values, or use In or NotIn.")]
+#[case("Equals", "Use In, NotIn, Exists or DoesNotExist.")]
+fn a_bad_expression_gets_its_own_remedy(#[case] operator: &str, #[case] remedy: &str) {
+    let selector =
+        json!({"matchExpressions": [{"key": "a", "operator": operator, "values": ["b"]}]});
+    assert!(
+        only_line(Write::patch(pool("worker"), json!({"spec": {"nodeSelector": selector}})))
+            .ends_with(remedy)
+    );
+}

@@ -1,5 +1,6 @@
 use rstest::rstest;
 use serde_json::{Value, json};
+use statusguard::pool::MaxUnavailable;
 use statusguard_testkit::fixtures::{condition, pool, rolling_pool};
 use statusguard_testkit::{Write, merged};
 
@@ -244,4 +245,12 @@ fn the_status_is_held_to_the_stored_spec() {
     let patch = json!({"spec": target("rendered-c"), "status": target("rendered-c")});
     let write = Write::patch(pool("worker"), patch).as_status_report();
     assert_finds(write, "spec-via-status pool-status-configuration");
+}
+
+#[rstest]
+#[case("3", Some(MaxUnavailable::Nodes(3)))]
+#[case("25%", Some(MaxUnavailable::Percent(25)))]
+#[case("+3", None)]
+fn a_limit_as_typed_on_a_command_line(#[case] text: &str, #[case] limit: Option<MaxUnavailable>) {
+    assert_eq!(text.parse().ok(), limit);
 }

@@ -79,6 +79,7 @@ fn decorated_vm() -> Value {
 #[case::spec_left_out(json!({"spec": null}), false, false)]
 #[case::label_changed(json!({"metadata": {"labels": {"tier": "gpu"}}}), true, true)]
 #[case::empty_label_added(json!({"metadata": {"labels": {"role": ""}}}), true, true)]
+#[case::only_an_empty_label_is_sent(json!({"metadata": {"labels": {"tier": null, "role": ""}}}), true, true)]
 #[case::label_removed(json!({"metadata": {"labels": {"tier": null}}}), true, false)]
 #[case::labels_removed(json!({"metadata": {"labels": null}}), true, false)]
 #[case::annotation_changed(json!({"metadata": {"annotations": {"note": "b"}}}), true, true)]

@@ -265,6 +265,13 @@ fn desired_that_does_not_move_is_not_judged() {
     assert_finds(report(stray, json!({"desired": null})), "");
 }
 
+#[rstest]
+#[case::by_version(json!({"version": "4.18.9", "image": null}))]
+#[case::by_image(json!({"version": null, "image": image("4.18.9")}))]
+fn desired_may_name_a_release_in_part(#[case] desired: Value) {
+    assert_finds(report(version(), json!({"desired": desired})), "version-desired");
+}
+
 #[test]
 fn stored_desired_needs_only_an_entry_and_only_with_a_history() {
     assert_finds(Write::audit(at("4.18.9", "4.18.5")), "version-desired");
