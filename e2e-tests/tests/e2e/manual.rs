@@ -1,6 +1,6 @@
 //! Runs the manual's commands as written. A `text` block after an `sh` block is what it prints.
 //!
-//! `make` and `cargo` commands are left to `make release-check`. Set `KUBEWARDEN_CRDS` to a folder
+//! `make` and `cargo` commands are not run, since they build. Set `KUBEWARDEN_CRDS` to a folder
 //! with Kubewarden's own CRDs, to apply `deploy/` against those.
 
 use serde_json::{Value, json};
