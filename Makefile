@@ -83,7 +83,7 @@ generate:
 bench: annotated-policy.wasm
 	@$(NEED) opa
 	$(WASI_BUILD) --package statusguard-baselines --examples
-	cargo build --locked --release --package statusguard-cli
+	scripts/reproducibly.sh cargo build --locked --release --package statusguard-cli
 	BUILD_DIR=$(abspath $(TARGET)) cargo bench --locked --workspace --profile dev --bench policy -- $(ONLY)
 
 fuzz:

@@ -12,7 +12,7 @@ use statusguard::Kind;
 use statusguard::kubevirt::KubeVirt;
 use statusguard::operator::Operator;
 use statusguard::version::{ClusterVersion, Progress, Release, VersionSync};
-use statusguard_e2e::{Backend, Cluster, Webhook, crd, resource_of};
+use statusguard_e2e::{Backend, Cluster, Webhook, crd, resource_of, wait_until};
 use statusguard_kube::{
     AdaptiveWriter, Route, StatusPatch, StrictWriter, Synced, WriteError, sync_operator,
     write_outdated_count,
@@ -112,6 +112,8 @@ async fn the_policys_denial_sends_the_adaptive_writer_back_to_the_subresource() 
     set_subresource(&admin, kind, Route::Main).await;
     write_until(&api, &writer, || writer.route() == Route::Main).await;
     set_subresource(&admin, kind, Route::Status).await;
+    let get_status = || cluster.kubectl("get virtualmachine demo --subresource=status");
+    wait_until("/status is back", || get_status().run().succeeded);
     let webhook = Webhook::start(Backend::Host, json!({"enforceOnControllers": true}));
     cluster.register(&webhook);
 
