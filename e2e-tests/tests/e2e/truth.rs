@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use kube::api::DynamicObject;
-use kube::{Api, Client};
+use kube::api::{DynamicObject, GetParams};
+use kube::{Api, Client, ResourceExt};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use statusguard::Kind;
@@ -66,6 +66,13 @@ async fn send(
     (object, rules.collect())
 }
 
+/// The stored object, once the server's watch cache has it too. The server first tries a patch on
+/// its cached copy, and keeps the warnings of that try even if the copy was out of date.
+async fn once_cached(api: &Api<DynamicObject>) -> DynamicObject {
+    let version = api.get("demo").await.unwrap().resource_version().unwrap();
+    api.get_with("demo", &GetParams::at(&version)).await.unwrap()
+}
+
 #[test]
 fn the_verdict_is_the_servers_truth() {
     let settings = json!({"mode": "warn", "rules": {"status-writer": "off"}});
@@ -82,7 +89,7 @@ fn the_verdict_is_the_servers_truth() {
     let (drops, writes) = (Cell::new(0), Cell::new(0));
     let edits = prop::collection::vec((prop::sample::select(FIELDS), 0..4usize), 0..4);
     proptest!(seeded(600), |(edits in edits, on_status: bool, is_put: bool)| {
-        let before = json!(runtime.block_on(api.get("demo")).unwrap());
+        let before = json!(runtime.block_on(once_cached(&api)));
         let edits: std::collections::BTreeMap<_, _> = edits.into_iter().collect();
         let patch = edits.iter().fold(json!({}), |patch, (field, choice)| joined(patch, edit(field, *choice)));
         let sent = merged(before, patch.clone());
