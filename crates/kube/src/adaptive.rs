@@ -135,18 +135,17 @@ where
 
     async fn send_to_main(&self, object: &K, write: Write<'_>) -> Result<OnMain<K>, WriteError> {
         let (api, name) = (&self.strict.api, name(object)?);
-        let effect = match write {
-            Write::Put => None,
-            Write::Patch(patch) => Some(patch.effect_on(object)?),
-        };
         let version = object.meta().resource_version.as_deref();
-        let answer = match write {
-            Write::Put => api.replace(name, &PostParams::default(), object).await,
-            Write::Patch(_) if effect == Some(Effect::Nothing) => return Ok(OnMain::Unneeded),
+        let (effect, answer) = match write {
+            Write::Put => (None, api.replace(name, &PostParams::default(), object).await),
             Write::Patch(patch) => {
+                let effect = patch.effect_on(object)?;
+                if effect == Effect::Nothing {
+                    return Ok(OnMain::Unneeded);
+                }
                 let patch =
                     patch.only_at(version.ok_or(WriteError::MissingMetadata("resourceVersion"))?);
-                api.patch(name, &PatchParams::default(), &patch.to_kube()).await
+                (Some(effect), api.patch(name, &PatchParams::default(), &patch.to_kube()).await)
             }
         };
         let stored = match answer {

@@ -20,11 +20,11 @@ use crate::{InputError, Source};
 pub fn review(source: &Source, settings: &Settings) -> Result<Verdict, InputError> {
     statusguard::try_review(source.text().as_bytes(), settings).map_err(|error| {
         // The policy's reader knows only a byte offset.
-        match (&error, serde_json::from_str::<IgnoredAny>(source.text())) {
-            (RequestError::NotJson(_), Err(cause)) => {
-                source.error(cause.line(), format_args!("invalid JSON: {cause}"))
-            }
-            _ => InputError::new(source.name(), error),
+        if let RequestError::NotJson(_) = error
+            && let Err(cause) = serde_json::from_str::<IgnoredAny>(source.text())
+        {
+            return source.error(cause.line(), format_args!("invalid JSON: {cause}"));
         }
+        InputError::new(source.name(), error)
     })
 }

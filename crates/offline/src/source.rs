@@ -29,17 +29,15 @@ impl Source {
         let decoded = match bytes[..] {
             [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => from_utf16(&bytes, u16::from_le_bytes),
             [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => from_utf16(&bytes, u16::from_be_bytes),
-            _ => String::from_utf8(bytes).map_err(|error| {
-                let good = error.as_bytes().iter().take(error.utf8_error().valid_up_to());
-                good.filter(|byte| **byte == b'\n').count() + 1
-            }),
+            _ => String::from_utf8(bytes)
+                .map_err(|error| line_after(&error.as_bytes()[..error.utf8_error().valid_up_to()])),
         };
         let not_text =
             |line| InputError::at(&name, line, "is not UTF-8 or UTF-16 text; save it as UTF-8");
         let mut text = decoded.map_err(not_text)?;
         // A YAML parser would take a NUL for the end of the file.
         if let Some((before, _)) = text.split_once('\0') {
-            return Err(not_text(before.matches('\n').count() + 1));
+            return Err(not_text(line_after(before)));
         }
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -79,9 +77,13 @@ impl Source {
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, usize> {
     let (units, odd_byte) = bytes.as_chunks::<2>();
     let mut text = String::with_capacity(units.len());
-    let line = |text: &str| text.matches('\n').count() + 1;
     for character in char::decode_utf16(units.iter().copied().map(unit)) {
-        text.push(character.map_err(|_| line(&text))?);
+        text.push(character.map_err(|_| line_after(&text))?);
     }
-    if odd_byte.is_empty() { Ok(text) } else { Err(line(&text)) }
+    if odd_byte.is_empty() { Ok(text) } else { Err(line_after(&text)) }
+}
+
+/// The line that the next byte is on.
+fn line_after(text: impl AsRef<[u8]>) -> usize {
+    text.as_ref().iter().filter(|byte| **byte == b'\n').count() + 1
 }

@@ -44,7 +44,8 @@ async fn every_recorded_case_through_policy_server(#[case] module: fn(&TempDir) 
     let (cases, folder, port) = (cases::all(), TempDir::new().unwrap(), free_port());
     let named = cases.iter().map(|case| (case.settings.to_string(), case));
     let by_settings: BTreeMap<_, _> = named.collect();
-    let policies = by_settings.values().map(|c| (&c.name, module(&folder), c.settings.clone()));
+    let module = module(&folder);
+    let policies = by_settings.values().map(|c| (&c.name, module.clone(), c.settings.clone()));
     let _server = policy_server(&policies.collect::<Vec<_>>(), port, None, folder.path());
     let config = kube::Config::new(format!("http://127.0.0.1:{port}").parse().unwrap());
     let client = kube::Client::try_from(config).unwrap();

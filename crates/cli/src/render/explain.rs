@@ -8,11 +8,9 @@ pub fn all(settings: &Settings) -> String {
     let width = Rule::ALL.iter().map(|rule| rule.id().len()).max().unwrap_or_default();
     let mut text = String::new();
     for group in Rule::ALL.chunk_by(|a, b| a.info().applies_to == b.info().applies_to) {
-        for (index, rule) in group.iter().enumerate() {
+        text += &format!("{}\n", styled(BOLD, group[0].info().applies_to));
+        for rule in group {
             let (info, level) = (rule.info(), settings.level(*rule));
-            if index == 0 {
-                text += &format!("{}\n", styled(BOLD, info.applies_to));
-            }
             let level = styled(level_style(level), format!("{level:4}"));
             text += &format!("  {rule:width$}  {level}  {}\n", info.summary);
         }
