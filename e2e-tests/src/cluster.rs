@@ -87,8 +87,8 @@ impl Cluster {
 
     fn command(&self, program: &Path) -> Kubectl {
         let tools = required_program("kubectl").parent().unwrap().to_owned();
-        // Test binaries are in `deps`, below the folder that has the command.
-        let built = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
+        let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+        let built = root().join(target).join("debug");
         let inherited = std::env::var_os("PATH").unwrap_or_default();
         let path = std::env::join_paths(
             [tools, built].into_iter().chain(std::env::split_paths(&inherited)),
