@@ -31,7 +31,7 @@ mod settings;
 mod source;
 
 pub use check::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};
-pub use dump::Dump;
+pub use dump::{Dump, DumpKind};
 pub use error::InputError;
 pub use plan::{Blocker, ContestedNode, Difference, Phase, Plan, PoolPlan, PoolState};
 pub use review::review;

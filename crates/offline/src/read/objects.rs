@@ -91,6 +91,11 @@ impl Manifest {
         self.kind == "Node" && self.api_version == "v1"
     }
 
+    /// The API group. The core group is empty.
+    pub fn group(&self) -> &str {
+        self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
     pub fn kind(&self) -> &str {
         &self.kind
     }

@@ -1,0 +1,214 @@
+//! The live objects of a cluster, from one or more files.
+
+mod kinds;
+mod pod;
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+pub use kinds::DumpKind;
+pub(crate) use pod::Pod;
+
+use crate::error::quoted;
+use crate::read::{self, Manifest};
+use crate::{InputError, Source};
+
+/// Objects as a cluster holds them: those of each [`DumpKind`].
+///
+/// ```
+/// use statusguard_offline::{Dump, Source};
+///
+/// let pool = "{apiVersion: machineconfiguration.openshift.io/v1, kind: MachineConfigPool, metadata: {name: infra}}";
+/// let mut dump = Dump::default();
+/// assert_eq!(dump.read(&Source::decode("mcp.yaml", pool)?), []);
+/// assert_eq!(dump.plan(&[]).pools[0].name, "infra");
+/// # Ok::<(), statusguard_offline::InputError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Dump {
+    /// By API group, then kind. A kind with no entry is one that the dump lacks.
+    groups: BTreeMap<String, BTreeMap<String, Objects>>,
+    /// By namespace, then name.
+    pods: BTreeMap<String, BTreeMap<String, Pod>>,
+}
+
+/// By name and namespace.
+type Objects = BTreeMap<(String, String), Live>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Live {
+    pub file: String,
+    pub manifest: Manifest,
+}
+
+impl Dump {
+    /// Adds a file's objects, and returns what is wrong with the rest of it.
+    #[must_use]
+    pub fn read(&mut self, source: &Source) -> Vec<InputError> {
+        let manifests = read::objects(source).into_iter();
+        let added = manifests.map(|manifest| self.add(source.name(), manifest?));
+        added.filter_map(Result::err).collect()
+    }
+
+    /// Records that a kind was read from the cluster, so that having none of it is an answer.
+    pub fn mark_listed(&mut self, group: &str, kind: &str) {
+        self.objects_mut(group, kind);
+    }
+
+    /// Whether it has an object of this kind, or knows that the cluster has none.
+    pub fn holds(&self, group: &str, kind: &str) -> bool {
+        self.objects(group, kind).is_some()
+    }
+
+    /// Whether [`Self::read`] keeps objects of this kind.
+    pub(crate) fn keeps(&self, group: &str, kind: &str) -> bool {
+        DumpKind::find(group, kind).is_some()
+    }
+
+    /// A must-gather has some objects twice, read moments apart. The later copy counts.
+    pub(crate) fn add(&mut self, file: &str, manifest: Manifest) -> Result<(), InputError> {
+        if !self.keeps(manifest.group(), manifest.kind()) {
+            return Ok(());
+        }
+        if (manifest.group(), manifest.kind()) == ("", "Pod") {
+            self.add_pod(&manifest);
+            return Ok(());
+        }
+        let objects = self.objects_mut(manifest.group(), manifest.kind());
+        let entry = objects.entry(key(&manifest));
+        let new = Live { file: file.to_owned(), manifest };
+        match entry {
+            Entry::Occupied(known) => known.into_mut().keep_later(new),
+            Entry::Vacant(slot) => {
+                slot.insert(new);
+                Ok(())
+            }
+        }
+    }
+
+    fn add_pod(&mut self, manifest: &Manifest) {
+        self.mark_listed("", "Pod");
+        let (name, namespace) = key(manifest);
+        let (pods, pod) = (self.pods.entry(namespace).or_default(), Pod::of(manifest));
+        if pods.get(&name).is_none_or(|known| known.resource_version < pod.resource_version) {
+            pods.insert(name, pod);
+        }
+    }
+
+    /// Puts an object in the place of its namesake, as a write would.
+    pub(crate) fn put(&mut self, live: Live) {
+        let manifest = &live.manifest;
+        self.objects_mut(manifest.group(), manifest.kind()).insert(key(manifest), live);
+    }
+
+    /// Takes out the manifest's namesake, as a deletion would.
+    pub(crate) fn remove(&mut self, manifest: &Manifest) -> Option<Live> {
+        self.groups.get_mut(manifest.group())?.get_mut(manifest.kind())?.remove(&key(manifest))
+    }
+
+    fn objects(&self, group: &str, kind: &str) -> Option<&Objects> {
+        self.groups.get(group)?.get(kind)
+    }
+
+    fn objects_mut(&mut self, group: &str, kind: &str) -> &mut Objects {
+        self.groups.entry(group.to_owned()).or_default().entry(kind.to_owned()).or_default()
+    }
+
+    /// Every object but the pods.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Live> {
+        self.groups.values().flat_map(BTreeMap::values).flat_map(BTreeMap::values)
+    }
+
+    /// The objects of a kind, by name and then namespace.
+    pub(crate) fn list(&self, group: &str, kind: &str) -> impl Iterator<Item = &Live> + use<'_> {
+        self.objects(group, kind).into_iter().flat_map(BTreeMap::values)
+    }
+
+    /// The objects of the [`DumpKind`] with this name.
+    pub(crate) fn of_kind(&self, kind: &str) -> impl Iterator<Item = &Live> + use<'_> {
+        self.list(DumpKind::named(kind).map_or("", |kind| kind.group), kind)
+    }
+
+    /// Whether it knows nothing of the [`DumpKind`] with this name.
+    pub(crate) fn lacks(&self, kind: &str) -> bool {
+        DumpKind::named(kind).is_none_or(|kind| !self.holds(kind.group, kind.name))
+    }
+
+    /// One object. That of a cluster-wide kind has an empty namespace.
+    pub(crate) fn get(
+        &self,
+        group: &str,
+        kind: &str,
+        namespace: &str,
+        name: &str,
+    ) -> Option<&Live> {
+        self.objects(group, kind)?.get(&(name.to_owned(), namespace.to_owned()))
+    }
+
+    /// The pods of a namespace, with their names.
+    pub(crate) fn pods_in(&self, namespace: &str) -> impl Iterator<Item = (&str, &Pod)> + use<'_> {
+        self.pods.get(namespace).into_iter().flatten().map(|(name, pod)| (name.as_str(), pod))
+    }
+
+    /// The live object that a manifest would update. With no namespace, the name must be unique.
+    pub(crate) fn partner(&self, manifest: &Manifest) -> Result<Option<&Live>, String> {
+        let (group, kind) = (manifest.group(), manifest.kind());
+        let (name, namespace) = key(manifest);
+        if !namespace.is_empty() {
+            let in_namespace = |namespace| self.get(group, kind, namespace, &name);
+            // Of a kind that we do not know, only the live object shows that it is cluster-wide.
+            let is_scope_unknown = DumpKind::find(group, kind).is_none();
+            return Ok(in_namespace(&namespace).or(in_namespace("").filter(|_| is_scope_unknown)));
+        }
+        let objects = self.objects(group, kind).into_iter();
+        let later = objects.flat_map(|objects| objects.range((name.clone(), String::new())..));
+        let mut namesakes = later.take_while(|((other, _), _)| *other == name);
+        match (namesakes.next(), namesakes.next()) {
+            (only, None) => Ok(only.map(|(_, live)| live)),
+            _ => Err(format!(
+                "{kind} {} is live in several namespaces; set metadata.namespace",
+                quoted(&name)
+            )),
+        }
+    }
+}
+
+/// kustomize gives a namespace to cluster-wide kinds too, and the API server ignores it.
+fn key(manifest: &Manifest) -> (String, String) {
+    let known = DumpKind::find(manifest.group(), manifest.kind());
+    let namespace =
+        manifest.metadata("namespace").filter(|_| known.is_none_or(DumpKind::is_namespaced));
+    (manifest.name().to_owned(), namespace.unwrap_or_default().to_owned())
+}
+
+fn resource_version(manifest: &Manifest) -> Option<u64> {
+    manifest.metadata("resourceVersion")?.parse().ok()
+}
+
+impl Live {
+    fn keep_later(&mut self, new: Self) -> Result<(), InputError> {
+        let (known, other) = (&self.manifest, &new.manifest);
+        let versions = (resource_version(known), resource_version(other));
+        let is_same = matches!(versions, (Some(_), Some(_)))
+            && known.metadata("uid") == other.metadata("uid");
+        // Two of any other kind are no sign of two clusters: it may have been made anew.
+        let is_lasting = known.guarded_kind().is_some() || known.is_node();
+        if is_lasting && !is_same && known.to_value() != other.to_value() {
+            let (file, line) = (&self.file, known.tree.line);
+            let problem = "give the dump of one cluster";
+            return Err(
+                new.error("", format_args!("differs from the one at {file}:{line}; {problem}"))
+            );
+        }
+        if versions.1 > versions.0 {
+            *self = new;
+        }
+        Ok(())
+    }
+
+    pub fn error(&self, path: &str, problem: impl std::fmt::Display) -> InputError {
+        let Self { file, manifest } = self;
+        let message = format!("{} {} {problem}", manifest.kind(), quoted(manifest.name()));
+        InputError::at(file, manifest.tree.line_of(path), message)
+    }
+}
