@@ -86,7 +86,15 @@ pub struct PlanArgs {
     pub max_unavailable: Vec<(String, MaxUnavailable)>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: PlanFormat,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum PlanFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

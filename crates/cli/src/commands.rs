@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use statusguard::{Rule, Settings};
 use statusguard_offline::{Checker, Dump, InputError, Report, Update, read_settings};
 
-use crate::args::{CheckArgs, CheckFormat, Cli, Command, Format, PlanArgs};
+use crate::args::{CheckArgs, CheckFormat, Cli, Command, Format, PlanArgs, PlanFormat};
 use crate::{input, render};
 
 #[derive(Clone, Copy)]
@@ -116,8 +116,9 @@ fn plan(args: &PlanArgs) -> Output {
     let mut plan = dump.plan(&args.max_unavailable);
     plan.errors.splice(..0, errors);
     let text = match args.format {
-        Format::Text => render::plan::plan(&plan),
-        Format::Json => render::json(&plan),
+        PlanFormat::Text => render::plan::text(&plan),
+        PlanFormat::Json => render::json(&plan),
+        PlanFormat::Markdown => render::plan::markdown(&plan),
     };
     Output::new(text, Exit::Allowed, &plan.errors)
 }

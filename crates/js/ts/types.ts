@@ -135,6 +135,23 @@ export interface PoolPlan {
   next: string[];
   /** Every node that has yet to start, in groups, if all goes well. */
   waves: string[][];
+  /** Whether `spec.paused` is true, even with nothing pending. */
+  paused: boolean;
+  /** Why it has no nodes, if it has none. */
+  emptyBecause: string | null;
+  /** For a pool whose nodes are all at its target, the waves that a new target would take. */
+  wavesIfRetargeted: string[][];
+}
+
+/** An update of the cluster that has not finished. */
+export interface ClusterUpdate {
+  /** An installation has none. */
+  from: string | null;
+  to: string | null;
+  since: string | null;
+  failing: boolean;
+  /** What the version operator says of it. */
+  message: string | null;
 }
 
 /** What happens next in each pool of a dump. */
@@ -144,6 +161,7 @@ export interface Plan {
   nodes: number;
   /** Nodes that belong to no pool, because several custom pools select them. */
   contested: { node: string; pools: string[] }[];
+  update: ClusterUpdate | null;
 }
 
 /** A rule's entry in the catalogue. */

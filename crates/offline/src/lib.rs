@@ -33,7 +33,10 @@ mod source;
 pub use check::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};
 pub use dump::{Dump, DumpKind};
 pub use error::InputError;
-pub use plan::{Blocker, ContestedNode, Difference, Phase, Plan, PoolPlan, PoolState};
+pub use plan::{
+    Blocker, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption, Move,
+    Phase, Plan, PoolChange, PoolPlan, PoolState,
+};
 pub use review::review;
 pub use settings::read_settings;
 pub use source::{MAX_BYTES, Source};

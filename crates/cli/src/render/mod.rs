@@ -3,6 +3,7 @@
 pub mod explain;
 pub mod github;
 pub mod junit;
+mod layout;
 pub mod plan;
 pub mod sarif;
 pub mod text;

@@ -200,6 +200,10 @@ fn an_image_built_pool_is_refused() {
     );
     pool.metadata.labels = typed(json!({"machineconfiguration.openshift.io/layering-enabled": ""}));
     assert_eq!(Fleet::new([&pool], []).unwrap().rollout(&pool).unwrap_err(), error);
+
+    let with_built = |name| Fleet::new([&pool], []).unwrap().with_image_built([name]);
+    assert_eq!(with_built("worker").rollout(&pool).unwrap_err(), error);
+    assert!(with_built("infra").rollout(&pool).is_ok());
 }
 
 #[test]

@@ -20,7 +20,6 @@ pub(super) fn plan(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> (PoolPlan, Op
     };
     let mut blockers: Vec<_> = fleet.members(pool).iter().copied().filter_map(blocker).collect();
     blockers.sort_by_key(|blocker| blocker.phase);
-    let names = |nodes: &[NodeState<'_>]| nodes.iter().map(|node| node.name().to_owned()).collect();
     let written = pool.status.clone().unwrap_or_default();
     let plan = PoolPlan {
         name: pool.name().to_owned(),
@@ -35,8 +34,32 @@ pub(super) fn plan(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> (PoolPlan, Op
         blockers,
         next: rollout.as_ref().map(|rollout| names(rollout.next())).unwrap_or_default(),
         waves: rollout.iter().flat_map(Rollout::waves).map(names).collect(),
+        paused: pool.is_paused(),
+        empty_because: None,
+        waves_if_retargeted: waves_if_retargeted(fleet, pool),
+        change: None,
     };
     (plan, error)
+}
+
+fn names(nodes: &[NodeState<'_>]) -> Vec<String> {
+    nodes.iter().map(|node| node.name().to_owned()).collect()
+}
+
+/// Stands for a pool's next target, whose real name ends in a hash that only the operator makes.
+pub(super) fn next_target(pool: &MachineConfigPool) -> String {
+    format!("rendered-{}-(new)", pool.name())
+}
+
+fn waves_if_retargeted(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> Vec<Vec<String>> {
+    let counts = fleet.counts(pool);
+    if counts.updated < counts.machines {
+        return Vec::new();
+    }
+    let mut retargeted = pool.clone();
+    retargeted.spec.configuration.name = next_target(pool);
+    retargeted.spec.paused = None;
+    fleet.rollout(&retargeted).iter().flat_map(Rollout::waves).map(names).collect()
 }
 
 fn state(hold: Option<Hold>, is_updated: bool) -> PoolState {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 use statusguard::pool::PoolStatus;
 
+use super::{ChangePlan, PoolChange};
 use crate::InputError;
 
 /// What happens next in each pool of a dump.
@@ -17,10 +18,32 @@ pub struct Plan {
     pub contested: Vec<ContestedNode>,
     /// What could not be read or planned.
     pub errors: Vec<InputError>,
+    /// The update of the cluster that is under way, if the dump shows one.
+    pub update: Option<ClusterUpdate>,
+    /// In the plan of a change, what it does to the cluster as a whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<ChangePlan>,
+}
+
+/// An update of the cluster that has not finished. It gives the pools new targets near its end.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ClusterUpdate {
+    /// The version before it. An installation has none.
+    pub from: Option<String>,
+    /// The version that it goes to.
+    pub to: Option<String>,
+    /// When it began.
+    pub since: Option<String>,
+    /// Whether the ClusterVersion's `Failing` condition is true.
+    pub failing: bool,
+    /// What the version operator says of it.
+    pub message: Option<String>,
 }
 
 /// One pool's progress and next steps.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PoolPlan {
     /// The pool's name.
@@ -43,6 +66,16 @@ pub struct PoolPlan {
     /// Every node that has yet to start, in groups, if all goes well. `next` is the first group,
     /// unless it is empty.
     pub waves: Vec<Vec<String>>,
+    /// Whether `spec.paused` is true, even with nothing pending.
+    pub paused: bool,
+    /// Why it has no nodes, if it has none.
+    pub empty_because: Option<String>,
+    /// The waves that a new target would take, once any pause is lifted. Only a pool whose nodes
+    /// are all at its target has them.
+    pub waves_if_retargeted: Vec<Vec<String>>,
+    /// In the plan of a change, what it does to this pool.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<PoolChange>,
 }
 
 /// What a pool is doing.

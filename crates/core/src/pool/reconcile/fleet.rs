@@ -1,6 +1,6 @@
 //! Which pool each node belongs to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::core::v1::Node;
 
@@ -8,6 +8,7 @@ use super::matching::NodeSelector;
 use super::{MachineConfigPool, NodeState, PoolError, WORKER};
 use crate::pool::MASTER;
 
+/// What marked a pool as built as an image, before there were MachineOSConfigs.
 const LAYERING_LABEL: &str = "machineconfiguration.openshift.io/layering-enabled";
 
 /// Every pool and every node of a cluster at one moment. A pool's status and its next nodes are
@@ -42,6 +43,8 @@ pub struct Fleet<'a> {
     pools: BTreeMap<&'a str, (&'a MachineConfigPool, Vec<NodeState<'a>>)>,
     contested: Vec<Contested<'a>>,
     pub(super) operator_node: Option<&'a str>,
+    /// The pools that have a MachineOSConfig, if the caller has said.
+    image_built: Option<BTreeSet<&'a str>>,
 }
 
 /// A node that several custom pools select. It belongs to none of them.
@@ -80,7 +83,8 @@ impl<'a> Fleet<'a> {
         nodes.retain(|node| node.label("kubernetes.io/os") != Some("windows"));
         // A cache lists nodes in any order, and the status's messages must not depend on it.
         nodes.sort_by_key(|node| node.name());
-        let mut fleet = Self { pools, contested: Vec::new(), operator_node: None };
+        let mut fleet =
+            Self { pools, contested: Vec::new(), operator_node: None, image_built: None };
         for node in nodes {
             let matching = selectors.iter().filter(|(_, selector)| selector.matches(node));
             fleet.assign(node, matching.map(|(name, _)| *name));
@@ -107,6 +111,13 @@ impl<'a> Fleet<'a> {
         Self { operator_node: Some(node), ..self }
     }
 
+    /// Names the pools that have a MachineOSConfig, and so are built as images. The obsolete
+    /// `layering-enabled` label, which stands in for this list, then counts for nothing.
+    #[must_use]
+    pub fn with_image_built(self, pools: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { image_built: Some(pools.into_iter().collect()), ..self }
+    }
+
     /// The nodes of the pool with this one's name, by name.
     pub fn members(&self, pool: &MachineConfigPool) -> &[NodeState<'a>] {
         self.pools.get(pool.name()).map_or(&[], |(_, members)| members)
@@ -122,8 +133,11 @@ impl<'a> Fleet<'a> {
     }
 
     pub(super) fn refuse_image_built(&self, pool: &MachineConfigPool) -> Result<(), PoolError> {
-        let is_labelled = pool.metadata.labels.iter().any(|all| all.contains_key(LAYERING_LABEL));
-        if is_labelled || self.members(pool).iter().any(|node| node.wants_image()) {
+        let is_built = match &self.image_built {
+            Some(pools) => pools.contains(pool.name()),
+            None => pool.metadata.labels.iter().any(|all| all.contains_key(LAYERING_LABEL)),
+        };
+        if is_built || self.members(pool).iter().any(|node| node.wants_image()) {
             return Err(PoolError::ImageBuilt { pool: pool.name().to_owned() });
         }
         Ok(())

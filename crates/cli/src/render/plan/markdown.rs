@@ -1,0 +1,77 @@
+//! A plan for a comment on a pull request.
+
+use statusguard_offline::{Plan, PoolPlan};
+
+use super::outline;
+use super::section::{Section, sections};
+use crate::render::{counted, printable};
+
+pub fn markdown(plan: &Plan) -> String {
+    let mut blocks = Vec::new();
+    let mut warnings = Vec::new();
+    if !plan.errors.is_empty() {
+        // The causes go to standard error, because they can quote the input.
+        let errors = counted(plan.errors.len(), "error");
+        blocks.push(format!("**This plan is incomplete: its input has {errors}.**"));
+    }
+    if let Some(change) = &plan.change {
+        blocks.extend(change.summary.iter().map(|line| format!("**{}**", escaped(line))));
+        warnings.extend(change.warnings.iter().cloned());
+    }
+    warnings.extend(plan.update.iter().map(outline::cluster_update));
+    warnings.extend(outline::warnings(plan));
+    blocks.extend(warnings.iter().map(|warning| format!("> Warning: {}", escaped(warning))));
+    if !plan.pools.is_empty() {
+        blocks.push(table(&["pool", "nodes", "state"], plan.pools.iter().map(overview)));
+    }
+    blocks.extend(plan.pools.iter().filter_map(details));
+    blocks.join("\n\n") + "\n"
+}
+
+fn overview(pool: &PoolPlan) -> Vec<String> {
+    let nodes = match (&pool.change, &pool.status) {
+        (Some(change), _) => change.machine_count.to_string(),
+        (None, Some(status)) => status.counts.machines.to_string(),
+        (None, None) => String::new(),
+    };
+    let headline = outline::headline(pool);
+    let mut state = vec![format!("{}{}.", headline.state, headline.detail)];
+    state.extend(outline::pool_notes(pool));
+    vec![pool.name.clone(), nodes, state.join(" ")]
+}
+
+/// A pool's tables, folded away.
+fn details(pool: &PoolPlan) -> Option<String> {
+    let section = |section: Section| {
+        let rows = section.rows.into_iter().map(|row| row.cells);
+        format!("**{}**\n\n{}\n\n", section.heading, table(section.columns, rows))
+    };
+    let tables: String = sections(pool).into_iter().map(section).collect();
+    // Between blank lines, the title is markdown and not HTML.
+    let title = format!("<summary>\n\nPool {}\n\n</summary>", escaped(&pool.name));
+    (!tables.is_empty()).then(|| format!("<details>\n{title}\n\n{tables}</details>"))
+}
+
+fn table(columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut table = format!("| {} |\n{}|", columns.join(" | "), "|---".repeat(columns.len()));
+    for cells in rows {
+        let mut cells: Vec<_> = cells.iter().map(|cell| escaped(cell)).collect();
+        cells.resize(columns.len(), String::new());
+        table += &format!("\n| {} |", cells.join(" | "));
+    }
+    table
+}
+
+/// Sets as code each word that could be markup, a link, a mention or an emoji. A backslash would
+/// not do: GitHub finds the last three in the rendered text.
+fn escaped(text: &str) -> String {
+    // These two would end the code, or the table's cell.
+    let text = printable(text).replace('`', "\\u{60}").replace('|', "\\u{7c}");
+    let words = text.split_whitespace().map(|word| {
+        let (stem, punctuation) = word.split_at(word.trim_end_matches(['.', ',', ':', ';']).len());
+        let is_plain = stem.chars().all(|c| c.is_ascii_alphanumeric() || "-'.".contains(c))
+            && !stem.to_ascii_lowercase().contains("www.");
+        if is_plain { word.to_owned() } else { format!("`{stem}`{punctuation}") }
+    });
+    Vec::from_iter(words).join(" ")
+}

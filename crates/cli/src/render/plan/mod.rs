@@ -1,0 +1,10 @@
+//! A plan for people. [`outline`] chooses the words, and each format lays them out and escapes them.
+
+mod bar;
+mod markdown;
+mod outline;
+mod section;
+mod text;
+
+pub use markdown::markdown;
+pub use text::text;

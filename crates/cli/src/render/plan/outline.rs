@@ -1,0 +1,126 @@
+//! The sentences of a plan. Users' text in them is not yet escaped.
+
+use anstyle::Style;
+use statusguard_offline::{ClusterUpdate, Disruption, Plan, PoolChange, PoolPlan, PoolState};
+
+use super::section::{LISTED, clipped};
+use crate::render::{CYAN, DIM, GREEN, RED, YELLOW, counted};
+
+/// What a pool does: a word or two, and the rest of the phrase.
+pub struct Headline {
+    pub style: Style,
+    pub state: &'static str,
+    pub detail: String,
+}
+
+pub fn headline(pool: &PoolPlan) -> Headline {
+    let (style, state, mut detail) = match &pool.change {
+        Some(change) => outcome(change),
+        None => state(pool),
+    };
+    if pool.paused && state != "paused" {
+        detail += "; paused, so it starts no update";
+    }
+    Headline { style, state, detail }
+}
+
+fn state(pool: &PoolPlan) -> (Style, &'static str, String) {
+    let target = pool.target.as_deref().unwrap_or_default();
+    match pool.state {
+        PoolState::Updated if pool.paused => {
+            (YELLOW, "paused", format!(" at {target}; nothing is pending"))
+        }
+        PoolState::Updated => (GREEN, "updated", format!(" to {target}")),
+        PoolState::Paused => (YELLOW, "paused", format!("; will not update to {target}")),
+        PoolState::Deleting => (YELLOW, "being deleted", "; starts no update".into()),
+        PoolState::AwaitingQuorum => {
+            (YELLOW, "waiting", "; master and arbiter never update at once".into())
+        }
+        PoolState::NoTarget => (RED, "no target", "; spec.configuration.name is empty".into()),
+        PoolState::NodesUnknown => (YELLOW, "unknown", format!("; its target is {target}")),
+        PoolState::Invalid => (RED, "stopped", "; spec.maxUnavailable is invalid".into()),
+        PoolState::ImageBuilt => {
+            (DIM, "not planned", "; a pool built as an image is out of scope".into())
+        }
+        _ => (CYAN, "updating", format!(" to {target}, {} at a time", pool.limit.unwrap_or(1))),
+    }
+}
+
+fn outcome(change: &PoolChange) -> (Style, &'static str, String) {
+    let (style, state) = match change.retargeted {
+        _ if change.render_fails => (RED, "fails to render"),
+        _ if change.created => (CYAN, "new pool"),
+        None => (YELLOW, "cannot be known"),
+        Some(true) => (CYAN, "gets a new configuration"),
+        Some(false) => (GREEN, "keeps its configuration"),
+    };
+    let of_all = |count| format!("{count} of {}", counted(change.machine_count, "node"));
+    let detail = match change.disruption {
+        _ if change.rebooting > 0 => format!("; reboots {}", of_all(change.rebooting)),
+        Some(_) if change.affected > 0 => {
+            format!("; updates {} with no reboot", of_all(change.affected))
+        }
+        _ => String::new(),
+    };
+    (style, state, detail)
+}
+
+pub fn disruption_look(disruption: Disruption) -> (Style, &'static str) {
+    match disruption {
+        Disruption::None => (GREEN, "none"),
+        Disruption::Reload => (CYAN, "reload"),
+        Disruption::Restart => (YELLOW, "restart"),
+        _ => (RED, "reboot"),
+    }
+}
+
+/// What stands under a pool's headline.
+pub fn pool_notes(pool: &PoolPlan) -> Vec<String> {
+    let mut notes =
+        Vec::from_iter(pool.empty_because.iter().map(|why| format!("No nodes: {why}.")));
+    let fails_to_render = pool.status.iter().any(|s| s.conditions.is_true("RenderDegraded"));
+    match &pool.change {
+        // The condition's message can quote a config, so it is not repeated.
+        None if fails_to_render => notes.push(
+            "It fails to render, so it gets no new configuration. Its RenderDegraded condition says why."
+                .into(),
+        ),
+        Some(change) if !change.actions.is_empty() => {
+            notes.push(format!("In place of a reboot: {}.", change.actions.join(", ")));
+        }
+        _ => {}
+    }
+    notes
+}
+
+pub fn cluster_update(update: &ClusterUpdate) -> String {
+    let part = |word, text: &Option<String>| {
+        text.as_ref().map(|text| format!(" {word} {text}")).unwrap_or_default()
+    };
+    let what = if update.from.is_some() { "An update" } else { "The installation" };
+    let (from, to) = (part("from", &update.from), part("to", &update.to));
+    let mut text =
+        format!("{what} of the cluster{from}{to} is under way{}", part("since", &update.since));
+    text += if update.failing { ", and is failing" } else { "" };
+    if let Some(message) = &update.message {
+        text += &format!(": {}", clipped(message).trim_end_matches('.'));
+    }
+    text + ". A pool that is updated now may have yet to get that release."
+}
+
+/// What follows the pools.
+pub fn warnings(plan: &Plan) -> Vec<String> {
+    let contested = plan.contested.iter().take(LISTED).map(|node| {
+        let pools = node.pools.join(", ");
+        format!("{} is in no pool, because these all select it: {pools}", node.node)
+    });
+    let mut warnings: Vec<_> = contested.collect();
+    if plan.contested.len() > LISTED {
+        warnings.push(format!("The same goes for {} more.", plan.contested.len() - LISTED));
+    }
+    if plan.nodes == 0 && !plan.pools.is_empty() {
+        let hint = "The input has no Nodes, so every pool looks empty. Add the output of oc get nodes -o yaml.";
+        warnings.push(hint.into());
+    }
+    warnings
+}

@@ -1,0 +1,79 @@
+//! A plan for a terminal.
+
+use anstyle::Style;
+use statusguard_offline::{Plan, PoolPlan};
+
+use super::section::{Row, Section, sections};
+use super::{bar, outline};
+use crate::render::layout::{WIDTH, wrapped};
+use crate::render::{BOLD, YELLOW, printable, styled};
+
+const ROW_INDENT: &str = "    ";
+const CONTINUED_INDENT: &str = "      ";
+const GAP: usize = 2;
+
+pub fn text(plan: &Plan) -> String {
+    let mut parts = Vec::new();
+    if let Some(change) = &plan.change {
+        parts.push(paragraphs(BOLD, &change.summary));
+        parts.push(paragraphs(YELLOW, &change.warnings));
+    }
+    parts.extend(plan.update.iter().map(|u| paragraphs(YELLOW, &[outline::cluster_update(u)])));
+    parts.extend(plan.pools.iter().map(pool));
+    parts.push(paragraphs(YELLOW, &outline::warnings(plan)));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n")
+}
+
+fn paragraphs(style: Style, texts: &[String]) -> String {
+    let paragraph = |text: &String| styled(style, wrapped("", "  ", &printable(text)).trim_end());
+    texts.iter().map(|text| paragraph(text) + "\n").collect()
+}
+
+fn pool(pool: &PoolPlan) -> String {
+    let (name, headline) = (styled(BOLD, printable(&pool.name)), outline::headline(pool));
+    let (state, detail) = (styled(headline.style, headline.state), printable(&headline.detail));
+    let mut text = wrapped("", "  ", &format!("{name}  {state}{detail}"));
+    if pool.change.is_none() {
+        text.extend(bar::progress(pool));
+    }
+    text.extend(outline::pool_notes(pool).iter().map(|note| wrapped("  ", "  ", &printable(note))));
+    text.extend(sections(pool).iter().map(table));
+    text
+}
+
+/// Every column but the last is padded. The last wraps beside them, or below if it has no room.
+fn table(section: &Section) -> String {
+    let last = section.columns.len() - 1;
+    let full_rows = || section.rows.iter().filter(|row| row.cells.len() > last);
+    let widths: Vec<usize> = (0..last)
+        .map(|at| full_rows().map(|row| width(&row.cells[at])).max().unwrap_or(0).min(WIDTH) + GAP)
+        .collect();
+    let words = full_rows().flat_map(|row| row.cells[last].split(' '));
+    let indent = ROW_INDENT.len() + widths.iter().sum::<usize>();
+    let fits_beside = indent + words.map(width).max().unwrap_or(0).max(WIDTH / 3) <= WIDTH;
+    let rows = section.rows.iter().map(|row| {
+        let (lead, text) = (lead(row, &widths), printable(&row.cells[row.cells.len() - 1]));
+        if row.cells.len() == 1 {
+            wrapped(ROW_INDENT, ROW_INDENT, &text)
+        } else if fits_beside {
+            wrapped(&lead, &" ".repeat(indent), &text)
+        } else {
+            format!("{}\n{}", lead.trim_end(), wrapped(CONTINUED_INDENT, CONTINUED_INDENT, &text))
+        }
+    });
+    format!("\n  {}\n{}", styled(BOLD, section.heading), String::from_iter(rows))
+}
+
+/// A row's padded cells.
+fn lead(row: &Row, widths: &[usize]) -> String {
+    let cells = row.cells.iter().zip(widths).enumerate().map(|(at, (cell, padded))| {
+        let style = if at == 0 { row.style } else { Style::new() };
+        styled(style, printable(cell)) + &" ".repeat(padded.saturating_sub(width(cell)).max(GAP))
+    });
+    ROW_INDENT.to_owned() + &String::from_iter(cells)
+}
+
+fn width(text: &str) -> usize {
+    textwrap::core::display_width(&printable(text))
+}

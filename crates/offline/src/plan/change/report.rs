@@ -1,0 +1,89 @@
+//! What the plan of a change adds to a plan.
+
+use serde::Serialize;
+
+/// What a change does to the cluster as a whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ChangePlan {
+    /// Whether it reboots a node, now or when a pause is lifted. `None` if that cannot be known.
+    pub reboots: Option<bool>,
+    /// The outcome, in a few sentences.
+    pub summary: Vec<String>,
+    /// Harm that it does beside that, and the parts of it that are not planned.
+    pub warnings: Vec<String>,
+    /// The nodes that change pools.
+    pub moves: Vec<Move>,
+    /// The pools that it deletes.
+    pub deleted_pools: Vec<String>,
+}
+
+/// A node that changes pools.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Move {
+    /// The node's name.
+    pub node: String,
+    /// Its pool before, if it had one.
+    pub from: Option<String>,
+    /// Its pool afterwards, if it has one.
+    pub to: Option<String>,
+}
+
+/// What a change does to one pool.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct PoolChange {
+    /// Whether its target is replaced. `None` if that cannot be known. A new pool has no target
+    /// to replace.
+    pub retargeted: Option<bool>,
+    /// Whether it is known to select no config afterwards, or invalid or irreconcilable ones.
+    pub render_fails: bool,
+    /// How many nodes it has afterwards.
+    pub machine_count: usize,
+    /// The nodes that it gains.
+    pub joins: Vec<String>,
+    /// The nodes that it loses.
+    pub leaves: Vec<String>,
+    /// The worst that any of its nodes goes through. `None` if that cannot be known.
+    pub disruption: Option<Disruption>,
+    /// The edits that cause that disruption, or why it fails to render or cannot be known.
+    pub because: Vec<String>,
+    /// Whether the change creates the pool.
+    pub created: bool,
+    /// How many of its nodes the change sends to another configuration.
+    pub affected: usize,
+    /// How many of those reboot.
+    pub rebooting: usize,
+    /// What its nodes do in place of a reboot, such as `restart crio.service`.
+    pub actions: Vec<String>,
+    /// Everything that changes on its nodes, the most disruptive first.
+    pub edits: Vec<ConfigEdit>,
+}
+
+/// One thing that changes on a node.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ConfigEdit {
+    /// Its name and its source, as in `file /etc/chrony.conf, from 60-chrony`. Never its contents.
+    pub what: String,
+    /// What it would cause alone.
+    pub disruption: Disruption,
+}
+
+/// What a node goes through to take up a configuration, mildest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Disruption {
+    /// No service is touched.
+    None,
+    /// A service, or systemd, reloads.
+    Reload,
+    /// A service restarts.
+    Restart,
+    /// The node is drained, and reboots.
+    Reboot,
+}

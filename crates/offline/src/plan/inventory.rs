@@ -1,0 +1,116 @@
+//! A dump's pools and nodes, as the typed objects that the rules read.
+
+use std::collections::BTreeMap;
+
+use k8s_openapi::api::core::v1::Node;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use statusguard::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
+
+use crate::dump::Live;
+use crate::error::{quoted, shortened};
+use crate::read::Tree;
+use crate::{Dump, InputError};
+
+const POOL: &str = "MachineConfigPool";
+
+pub(crate) struct Inventory<'a> {
+    pub dump: &'a Dump,
+    /// By name.
+    pub pools: Vec<MachineConfigPool>,
+    /// By name.
+    pub nodes: Vec<Node>,
+}
+
+impl<'a> Inventory<'a> {
+    /// `None` if a pool cannot be read, because its nodes would seem to belong to another.
+    pub fn read(dump: &'a Dump, errors: &mut Vec<InputError>) -> Option<Self> {
+        let pools = typed(dump, POOL, Tree::to_value, errors);
+        let is_whole = pools.len() == dump.of_kind(POOL).count();
+        is_whole.then(|| Self { dump, pools, nodes: typed(dump, "Node", node_essentials, errors) })
+    }
+
+    pub fn pool(&self, name: &str) -> Option<&MachineConfigPool> {
+        self.pools.iter().find(|pool| pool.name() == name)
+    }
+
+    /// Gives pools another `maxUnavailable`. The errors name the pools that are not there.
+    pub fn set_limits(&mut self, limits: &[(String, MaxUnavailable)]) -> Vec<InputError> {
+        let mut errors = Vec::new();
+        for (name, limit) in limits {
+            match self.pools.iter_mut().find(|pool| pool.name() == name) {
+                Some(pool) => pool.spec.max_unavailable = Some((*limit).into()),
+                None => errors.push(InputError::new(
+                    "the input",
+                    format_args!("has no pool {}", quoted(name)),
+                )),
+            }
+        }
+        errors
+    }
+
+    pub fn fleet(&self) -> Result<Fleet<'_>, InputError> {
+        let fleet = Fleet::new(&self.pools, &self.nodes).map_err(|error| self.locate(&error))?;
+        let image_built = self
+            .dump
+            .of_kind("MachineOSConfig")
+            .filter_map(|live| live.manifest.tree.text(&["spec", "machineConfigPool", "name"]));
+        Ok(fleet.with_image_built(image_built))
+    }
+
+    /// Each node that is in a pool, by name, with that pool.
+    pub fn membership<'f>(
+        &'f self,
+        fleet: &Fleet<'f>,
+    ) -> BTreeMap<&'f str, (NodeState<'f>, &'f MachineConfigPool)> {
+        let members = self.pools.iter().flat_map(|pool| {
+            fleet.members(pool).iter().map(move |node| (node.name(), (*node, pool)))
+        });
+        members.collect()
+    }
+
+    /// A pool's fault, at its file and line.
+    pub fn locate(&self, error: &PoolError) -> InputError {
+        let (name, path, problem) = match error {
+            PoolError::InvalidSelector { pool, problem, .. } => {
+                (pool, "spec.nodeSelector", format!("stops every pool: its nodeSelector {problem}"))
+            }
+            PoolError::InvalidMaxUnavailable { pool, source, .. } => (
+                pool,
+                "spec.maxUnavailable",
+                format!("has stopped syncing: its maxUnavailable {source}"),
+            ),
+            _ => return InputError::new("the input", error),
+        };
+        let live = self.dump.of_kind(POOL).find(|live| live.manifest.name() == name);
+        live.map_or_else(|| InputError::new("the input", error), |live| live.error(path, problem))
+    }
+}
+
+/// The objects of a kind that can be read. Each of the others adds an error.
+pub(crate) fn typed<T: DeserializeOwned>(
+    dump: &Dump,
+    kind: &str,
+    to_value: fn(&Tree) -> Value,
+    errors: &mut Vec<InputError>,
+) -> Vec<T> {
+    let read = |live: &Live| {
+        serde_path_to_error::deserialize(to_value(&live.manifest.tree)).map_err(|error| {
+            let cause = shortened(&error.to_string(), 200);
+            live.error(&error.path().to_string(), format_args!("cannot be read: {cause}"))
+        })
+    };
+    dump.of_kind(kind).filter_map(|live| read(live).map_err(|e| errors.push(e)).ok()).collect()
+}
+
+/// A Node is mostly its list of images. Leaving out what no rule reads also spares its faults.
+fn node_essentials(node: &Tree) -> Value {
+    let at = |keys: &[&str]| node.get(keys).map(Tree::to_value);
+    let metadata = ["name", "labels", "annotations", "creationTimestamp"]
+        .map(|key| (key, at(&["metadata", key])));
+    json!({
+        "metadata": Value::from_iter(metadata),
+        "spec": {"unschedulable": at(&["spec", "unschedulable"])},
+        "status": {"conditions": at(&["status", "conditions"])},
+    })
+}
