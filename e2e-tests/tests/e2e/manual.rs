@@ -64,6 +64,11 @@ fn run_page(cluster: &Cluster, page: &str) {
     assert!(ran > 0, "{page}");
 }
 
+fn install_pages_yaml(containing: &str) -> Value {
+    let blocks = markdown::blocks("docs/install.md".as_ref());
+    parse_yaml(&blocks.iter().find(|block| block.text.contains(containing)).unwrap().text).remove(0)
+}
+
 #[test]
 fn installing_and_rolling_out() {
     let (cluster, mut webhook) = guarded_cluster("deploy/overlays/warn");
@@ -83,11 +88,7 @@ fn installing_and_rolling_out() {
 
     webhook.kill();
     forge();
-    let blocks = markdown::blocks("docs/install.md".as_ref());
-    let alert: Value = parse_yaml(
-        &blocks.iter().find(|block| block.text.contains("PrometheusRule")).unwrap().text,
-    )
-    .remove(0);
+    let alert = install_pages_yaml("kind: AlertingRule");
     let expression = alert["spec"]["groups"][0]["rules"][0]["expr"].as_str().unwrap();
     let selector =
         expression.trim_start_matches("increase(").split_once(".*").unwrap().0.replace("=~", "=");
@@ -100,6 +101,34 @@ fn installing_and_rolling_out() {
             .any(|line| line.starts_with(&selector)),
         "{selector}"
     );
+}
+
+#[test]
+fn exempting_a_namespace_or_an_object() {
+    let (cluster, _webhook) = guarded_cluster("deploy");
+    cluster.kubectl("create namespace sandbox").succeed();
+    for namespace in ["default", "sandbox"] {
+        let place = json!({"metadata": {"namespace": namespace}});
+        cluster.store(&merged(kubevirt("VirtualMachine"), place));
+    }
+    let is_denied = |namespace: &str, labels: Value| {
+        let forged = json!({"metadata": {"labels": labels}, "status": {"phase": "Forged"}});
+        let patch = cluster.kubectl("patch virtualmachine demo --dry-run=server --namespace");
+        !patch.arg(namespace).merge(forged).run().succeeded
+    };
+    assert!(is_denied("sandbox", json!({})));
+
+    // Kubewarden's controller copies both selectors into the webhook.
+    let mut webhook = install_pages_yaml("objectSelector");
+    webhook["name"] = "clusterwide-statusguard-kubevirt.kubewarden.admission".into();
+    cluster
+        .kubectl("patch mutatingwebhookconfiguration clusterwide-statusguard-kubevirt --patch")
+        .arg(json!({"webhooks": [webhook]}))
+        .succeed();
+    wait_until("the namespace is exempt", || !is_denied("sandbox", json!({})));
+    assert!(is_denied("default", json!({"statusguard-exempt": "true"})));
+    cluster.kubectl("label virtualmachine demo statusguard-exempt=true").succeed();
+    wait_until("the object is exempt", || !is_denied("default", json!({})));
 }
 
 #[test]
