@@ -9,6 +9,7 @@ mod operator;
 mod pool_status;
 mod real;
 mod rollout;
+mod validity;
 mod version;
 
 use k8s_openapi::api::core::v1::Node;

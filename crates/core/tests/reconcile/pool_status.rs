@@ -1,13 +1,10 @@
-use std::collections::BTreeMap;
-
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard::condition::Condition;
 use statusguard::pool::{
     Configuration, Fleet, MachineConfigPool, NodeState, PoolError, PoolStatus,
 };
-use statusguard_testkit::fixtures::{self, daemon_report};
+use statusguard_testkit::fixtures;
 use statusguard_testkit::merged;
 
 use crate::{NEW, OLD, at, node, nodes, pool, shown, typed};
@@ -220,26 +217,4 @@ fn retargeting_changes_the_target_and_nothing_else() {
     }
     assert_eq!(pool.retargeted(&pool.spec.configuration), None);
     assert_eq!(pool.retargeted(&Configuration::default()), None);
-}
-
-#[rstest]
-#[case::valid(json!({}), "rendered-a=v2 00-base=v2", "")]
-#[case::users_source(json!({}), "rendered-a=v2 00-base=", "")]
-#[case::no_target(json!({"spec": {"configuration": null}, "status": null}), "", "configuration spec for pool worker is empty")]
-#[case::nothing_reached(json!({"status": {"configuration": null}}), "", "configuration status for pool worker is empty")]
-#[case::no_sources(json!({"status": {"configuration": {"source": null}}}), "", "list of MachineConfigs that were used to generate configuration for pool worker is empty")]
-#[case::source_missing(json!({}), "rendered-a=v2", "MachineConfig 00-base was not found")]
-#[case::old_source(json!({}), "rendered-a=v2 00-base=v1", "controller version mismatch for 00-base expected v2 has v1")]
-#[case::unversioned_render(json!({}), "rendered-a= 00-base=v1", "controller version mismatch for rendered-a expected v2 has no version")]
-fn validity(#[case] patch: Value, #[case] configs: &str, #[case] error: &str) {
-    let configs = configs.split_whitespace().map(|config| {
-        let (name, version) = config.split_once('=').unwrap();
-        let annotated =
-            daemon_report(&[("generated-by-controller-version", version)])["metadata"].take();
-        (name, if version.is_empty() { ObjectMeta::default() } else { typed(annotated) })
-    });
-    let configs: BTreeMap<_, _> = configs.collect();
-    let pool: MachineConfigPool = typed(merged(fixtures::pool("worker"), patch));
-    let outcome = pool.validate("v2", |name| configs.get(name));
-    assert_eq!(outcome.err().map(|error| error.to_string()).unwrap_or_default(), error);
 }

@@ -61,13 +61,31 @@ fn an_invalid_limit_is_an_error() {
 }
 
 #[rstest]
-#[case("master", "n1 n2 n0")]
+#[case("master", "n1 n2")]
 #[case("worker", "n0 n1 n2")]
 #[case("arbiter", "n0")]
 fn the_operator_goes_last_in_master_and_arbiter_takes_one(#[case] name: &str, #[case] next: &str) {
     let (pool, nodes) = (pool(name, json!({"maxUnavailable": 3})), nodes(name, ",,"));
     let fleet = Fleet::new([&pool], &nodes).unwrap().with_operator_on("n0");
     assert_eq!(names(fleet.rollout(&pool).unwrap().next()), next);
+}
+
+#[rstest]
+#[case::others_remain(",,", "n1 n2", "n1 n2|n0")]
+#[case::one_other_remains(",updated,", "n2", "n2|n0")]
+#[case::the_others_have_started(",working,working", "n0", "n0")]
+#[case::the_others_are_done(",updated,updated", "n0", "n0")]
+#[case::the_other_is_down(",updated,cordoned", "n0", "n0|n2")]
+fn the_operators_node_waits_while_another_master_could_go(
+    #[case] masters: &str,
+    #[case] next: &str,
+    #[case] waves: &str,
+) {
+    let (pool, nodes) = (pool("master", json!({"maxUnavailable": 3})), nodes("master", masters));
+    let rollout =
+        Fleet::new([&pool], &nodes).unwrap().with_operator_on("n0").rollout(&pool).unwrap();
+    assert_eq!(names(rollout.next()), next);
+    assert_eq!(Vec::from_iter(rollout.waves().map(names)).join("|"), waves);
 }
 
 #[rstest]

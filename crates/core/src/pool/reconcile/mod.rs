@@ -15,7 +15,7 @@ pub use fleet::{Contested, Fleet};
 pub use model::{Configuration, MachineConfigPool, PoolSpec, PoolStatus};
 pub use node::NodeState;
 pub use rollout::{Hold, Rollout};
-pub use validity::InvalidPool;
+pub use validity::{ExpectedRelease, InvalidPool};
 
 const WORKER: &str = "worker";
 const ARBITER: &str = "arbiter";

@@ -29,6 +29,8 @@ pub struct Rollout<'a> {
     hold: Option<Hold>,
     next: Vec<NodeState<'a>>,
     later: Vec<NodeState<'a>>,
+    /// The operator's own node, which has the last wave to itself.
+    deferred: Option<NodeState<'a>>,
 }
 
 impl<'a> Rollout<'a> {
@@ -56,7 +58,8 @@ impl<'a> Rollout<'a> {
     /// before the next begins. The first group is [`Self::next`], unless that is empty. A pool
     /// that is paused, is being deleted or has no target has none.
     pub fn waves(&self) -> impl Iterator<Item = &[NodeState<'a>]> {
-        self.next.chunks(self.limit).chain(self.later.chunks(self.limit))
+        let others = self.next.chunks(self.limit).chain(self.later.chunks(self.limit));
+        others.chain(self.deferred.as_slice().chunks(1))
     }
 }
 
@@ -99,11 +102,12 @@ impl<'a> Fleet<'a> {
         let limit = usize::try_from(limit).unwrap_or(usize::MAX);
         let target = pool.target().unwrap_or_default();
         let hold = self.hold(pool);
-        let (queue, mut capacity) = match hold {
+        let (mut queue, mut capacity) = match hold {
             None => (self.queue(pool, target), limit.saturating_sub(occupied(members, target))),
             Some(Hold::Quorum) => (self.queue(pool, target), 0),
             Some(_) => (Vec::new(), 0),
         };
+        let deferred = self.deferred(pool, &queue).map(|place| queue.remove(place));
         let (next, later) = queue.into_iter().partition(|node| {
             let starts = capacity > 0 && node.is_healthy();
             if starts {
@@ -111,7 +115,14 @@ impl<'a> Fleet<'a> {
             }
             starts
         });
-        Ok(Rollout { target: target.to_owned(), limit, hold, next, later })
+        Ok(Rollout { target: target.to_owned(), limit, hold, next, later, deferred })
+    }
+
+    /// Where the operator's node is in the queue, if it must wait because another master could go.
+    fn deferred(&self, pool: &MachineConfigPool, queue: &[NodeState<'a>]) -> Option<usize> {
+        let own = self.operator_node.filter(|_| pool.name() == MASTER)?;
+        let another_could_go = queue.iter().any(|node| node.name() != own && node.is_healthy());
+        queue.iter().position(|node| node.name() == own).filter(|_| another_could_go)
     }
 
     fn hold(&self, pool: &MachineConfigPool) -> Option<Hold> {

@@ -1,10 +1,28 @@
-//! Whether a pool has reached a configuration that this controller version rendered.
+//! Whether a pool has reached a configuration that this controller version rendered, for this release.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use super::MachineConfigPool;
 
 const GENERATED_BY: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
+const RELEASE_VERSION: &str = "machineconfiguration.openshift.io/release-image-version";
+const OS_IMAGE_OVERRIDDEN: &str = "machineconfiguration.openshift.io/os-image-url-overridden";
+
+/// The release that a pool should have reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExpectedRelease<'a> {
+    version: &'a str,
+    controller_version: &'a str,
+    os_image_url: &'a str,
+}
+
+impl<'a> ExpectedRelease<'a> {
+    /// The release with this version, such as `4.19.2`, this build of the machine-config
+    /// controller, and this OS image for the pool.
+    pub fn new(version: &'a str, controller_version: &'a str, os_image_url: &'a str) -> Self {
+        Self { version, controller_version, os_image_url }
+    }
+}
 
 /// Why a pool is not valid. Users' alerts match these messages.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,10 +56,84 @@ pub enum InvalidPool {
         /// The version in its annotation.
         found: Option<String>,
     },
+    /// The rendered config has another OS image than the release, and no user chose that one.
+    #[error("osImageURL mismatch for {pool} in {config} expected: {expected} got: {found}")]
+    #[non_exhaustive]
+    OsImageMismatch {
+        /// The pool's name.
+        pool: String,
+        /// The rendered MachineConfig's name.
+        config: String,
+        /// The release's image.
+        expected: String,
+        /// The config's `spec.osImageURL`.
+        found: String,
+    },
+    /// The config was rendered for another release.
+    #[error(
+        "release image version mismatch for {pool} in {config} expected: {expected} got: {found}"
+    )]
+    #[non_exhaustive]
+    ReleaseMismatch {
+        /// The pool's name.
+        pool: String,
+        /// The rendered MachineConfig's name.
+        config: String,
+        /// The release's version.
+        expected: String,
+        /// The version in the config's annotation.
+        found: String,
+    },
+    /// The config does not say which release it was rendered for.
+    #[error("unable to access annotation {RELEASE_VERSION} for {config} expected: {expected}")]
+    #[non_exhaustive]
+    NoRelease {
+        /// The rendered MachineConfig's name.
+        config: String,
+        /// The release's version.
+        expected: String,
+    },
 }
 
 impl MachineConfigPool {
-    /// Checks the pool for a controller version. `look_up` gives a MachineConfig's metadata.
+    /// Checks that the pool has reached a configuration of this release, as the machine-config
+    /// operator does before it calls an update done. `look_up` gives a MachineConfig's metadata and
+    /// its `spec.osImageURL`.
+    ///
+    /// The operator also waits for `Updated=True` at the pool's current generation.
+    ///
+    /// # Errors
+    /// The first check that fails, in the order of [`InvalidPool`]'s variants.
+    pub fn validate_release<'c>(
+        &self,
+        release: ExpectedRelease<'_>,
+        mut look_up: impl FnMut(&str) -> Option<(&'c ObjectMeta, &'c str)>,
+    ) -> Result<(), InvalidPool> {
+        self.validate(release.controller_version, |name| Some(look_up(name)?.0))?;
+        let pool = self.name().to_owned();
+        let config = self.status.as_ref().map(|status| status.configuration.name.clone());
+        let config = config.unwrap_or_default();
+        let Some((metadata, os_image_url)) = look_up(&config) else {
+            return Err(InvalidPool::ConfigNotFound(config));
+        };
+        if os_image_url != release.os_image_url
+            && annotation(metadata, OS_IMAGE_OVERRIDDEN).is_none()
+        {
+            let (expected, found) = (release.os_image_url.to_owned(), os_image_url.to_owned());
+            return Err(InvalidPool::OsImageMismatch { pool, config, expected, found });
+        }
+        let expected = release.version.to_owned();
+        match annotation(metadata, RELEASE_VERSION).cloned() {
+            Some(found) if found == expected => Ok(()),
+            Some(found) => Err(InvalidPool::ReleaseMismatch { pool, config, expected, found }),
+            None => Err(InvalidPool::NoRelease { config, expected }),
+        }
+    }
+
+    /// Checks the pool for a controller version alone. `look_up` gives a MachineConfig's metadata.
+    ///
+    /// This cannot tell that an update is done: two releases can share a controller version, and
+    /// then the pool passes before any node has moved. Use [`Self::validate_release`] for that.
     ///
     /// ```
     /// let pool = statusguard::pool::MachineConfigPool::new("infra");
@@ -70,7 +162,7 @@ impl MachineConfigPool {
         std::iter::once(reached.name.as_str()).chain(sources).try_for_each(|config| {
             let metadata =
                 look_up(config).ok_or_else(|| InvalidPool::ConfigNotFound(config.into()))?;
-            match metadata.annotations.as_ref().and_then(|all| all.get(GENERATED_BY)) {
+            match annotation(metadata, GENERATED_BY) {
                 Some(version) if version == controller_version => Ok(()),
                 // A user wrote this source.
                 None if config != reached.name => Ok(()),
@@ -82,4 +174,8 @@ impl MachineConfigPool {
             }
         })
     }
+}
+
+fn annotation<'a>(metadata: &'a ObjectMeta, key: &str) -> Option<&'a String> {
+    metadata.annotations.as_ref()?.get(key)
 }
