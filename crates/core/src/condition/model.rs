@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::Unmodelled;
 use crate::resource::null_as_default;
 
+const OBSERVED_GENERATION: &str = "observedGeneration";
+
 /// Whether a condition holds.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -60,7 +62,7 @@ pub struct Condition {
     /// Why, for people.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
-    /// Any other fields.
+    /// Any other fields, `observedGeneration` among them.
     #[serde(flatten)]
     pub unmodelled: Unmodelled,
 }
@@ -83,6 +85,22 @@ impl Condition {
         Self { message: Some(message.into()), ..self }
     }
 
+    /// The same, about this `metadata.generation` of the object. `None` changes nothing.
+    ///
+    /// The conditions of OpenShift's own kinds have no such field.
+    #[must_use]
+    pub fn with_observed_generation(mut self, generation: impl Into<Option<i64>>) -> Self {
+        if let Some(generation) = generation.into() {
+            self.unmodelled.insert(OBSERVED_GENERATION.to_owned(), generation.into());
+        }
+        self
+    }
+
+    /// The `metadata.generation` that the condition is about, if it says.
+    pub fn observed_generation(&self) -> Option<i64> {
+        self.unmodelled.get(OBSERVED_GENERATION)?.as_i64()
+    }
+
     /// The reason, or the empty string.
     pub fn reason(&self) -> &str {
         self.reason.as_deref().unwrap_or_default()
@@ -94,7 +112,8 @@ impl Condition {
     }
 }
 
-/// `status.conditions`.
+/// `status.conditions`. With the `schemars` feature, it can be a field of a derived
+/// `CustomResource`'s status, as a list that server-side apply merges by `type`.
 ///
 /// ```
 /// use k8s_openapi::{apimachinery::pkg::apis::meta::v1::Time, jiff::Timestamp};
@@ -131,7 +150,8 @@ impl Conditions {
     }
 
     /// Replaces the condition of the same type, or appends this one. `lastTransitionTime` becomes
-    /// `now` only if the status changes.
+    /// `now` only if the status changes. The old condition's other fields stay unless this one has
+    /// them, and so does its `observedGeneration`.
     pub fn set(&mut self, mut condition: Condition, now: &Time) {
         condition.last_transition_time = Some(now.clone());
         let Some(old) = self.0.iter_mut().find(|old| old.type_ == condition.type_) else {
@@ -151,6 +171,13 @@ impl Conditions {
         // A stored repeat would contradict the one just set.
         let mut is_first = true;
         self.0.retain(|other| other.type_ != type_ || std::mem::take(&mut is_first));
+    }
+
+    /// Removes the condition of this type, and any repeat of it. Returns it, if it was there.
+    pub fn remove(&mut self, type_: &str) -> Option<Condition> {
+        let removed = self.get(type_).cloned();
+        self.0.retain(|condition| condition.type_ != type_);
+        removed
     }
 }
 
