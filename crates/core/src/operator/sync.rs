@@ -1,39 +1,19 @@
 //! The status at the start and at the end of one sync.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::ops::ControlFlow;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde_json::Value;
 
-use super::{ClusterOperator, OperandVersion, OperatorStatus, RelatedObject};
+use super::{
+    ClusterOperator, Dialect, OperandVersion, OperatorStatus, Outcome, RelatedObject, Report,
+};
 use crate::condition::Condition;
 use crate::condition::ConditionStatus::{False, True};
 use crate::pool::MachineConfigPool;
 
 const AVAILABLE: &str = "Available";
 const PROGRESSING: &str = "Progressing";
-
-/// How a failure is reported.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Dialect {
-    /// Today's: `Degraded`, with the reason `<Step>Failed`. The sync stops at the first failure.
-    #[default]
-    Degraded,
-    /// That of 2019: `Failing`, with the error as its reason. Every step runs.
-    Failing,
-}
-
-impl Dialect {
-    fn condition(self) -> &'static str {
-        match self {
-            Self::Degraded => "Degraded",
-            Self::Failing => "Failing",
-        }
-    }
-}
 
 /// The running operator: who it is, and which versions it rolls out.
 ///
@@ -61,40 +41,6 @@ pub struct Operator {
     version: String,
     operands: BTreeMap<String, String>,
     dialect: Dialect,
-}
-
-/// How the steps of one sync went.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Outcome {
-    dialect: Dialect,
-    /// Each failed step, and its error.
-    failures: Vec<(String, String)>,
-}
-
-impl Outcome {
-    /// Records one step, and tells whether to run the next.
-    pub fn record(&mut self, step: &str, result: Result<(), impl Display>) -> ControlFlow<()> {
-        self.failures.extend(result.err().map(|error| (step.to_owned(), error.to_string())));
-        if self.dialect == Dialect::Degraded && !self.failures.is_empty() {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    }
-
-    /// The errors of the failed steps, joined. `None` if none failed.
-    pub fn error(&self) -> Option<String> {
-        let errors: Vec<_> = self.failures.iter().map(|(_, error)| error.as_str()).collect();
-        (!errors.is_empty()).then(|| errors.join("; "))
-    }
-
-    fn reason(&self) -> Option<String> {
-        let (step, _) = self.failures.first()?;
-        match self.dialect {
-            Dialect::Degraded => Some(format!("{}Failed", camel_case(step))),
-            Dialect::Failing => self.error(),
-        }
-    }
 }
 
 impl Operator {
@@ -138,7 +84,7 @@ impl Operator {
 
     /// An empty record, for the steps of one sync.
     pub fn outcome(&self) -> Outcome {
-        Outcome { dialect: self.dialect, failures: Vec::new() }
+        Outcome::new(self.dialect)
     }
 
     /// The status of a new object: the three conditions False, and the namespace related. It only
@@ -183,20 +129,33 @@ impl Operator {
         pools: &[MachineConfigPool],
         now: &Time,
     ) -> OperatorStatus {
+        self.finished_with(object, outcome, &Report::default().with_pools(pools), now)
+    }
+
+    /// The status at the end of a sync, with what the operator itself has to report.
+    pub fn finished_with(
+        &self,
+        object: &ClusterOperator,
+        outcome: &Outcome,
+        report: &Report,
+        now: &Time,
+    ) -> OperatorStatus {
         let mut status = self.initialized(object, now);
-        let conditions = match outcome.reason().zip(outcome.error()) {
+        let mut conditions = match outcome.reason().zip(outcome.error()) {
             Some((reason, error)) => self.failure(&status, reason, &error),
             None => {
                 self.report_versions(&mut status);
                 self.success()
             }
         };
-        for condition in conditions {
+        // Setting both would date a transition at every sync.
+        conditions.retain(|ours| report.conditions.iter().all(|own| own.type_ != ours.type_));
+        for condition in conditions.into_iter().chain(report.conditions.clone()) {
             status.conditions.set(condition, now);
         }
-        if !pools.is_empty() {
-            let summaries = pools.iter().map(|pool| (pool.name(), pool.summary()));
-            status.unmodelled.insert("extension".to_owned(), Value::from_iter(summaries));
+        if !report.pool_summaries.is_empty() {
+            let summaries = Value::from_iter(report.pool_summaries.clone());
+            status.unmodelled.insert("extension".to_owned(), summaries);
         }
         status
     }
@@ -244,13 +203,4 @@ impl Operator {
             ..old.iter().find(|old| old.name == *name).cloned().unwrap_or_default()
         }));
     }
-}
-
-/// `required-pools` becomes `RequiredPools`: a reason is one CamelCase word.
-fn camel_case(step: &str) -> String {
-    let words = step.split(|c: char| !c.is_alphanumeric());
-    words
-        .flat_map(|word| word.char_indices())
-        .map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })
-        .collect()
 }

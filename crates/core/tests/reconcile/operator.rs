@@ -1,6 +1,7 @@
 use rstest::rstest;
 use serde_json::json;
-use statusguard::operator::{ClusterOperator, Dialect, Operator};
+use statusguard::condition::Condition;
+use statusguard::operator::{ClusterOperator, Dialect, Operator, Report};
 use statusguard_testkit::fixtures;
 
 use crate::{at, shown, typed};
@@ -85,4 +86,21 @@ fn a_new_operand_version_is_progress_too() {
     sync(&operator("1", Dialect::Degraded).with_operand("daemon", "a"), &mut object, &[]);
     let newer = operator("1", Dialect::Degraded).with_operand("daemon", "b");
     assert!(newer.starting(&object, &at(0)).conditions.is_true("Progressing"));
+}
+
+#[test]
+fn an_operators_own_conditions_win_and_do_not_flap() {
+    let (operator, mut object) = (operator("1", Dialect::Degraded), ClusterOperator::new("backup"));
+    let report = Report::default()
+        .with_condition(Condition::new("Available", false).with_reason("NoAgents"))
+        .with_condition(Condition::new("Upgradeable", false).with_reason("OldFormat"));
+    let finished = |object: &ClusterOperator, second| {
+        Some(operator.finished_with(object, &operator.outcome(), &report, &at(second)))
+    };
+    object.status = finished(&object, 0);
+    assert_eq!(condition(&object, "Available"), "False|NoAgents|");
+    assert_eq!(condition(&object, "Upgradeable"), "False|OldFormat|");
+    assert_eq!(condition(&object, "Degraded"), "False||");
+    assert_eq!(json!(object)["status"].get("extension"), None);
+    assert_eq!(finished(&object, 1), object.status);
 }
