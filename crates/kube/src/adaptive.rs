@@ -4,16 +4,15 @@ use std::fmt::Debug;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use kube::api::{PatchParams, PostParams};
 use kube::{Api, Resource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use statusguard::Rule;
 
+use crate::endpoint::Endpoint;
 use crate::error::{NOT_FOUND, code};
-use crate::patch::{Effect, status_of};
-use crate::strict::name;
-use crate::{StatusPatch, StrictWriter, WriteError};
+use crate::main_route::{self, OnMain};
+use crate::update::update;
+use crate::{StatusPatch, StrictWriter, WithStatus, WriteError};
 
 /// Where a status is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +24,8 @@ pub enum Route {
     Main,
 }
 
-/// Finds the route that keeps a status, and remembers it. It starts by assuming `/status`, and
-/// makes at most two requests for a write. Clones share what they learn.
+/// Finds the route that keeps a status, and remembers it. It is for a CRD that may gain or lose
+/// `/status` while its controller runs. Clones share what they learn.
 ///
 /// ```no_run
 /// use kube::{Api, Client};
@@ -36,11 +35,34 @@ pub enum Route {
 /// # async fn example(client: Client) -> anyhow::Result<()> {
 /// let api: Api<VirtualMachine> = Api::default_namespaced(client);
 /// let writer = AdaptiveWriter::new(api.clone());
-/// let mut vm = api.get("demo").await?;
-/// vm.status.get_or_insert_default().insert("ready".into(), true.into());
-/// writer.replace(&vm).await?;
+/// let vm = api.get("demo").await?;
+/// writer.update_status(&vm, |status| _ = status.insert("ready".into(), true.into())).await?;
 /// # Ok(()) }
 /// ```
+///
+/// # Flow
+///
+/// 1. The write goes to the route that worked last, which at first is `/status`.
+/// 2. After a 404 from `/status`, it goes to the main resource.
+/// 3. After an answer from the main resource that does not show the status taken, or the policy's
+///    `status-via-main` denial, it goes to `/status`.
+/// 4. The stored status is compared with what was sent.
+///
+/// # Guarantees
+///
+/// Those of [`StrictWriter`] hold on either route. A `replace` or a `patch` makes at most two
+/// requests.
+///
+/// # Caveats
+///
+/// Those of [`StrictWriter`] apply too. On the main route, [`Self::replace`] stores the whole
+/// object, and so erases the parts of the spec that your type lacks. The other methods do not.
+///
+/// A default that puts back a field which you removed looks just like a dropped write. The 404 from
+/// `/status` tells them apart, so such a write takes both requests. If the CRD changes between
+/// those two, a write that only removes or reorders can be reported as done although it was dropped.
+/// A webhook that puts back the whole old status looks like a dropped write too, and gives
+/// [`WriteError::RouteChanged`] each time. KubeVirt does that to an instance's status.
 #[derive(Clone, Debug)]
 pub struct AdaptiveWriter<K: Resource> {
     strict: StrictWriter<K>,
@@ -53,14 +75,6 @@ enum Write<'a> {
     Patch(&'a StatusPatch),
 }
 
-/// What became of a status that was meant for the main resource.
-enum OnMain<K> {
-    Took(K),
-    DidNotTake,
-    /// There was nothing to send, and so nothing to learn about the route.
-    Unneeded,
-}
-
 impl<K> AdaptiveWriter<K>
 where
     K: Resource + Clone + Debug + Serialize + DeserializeOwned,
@@ -70,11 +84,24 @@ where
         Self { strict: StrictWriter::new(api), assumes_main: Arc::default() }
     }
 
-    /// A writer for another `Api` of the same kind, such as another namespace's, that shares what
-    /// this one learns.
+    /// A writer for another `Api` of the same kind, such as another namespace's. It has this one's
+    /// options, and shares what this one learns.
     #[must_use]
     pub fn with_api(&self, api: Api<K>) -> Self {
-        Self { strict: StrictWriter::new(api), assumes_main: self.assumes_main.clone() }
+        let endpoint = Endpoint { api, params: self.strict.endpoint.params.clone() };
+        Self { strict: StrictWriter { endpoint }, assumes_main: self.assumes_main.clone() }
+    }
+
+    /// The same, with this name for it in `metadata.managedFields`.
+    #[must_use]
+    pub fn with_field_manager(self, manager: impl Into<String>) -> Self {
+        Self { strict: self.strict.with_field_manager(manager), ..self }
+    }
+
+    /// The same, but the server stores nothing. See [`StrictWriter::dry_run`].
+    #[must_use]
+    pub fn dry_run(self) -> Self {
+        Self { strict: self.strict.dry_run(), ..self }
     }
 
     /// The route that the next write tries first.
@@ -82,11 +109,29 @@ where
         if self.assumes_main.load(Ordering::Relaxed) { Route::Main } else { Route::Status }
     }
 
+    /// As [`StrictWriter::update_status`], on either route. It also tries again after
+    /// [`WriteError::RouteChanged`].
+    ///
+    /// # Errors
+    /// As for [`Self::patch`].
+    pub async fn update_status<Source>(
+        &self,
+        object: &K,
+        mut change: impl FnMut(&mut K::Status),
+    ) -> Result<K, WriteError>
+    where
+        K: WithStatus<Source>,
+    {
+        let api = &self.strict.endpoint.api;
+        let write = |object, patch| async move { self.patch(&object, &patch).await };
+        update(api, object, |object| change(object.status_or_default()), write).await
+    }
+
     /// PUTs the object's status, and returns what was stored. Change nothing else in `object`: the
     /// main route would store that too, and `/status` would not.
     ///
     /// # Errors
-    /// The server's; or [`WriteError::RouteChanged`], after which to retry.
+    /// The server's; [`WriteError::NotKept`]; or [`WriteError::RouteChanged`], after which to retry.
     pub async fn replace(&self, object: &K) -> Result<K, WriteError> {
         self.write(object, Write::Put).await
     }
@@ -97,33 +142,51 @@ where
     /// patch that changes nothing in it succeeds without a request.
     ///
     /// # Errors
-    /// As for [`Self::replace`]; or the patch changes more than the status.
+    /// As for [`Self::replace`]; or [`WriteError::OutsideStatus`].
     pub async fn patch(&self, object: &K, patch: &StatusPatch) -> Result<K, WriteError> {
         self.write(object, Write::Patch(patch)).await
     }
 
     async fn write(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
-        let not_found = match self.route() {
-            Route::Main => None,
-            Route::Status => match self.send_to_status(object, write).await {
-                Err(WriteError::Request(error)) if code(&error) == NOT_FOUND => Some(error),
-                result => return result,
-            },
+        match self.route() {
+            Route::Status => self.write_status_first(object, write).await,
+            Route::Main => self.write_main_first(object, write).await,
+        }
+    }
+
+    async fn write_status_first(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
+        let not_found = match self.send_to_status(object, write).await {
+            Err(WriteError::Request(error)) if code(&error) == NOT_FOUND => error,
+            result => return result,
         };
-        match (self.send_to_main(object, write).await?, not_found) {
-            (OnMain::Unneeded, _) => Ok(object.clone()),
-            (OnMain::Took(stored), not_found) => {
-                if not_found.is_some() {
-                    self.assumes_main.store(true, Ordering::Relaxed);
-                }
-                Ok(stored)
+        match self.send_to_main(object, write).await? {
+            OnMain::Unneeded => Ok(object.clone()),
+            OnMain::Took(result) | OnMain::Unclear(result) => {
+                self.assume(Route::Main);
+                result
             }
-            (OnMain::DidNotTake, Some(source)) => Err(WriteError::RouteChanged { source }),
-            (OnMain::DidNotTake, None) => {
-                self.assumes_main.store(false, Ordering::Relaxed);
-                self.send_to_status(object, write).await
+            OnMain::DidNotTake => Err(WriteError::RouteChanged { source: not_found }),
+        }
+    }
+
+    async fn write_main_first(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
+        let without_subresource = match self.send_to_main(object, write).await? {
+            OnMain::Unneeded => return Ok(object.clone()),
+            OnMain::Took(result) => return result,
+            OnMain::Unclear(result) => Some(result),
+            OnMain::DidNotTake => None,
+        };
+        match (self.send_to_status(object, write).await, without_subresource) {
+            (Err(error), Some(result)) if error.code() == NOT_FOUND => result,
+            (result, _) => {
+                self.assume(Route::Status);
+                result
             }
         }
+    }
+
+    fn assume(&self, route: Route) {
+        self.assumes_main.store(route == Route::Main, Ordering::Relaxed);
     }
 
     async fn send_to_status(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
@@ -134,39 +197,9 @@ where
     }
 
     async fn send_to_main(&self, object: &K, write: Write<'_>) -> Result<OnMain<K>, WriteError> {
-        let (api, name) = (&self.strict.api, name(object)?);
-        let version = object.meta().resource_version.as_deref();
-        let (effect, answer) = match write {
-            Write::Put => (None, api.replace(name, &PostParams::default(), object).await),
-            Write::Patch(patch) => {
-                let effect = patch.effect_on(object)?;
-                if effect == Effect::Nothing {
-                    return Ok(OnMain::Unneeded);
-                }
-                let patch =
-                    patch.only_at(version.ok_or(WriteError::MissingMetadata("resourceVersion"))?);
-                (Some(effect), api.patch(name, &PatchParams::default(), &patch.to_kube()).await)
-            }
-        };
-        let stored = match answer {
-            Ok(stored) => stored,
-            Err(error) if is_our_denial(&error) => return Ok(OnMain::DidNotTake),
-            Err(error) => return Err(WriteError::Request(error)),
-        };
-        let has_callers_status = status_of(&stored)? == status_of(object)?;
-        let is_new_version = stored.meta().resource_version.as_deref() != version;
-        let took = match effect {
-            None => has_callers_status,
-            Some(Effect::Unmodelled) => is_new_version,
-            // A mutating webhook's change elsewhere makes a new version too.
-            Some(_) => is_new_version && !has_callers_status,
-        };
-        Ok(if took { OnMain::Took(stored) } else { OnMain::DidNotTake })
+        match write {
+            Write::Put => main_route::put(&self.strict.endpoint, object).await,
+            Write::Patch(patch) => main_route::patch(&self.strict.endpoint, object, patch).await,
+        }
     }
-}
-
-/// The policy refuses the write that the server would have dropped.
-fn is_our_denial(error: &kube::Error) -> bool {
-    let mark = format!("[{}] ", Rule::StatusViaMain);
-    matches!(error, kube::Error::Api(status) if status.code == 400 && status.message.contains(&mark))
 }

@@ -1,32 +1,48 @@
 //! Status writers for kube-rs controllers, and drivers for the rules in [`statusguard`].
 //!
-//! The API server answers 200 to a status that was sent to the wrong route, and drops it.
-//! [`StrictWriter`] and [`AdaptiveWriter`] report a write as done only if it was kept.
+//! The API server answers 200 to a status that was sent to the wrong route, and drops it. It does
+//! the same to a field that the CRD's schema lacks. [`StrictWriter`] and [`AdaptiveWriter`] report
+//! a write as done only if it was kept. Start with [`StrictWriter::update_status`].
 //!
 //! ```no_run
-//! use kube::{Api, Client};
-//! use serde_json::json;
-//! use statusguard::kubevirt::VirtualMachine;
-//! use statusguard_kube::{StatusPatch, StrictWriter};
+//! use kube::{Api, CustomResource};
+//! use schemars::JsonSchema;
+//! use serde::{Deserialize, Serialize};
+//! use statusguard_kube::StrictWriter;
 //!
-//! # async fn example(client: Client) -> anyhow::Result<()> {
-//! let api: Api<VirtualMachine> = Api::default_namespaced(client);
-//! let vm = api.get("demo").await?;
-//! let ready = StatusPatch::Merge(json!({"status": {"ready": true}}));
-//! StrictWriter::new(api).patch(&vm, &ready).await?;
+//! #[derive(CustomResource, Clone, Debug, Serialize, Deserialize, JsonSchema)]
+//! #[kube(group = "example.com", version = "v1", kind = "Backup", status = "BackupStatus")]
+//! struct BackupSpec {}
+//!
+//! #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+//! struct BackupStatus {
+//!     runs: u32,
+//! }
+//!
+//! # async fn example(api: Api<Backup>) -> anyhow::Result<()> {
+//! let backup = api.get("nightly").await?;
+//! StrictWriter::new(api).update_status(&backup, |status| status.runs += 1).await?;
 //! # Ok(()) }
 //! ```
 
 mod adaptive;
+mod endpoint;
 mod error;
+mod json;
+mod kept;
+mod main_route;
+mod operations;
 mod operator;
 mod outdated;
 mod patch;
+mod status;
 mod strict;
+mod update;
 
 pub use adaptive::{AdaptiveWriter, Route};
 pub use error::WriteError;
-pub use operator::{SyncError, Synced, sync_operator};
+pub use operator::{SyncError, Synced, sync_operator, sync_operator_with};
 pub use outdated::write_outdated_count;
 pub use patch::StatusPatch;
-pub use strict::StrictWriter;
+pub use status::WithStatus;
+pub use strict::{Conflicts, StrictWriter};

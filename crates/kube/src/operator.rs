@@ -6,7 +6,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 use kube::api::PostParams;
 use kube::{Api, Client};
-use statusguard::operator::{ClusterOperator, Operator, OperatorStatus, Outcome};
+use statusguard::operator::{ClusterOperator, Operator, OperatorStatus, Outcome, Report};
 use statusguard::pool::MachineConfigPool;
 
 use crate::error::{NOT_FOUND, code};
@@ -40,7 +40,8 @@ pub enum SyncError {
 /// Fetches or creates the ClusterOperator, runs the named `steps` in order, and reports the start
 /// and the outcome through `/status`.
 ///
-/// `pools` gives the pools to sum up in `status.extension`. It is called after the steps.
+/// `pools` gives the pools to sum up in `status.extension`. It is called after the steps. For an
+/// operator that has no pools, or sets conditions of its own, see [`sync_operator_with`].
 ///
 /// ```no_run
 /// use statusguard::operator::Operator;
@@ -59,8 +60,43 @@ pub async fn sync_operator<'s, Step, E>(
     client: &Client,
     operator: &Operator,
     steps: &[&'s str],
-    mut run_step: impl FnMut(&'s str) -> Step,
+    run_step: impl FnMut(&'s str) -> Step,
     pools: impl FnOnce() -> Vec<MachineConfigPool>,
+) -> Result<Synced, SyncError>
+where
+    Step: Future<Output = Result<(), E>>,
+    E: Display,
+{
+    let report = |_: &Outcome| Report::default().with_pools(&pools());
+    sync_operator_with(client, operator, steps, run_step, report).await
+}
+
+/// As [`sync_operator`], for any operator. After the steps, `own_report` says what else to report,
+/// which may be nothing.
+///
+/// ```no_run
+/// use statusguard::condition::Condition;
+/// use statusguard::operator::{Operator, Report};
+/// use statusguard_kube::sync_operator_with;
+///
+/// # async fn apply(step: &str) -> anyhow::Result<()> { Ok(()) }
+/// # async fn example(client: kube::Client) -> anyhow::Result<()> {
+/// let operator = Operator::new("backup", "backup-operator", "1.4.0");
+/// sync_operator_with(&client, &operator, &["crds", "agents"], apply, |outcome| {
+///     Report::default().with_condition(Condition::new("Upgradeable", outcome.error().is_none()))
+/// })
+/// .await?;
+/// # Ok(()) }
+/// ```
+///
+/// # Errors
+/// A request failed. If that was before the steps, none ran.
+pub async fn sync_operator_with<'s, Step, E>(
+    client: &Client,
+    operator: &Operator,
+    steps: &[&'s str],
+    mut run_step: impl FnMut(&'s str) -> Step,
+    own_report: impl FnOnce(&Outcome) -> Report,
 ) -> Result<Synced, SyncError>
 where
     Step: Future<Output = Result<(), E>>,
@@ -70,7 +106,7 @@ where
     let Some(object) = fetch_or_create(&api, operator).await? else {
         return Ok(Synced::NotServed);
     };
-    report(&api, operator.starting(&object, &now()), object).await?;
+    write(&api, operator.starting(&object, &now()), object).await?;
 
     let mut outcome = operator.outcome();
     for step in steps {
@@ -81,7 +117,8 @@ where
 
     // Steps can take minutes, in which someone else may have written the object.
     let object = api.get(operator.name()).await.map_err(SyncError::Fetch)?;
-    report(&api, operator.finished(&object, &outcome, &pools(), &now()), object).await?;
+    let status = operator.finished_with(&object, &outcome, &own_report(&outcome), &now());
+    write(&api, status, object).await?;
     Ok(Synced::Reported(outcome))
 }
 
@@ -99,7 +136,7 @@ async fn fetch_or_create(
     }
 }
 
-async fn report(
+async fn write(
     api: &Api<ClusterOperator>,
     status: OperatorStatus,
     mut object: ClusterOperator,

@@ -1,57 +1,57 @@
 //! A patch of an object's status.
 
-use json_patch::jsonptr::PointerBuf;
-use json_patch::{AddOperation, PatchOperation};
+use json_patch::jsonptr::{Pointer, PointerBuf};
+use json_patch::{AddOperation, PatchOperation, ReplaceOperation};
 use kube::api::Patch;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::WriteError;
+use crate::{WriteError, operations};
 
 /// A patch that changes only `status`. Its paths start at the object's root.
 ///
-/// Server-side apply is not offered: its effect cannot be worked out from the caller's copy, which
-/// is how a dropped write is told from one that changed nothing.
+/// For server-side apply, see [`StrictWriter::apply`](crate::StrictWriter::apply).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum StatusPatch {
-    /// A JSON merge patch, such as `{"status": {"ready": true}}`.
+    /// A JSON merge patch, such as `{"status": {"ready": true}}`. Outside `status` it may only
+    /// repeat what the object has, such as its name or, as a precondition, its resource version.
     Merge(Value),
-    /// A JSON patch.
+    /// A JSON patch. Outside `/status` it may only `test`, `copy` from, or repeat the object's
+    /// resource version.
     Json(json_patch::Patch),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Effect {
-    Nothing,
-    /// Also a JSON patch that does not apply, which is left for the server to refuse.
-    Something,
-    /// Only a part of the status that the caller's type does not show.
-    Unmodelled,
-}
-
 impl StatusPatch {
-    /// What the patch does to the caller's copy.
-    pub(crate) fn effect_on<K: Serialize + DeserializeOwned>(
-        &self,
-        object: &K,
-    ) -> Result<Effect, WriteError> {
-        let mut before = serde_json::to_value(object).map_err(WriteError::Serialize)?;
-        let mut after = before.clone();
+    /// Judges by the paths, since the caller's copy may be stale or lack the fields.
+    pub(crate) fn refuse_outside_status(&self, object: &Value) -> Result<(), WriteError> {
+        let stays_inside = match self {
+            Self::Merge(patch) => patch.as_object().is_some_and(|sections| {
+                let mut others = sections.iter().filter(|(key, _)| *key != "status");
+                others.all(|(key, section)| repeats(section, object.get(key)))
+            }),
+            Self::Json(patch) => patch.iter().all(|operation| {
+                operations::changed_paths(operation).into_iter().all(is_in_status)
+                    || is_precondition(operation, object)
+            }),
+        };
+        if stays_inside { Ok(()) } else { Err(WriteError::OutsideStatus) }
+    }
+
+    /// The patched object. `None` if the patch does not apply, which is for the server to judge.
+    pub(crate) fn applied_to(&self, object: &Value) -> Option<Value> {
+        let mut patched = object.clone();
         match self {
-            Self::Merge(patch) => json_patch::merge(&mut after, patch),
-            Self::Json(patch) if json_patch::patch(&mut after, patch).is_ok() => {}
-            Self::Json(_) => return Ok(Effect::Something),
+            Self::Merge(patch) => json_patch::merge(&mut patched, patch),
+            Self::Json(patch) => json_patch::patch(&mut patched, patch).ok()?,
         }
-        let shown = K::deserialize(&after).ok().map(|typed| status_of(&typed)).transpose()?;
-        let (old, new) = (take_status(&mut before), take_status(&mut after));
-        if before != after {
-            Err(WriteError::OutsideStatus)
-        } else if old == new {
-            Ok(Effect::Nothing)
-        } else {
-            Ok(if shown == Some(old) { Effect::Unmodelled } else { Effect::Something })
+        Some(patched)
+    }
+
+    /// The parts of a status that the patch must have left in `stored`.
+    pub(crate) fn sent_statuses(&self, object: &Value, stored: &Value) -> Vec<Value> {
+        match self {
+            Self::Merge(patch) => vec![patch["status"].clone()],
+            Self::Json(patch) => operations::sent_statuses(patch, object, stored),
         }
     }
 
@@ -81,24 +81,25 @@ impl StatusPatch {
     }
 }
 
-pub(crate) fn status_of(object: &impl Serialize) -> Result<Value, WriteError> {
-    Ok(take_status(&mut serde_json::to_value(object).map_err(WriteError::Serialize)?))
+fn is_in_status(path: &Pointer) -> bool {
+    path.first().is_some_and(|token| token.decoded() == "status")
 }
 
-/// Without its nulls, which the server prunes. `0` and `false` still differ from absent.
-fn take_status(object: &mut Value) -> Value {
-    let mut status = object.as_object_mut().and_then(|o| o.remove("status")).unwrap_or_default();
-    prune_nulls(&mut status);
-    status
+fn is_precondition(operation: &PatchOperation, object: &Value) -> bool {
+    let (PatchOperation::Add(AddOperation { path, value })
+    | PatchOperation::Replace(ReplaceOperation { path, value })) = operation
+    else {
+        return false;
+    };
+    path.as_str() == "/metadata/resourceVersion" && *value == object["metadata"]["resourceVersion"]
 }
 
-fn prune_nulls(value: &mut Value) {
-    match value {
-        Value::Object(members) => {
-            members.retain(|_, member| !member.is_null());
-            members.values_mut().for_each(prune_nulls);
+/// Whether this part of a merge patch only says what the caller's copy says.
+fn repeats(patch: &Value, copy: Option<&Value>) -> bool {
+    match (patch, copy) {
+        (Value::Object(members), Some(Value::Object(copy))) => {
+            members.iter().all(|(key, member)| repeats(member, copy.get(key)))
         }
-        Value::Array(items) => items.iter_mut().for_each(prune_nulls),
-        _ => {}
+        _ => Some(patch) == copy,
     }
 }

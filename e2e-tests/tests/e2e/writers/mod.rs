@@ -1,0 +1,7 @@
+//! `statusguard-kube` against a real API server.
+
+mod drivers;
+mod gadget;
+mod kept;
+mod routes;
+mod updating;
