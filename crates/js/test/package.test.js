@@ -50,7 +50,7 @@ function assertRight(results) {
     "options: replace needs old",
     "<input>:1: is nested over the limit of 100 levels",
     "<input>:1: is nested over the limit of 100 levels",
-    "<input>:20: has aliases that expand over the limit of 64 MiB",
+    "<input>:16: has aliases that expand over the limit of 4 MiB",
     "the input: has no MachineConfigPool; give the output of oc get mcp,nodes -o yaml",
   ]);
   for (const [index, { name, allowed, deny, warn }] of cases.entries()) {

@@ -53,6 +53,12 @@ fn typed_list() -> String {
 #[case::anchors(format!("{HEAD}x: &s\n  nodeSelector: {{matchLabels: {{a: b}}}}\n  maxUnavailable: '3'\nmetadata: {{name: é}}\nspec: *s"), &[5])]
 #[case::own_key_beats_merge(pool().replace("spec:", "spec:\n  <<: {maxUnavailable: 1}"), &[7])]
 #[case::first_merge_wins(pool().replace("maxUnavailable: '3'", "<<: [{maxUnavailable: '3'}, {maxUnavailable: 1}]"), &[6])]
+#[case::later_merge_beats_own_key(pool().replace("'3'", "1\n  <<: {maxUnavailable: '3'}"), &[7])]
+#[case::comment_touching_a_quote(pool().replace("'3'", "'3'# note").replace("b}}", "b}}# note"), &[6])]
+#[case::comment_ended_by_a_line_separator(pool().replace("  max", "  # note\u{2028}  max"), &[6])]
+#[case::comment_ended_by_a_next_line(format!("# note\u{85}{0}---\n{0}", pool()), &[6, 13])]
+#[case::directive(format!("%YAML 1.1\n---\n{}", pool()), &[8])]
+#[case::kind_after_the_items(format!("items:\n- {}\nkind: MachineConfigPoolList\napiVersion: machineconfiguration.openshift.io/v1", BODY.replace('\n', "\n  ")), &[5])]
 #[case::string_tag(pool().replace("'3'", "!!str 3"), &[6])]
 #[case::unquoted_timestamp(pool().replace("é}", "é, creationTimestamp: 2026-03-02T09:00:00Z}"), &[6])]
 #[case::typed_list(typed_list(), &[7])]
@@ -122,7 +128,13 @@ fn nested(depth: usize, leaf: &str) -> String {
 #[case::half_a_utf16_unit(b"\xff\xfea\0\n\0b".to_vec(), 2, "not UTF-8 or UTF-16")]
 #[case::merge_of_a_scalar("a:\n  <<: 1", 2, "merge key")]
 #[case::alias_in_its_anchor("a: &a [*a]", 1, "alias inside its own anchor")]
-#[case::alias_bomb(doubling_aliases(60), 20, "aliases that expand over the limit of 64 MiB")]
+#[case::alias_bomb(doubling_aliases(60), 16, "aliases that expand over the limit of 4 MiB")]
+#[case::many_small_bombs(format!("{}---\n", doubling_aliases(14)).repeat(40), 511, "over the limit of 64 MiB")]
+#[case::capital_kind(pool().replace("kind", "Kind"), 1, "has the key \"Kind\", and so no kind")]
+#[case::no_kind(pool().replace("kind: MachineConfigPool\n", ""), 1, "and no kind")]
+#[case::jinja_in_a_block(format!("{HEAD}a: |\n  b\n{{% if c %}}\n  d\n"), 5, "unrendered template")]
+#[case::action_long_before_the_error(pool().replace("spec:", "{{- if .a }}\n\n# b\n\nspec:"), 4, "unrendered template")]
+#[case::fault_after_braces_in_a_text(format!("{HEAD}a: |\n  {{{{ b }}}}\nc: [\n"), 5, "invalid YAML")]
 #[case::deep_json(nested(100_000, ""), 1, "nested over the limit of 100 levels")]
 #[case::deep_yaml("- ".repeat(100_000), 1, "nested over the limit of 100 levels")]
 #[case::deep_by_alias(format!("a: &a {}\nb: {}", nested(60, "1"), nested(60, "*a")), 2, "nested over the limit")]
@@ -141,7 +153,7 @@ fn a_fault_has_its_line_and_cause(
 fn input_at_the_limits_is_read_and_a_larger_file_is_not() {
     assert_eq!(check(nested(100, "1")).errors, []);
     assert_eq!(check(format!("a: {}", nested(99, "1"))).errors, []);
-    assert_eq!(check(doubling_aliases(17)).errors, []);
+    assert_eq!(check(doubling_aliases(14)).errors, []);
     assert_eq!(
         check(vec![0; MAX_BYTES + 1]).errors[0].to_string(),
         "f: is over the limit of 256 MiB"
@@ -155,8 +167,30 @@ fn a_bad_document_does_not_hide_its_neighbours() {
 }
 
 #[test]
-fn a_namesake_from_another_project_is_skipped() {
-    let report = check("apiVersion: vmoperator.vmware.com/v1alpha2\nkind: VirtualMachine");
+fn a_syntax_error_does_not_hide_the_next_document() {
+    let report = check(format!("a: [\n---\n{}", pool()));
+    assert_eq!((report.objects[0].line, report.errors.len()), (3, 1));
+}
+
+#[test]
+fn a_bad_item_does_not_hide_the_rest_of_its_list() {
+    let item = pool_json();
+    for list in [
+        format!("items:\n- {{a: 1, a: 2}}\n- {item}"),
+        format!(r#"{{"items": [{{"a": 1, "a": 2}}, {item}]}}"#),
+    ] {
+        let report = check(list);
+        assert_eq!((report.objects.len(), report.errors.len()), (1, 1));
+    }
+}
+
+#[rstest]
+#[case::another_project("apiVersion: vmoperator.vmware.com/v1alpha2\nkind: VirtualMachine")]
+#[case::openshifts_own_node("apiVersion: config.openshift.io/v1\nkind: Node\nmetadata: {}")]
+#[case::a_reference("kind: MachineConfigPool\nname: worker")]
+#[case::a_word_near_node("apiVersion: v1\nkind: Mode")]
+fn a_namesake_is_skipped(#[case] file: &str) {
+    let report = check(file);
     assert_eq!((report.allowed, report.skipped), (true, 1));
 }
 

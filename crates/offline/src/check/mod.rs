@@ -61,8 +61,8 @@ impl Checker {
 
     /// Adds a file's objects and faults to `report`. The crate's documentation has an example.
     pub fn check(&self, source: &Source, report: &mut Report) {
-        for manifest in read::objects(source) {
-            let judged = manifest.and_then(|manifest| {
+        read::each_object(source, &mut |manifest| {
+            let judged = manifest.map_err(|flaw| flaw.error).and_then(|manifest| {
                 manifest.guarded_kind().map(|kind| self.judge(source, kind, &manifest)).transpose()
             });
             match judged {
@@ -70,7 +70,7 @@ impl Checker {
                 Ok(None) => report.skipped += 1,
                 Err(error) => report.add_error(error),
             }
-        }
+        });
     }
 
     fn judge(

@@ -29,7 +29,7 @@ pub(super) fn check(kind: Kind, manifest: &Manifest) -> Result<(), (usize, Strin
 }
 
 fn template(tree: &Tree) -> Option<(usize, &str)> {
-    let keys = tree.members().iter().map(|(key, member)| (member.line, key.as_str()));
+    let keys = tree.members().iter().map(|(key, member)| (member.line, &**key));
     let mut texts = tree.text(&[]).map(|text| (tree.line, text)).into_iter().chain(keys);
     let mut children = tree.items().iter().chain(tree.members().iter().map(|(_, member)| member));
     let own = texts.find(|(_, text)| text.contains("{{") || text.contains("${"));

@@ -45,9 +45,12 @@ impl Dump {
     /// Adds a file's objects, and returns what is wrong with the rest of it.
     #[must_use]
     pub fn read(&mut self, source: &Source) -> Vec<InputError> {
-        let manifests = read::objects(source).into_iter();
-        let added = manifests.map(|manifest| self.add(source.name(), manifest?));
-        added.filter_map(Result::err).collect()
+        let mut errors = Vec::new();
+        read::each_object(source, &mut |manifest| {
+            let manifest = manifest.map_err(|flaw| flaw.error);
+            errors.extend(manifest.and_then(|manifest| self.add(source.name(), manifest)).err());
+        });
+        errors
     }
 
     /// Records that a kind was read from the cluster, so that having none of it is an answer.

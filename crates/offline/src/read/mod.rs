@@ -1,12 +1,17 @@
 //! Reads YAML and JSON into trees that remember their lines.
 
+mod dialect;
 mod json;
+mod misspelling;
 mod objects;
 mod scalar;
+mod symptoms;
 mod tree;
 mod yaml;
 
-pub(crate) use objects::{Manifest, objects};
+use std::rc::Rc;
+
+pub(crate) use objects::{Manifest, each_object, objects};
 pub(crate) use tree::{Content, Tree};
 
 use crate::{InputError, Source};
@@ -18,17 +23,85 @@ fn too_deep() -> String {
     format!("is nested over the limit of {MAX_DEPTH} levels")
 }
 
-/// Each document of a file, or what is wrong with it. Nothing follows a syntax error.
+/// A document, or an item of a List, that cannot be read.
+#[derive(Debug)]
+pub(crate) struct Flaw<'t> {
+    pub error: InputError,
+    pub cause: Cause,
+    /// Its text, which may still tell what kinds it holds.
+    pub text: &'t str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Malformed,
+    Template,
+    /// It only just misses being an object of a guarded kind.
+    Misspelt,
+}
+
+/// What a parser hands on.
+enum Piece<'t> {
+    Document(Tree),
+    /// An item of a List, which the List's own document then lacks. `list` is what came before.
+    Item {
+        tree: Tree,
+        list: Tree,
+    },
+    Flaw(Flaw<'t>),
+}
+
+type Sink<'s> = &'s mut dyn FnMut(Piece<'_>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lists {
+    Whole,
+    /// So that a large dump is never in memory as one tree.
+    ItemByItem,
+}
+
+impl Lists {
+    /// The members so far, as a map, if `key` of a document begins the items to hand on.
+    fn heading(self, key: &str, members: &[(Rc<str>, Tree)]) -> Option<Tree> {
+        (self == Self::ItemByItem && key == "items")
+            .then(|| Tree { line: 0, content: Content::Map(members.into()) })
+            .filter(|list| list.text(&["kind"]).is_none_or(|kind| kind.ends_with("List")))
+    }
+}
+
+/// Whether an item's type is known yet. kubectl prints a List's kind after its items.
+fn is_typed(item: &Tree, list: &Tree) -> bool {
+    ["apiVersion", "kind"].iter().all(|key| item.get(&[key]).or(list.get(&[key])).is_some())
+}
+
+/// Each document of a file, or what is wrong with it.
 pub(crate) fn documents(source: &Source) -> Vec<Result<Tree, InputError>> {
-    if !source.text().trim_start().starts_with(['{', '[']) {
-        return yaml::documents(source);
-    }
-    let json::Read { documents, has_syntax_error } = json::documents(source);
-    if !has_syntax_error {
-        return documents;
-    }
+    let mut documents = Vec::new();
+    pieces(source, Lists::Whole, &mut |piece| {
+        documents.push(match piece {
+            Piece::Document(tree) | Piece::Item { tree, .. } => Ok(tree),
+            Piece::Flaw(flaw) => Err(flaw.error),
+        });
+    });
+    documents
+}
+
+fn pieces(source: &Source, lists: Lists, sink: Sink<'_>) {
+    let text = source.text().trim_start();
     // YAML can start with a bracket too, and so can a template. Otherwise JSON's error is clearer.
-    let as_yaml = yaml::documents(source);
-    let is_template = yaml::starts_with_template(source.text());
-    if is_template || as_yaml.iter().all(Result::is_ok) { as_yaml } else { documents }
+    if text.starts_with(['{', '[']) && (json::is_well_formed(text) || !is_yaml(source)) {
+        json::read(source, lists, sink);
+    } else {
+        yaml::read(source, lists, sink);
+    }
+}
+
+fn is_yaml(source: &Source) -> bool {
+    let (mut is_malformed, mut has_document) = (false, false);
+    yaml::read(source, Lists::ItemByItem, &mut |piece| match piece {
+        Piece::Flaw(flaw) => is_malformed |= flaw.cause != Cause::Template,
+        Piece::Document(_) => has_document = true,
+        Piece::Item { .. } => {}
+    });
+    !is_malformed || (has_document && source.text().contains("\n---"))
 }

@@ -3,8 +3,8 @@
 use serde_json::Value;
 use statusguard::Kind;
 
-use super::{Content, Tree, documents};
-use crate::error::quoted;
+use super::misspelling::misspelling;
+use super::{Cause, Content, Flaw, Lists, Piece, Tree, pieces};
 use crate::{InputError, Source};
 
 /// A document, or an item of a List. It may be of any kind, or of none.
@@ -17,69 +17,56 @@ pub(crate) struct Manifest {
 
 pub(crate) fn objects(source: &Source) -> Vec<Result<Manifest, InputError>> {
     let mut found = Vec::new();
-    for document in documents(source) {
-        match document {
-            Ok(tree) => collect(source, &tree, ("", ""), &mut found),
-            Err(error) => found.push(Err(error)),
-        }
-    }
+    each_object(source, &mut |object| found.push(object.map_err(|flaw| flaw.error)));
     found
 }
 
-/// `implied` is the API version and the kind that a typed list gives to its items.
-fn collect(
-    source: &Source,
-    tree: &Tree,
-    implied: (&str, &str),
-    found: &mut Vec<Result<Manifest, InputError>>,
-) {
-    let api_version = tree.text(&["apiVersion"]).unwrap_or(implied.0);
-    let kind = tree.text(&["kind"]).unwrap_or(implied.1);
-    let items = tree.get(&["items"]).filter(|_| kind.is_empty() || kind.ends_with("List"));
-    if let Some(items) = items.or(matches!(tree.content, Content::List(_)).then_some(tree)) {
-        let item_kind = kind.strip_suffix("List").unwrap_or_default();
-        let implied = if item_kind.is_empty() { ("", "") } else { (api_version, item_kind) };
-        if !kind.is_empty() && !items.is_null() && !matches!(items.content, Content::List(_)) {
-            found.push(Err(source.error(items.line, "has items that are not a list")));
+/// Hands on each object as soon as it is read, so that a List is never in memory whole.
+pub(crate) fn each_object(source: &Source, found: Found<'_>) {
+    pieces(source, Lists::ItemByItem, &mut |piece| match piece {
+        Piece::Document(tree) => collect(source, &tree, ("", ""), found),
+        Piece::Item { tree, list } => {
+            collect(source, &tree, type_of_items(type_of(&list, ("", ""))), found);
         }
-        items.items().iter().for_each(|item| collect(source, item, implied, found));
-    } else if let Some(meant) = misspelling(api_version, kind, tree) {
-        let message = format!(
-            "kind {} in apiVersion {} is unknown; did you mean {meant}?",
-            quoted(kind),
-            quoted(api_version)
-        );
-        found.push(Err(source.error(tree.line, message)));
-    } else if !tree.is_null() {
-        found.push(Ok(Manifest {
-            tree: tree.clone(),
-            api_version: api_version.into(),
-            kind: kind.into(),
-        }));
+        Piece::Flaw(flaw) => found(Err(flaw)),
+    });
+}
+
+type Found<'f> = &'f mut dyn FnMut(Result<Manifest, Flaw<'_>>);
+
+/// An API version and a kind. Either may be empty.
+type Type<'t> = (&'t str, &'t str);
+
+fn type_of<'t>(tree: &'t Tree, implied: Type<'t>) -> Type<'t> {
+    (tree.text(&["apiVersion"]).unwrap_or(implied.0), tree.text(&["kind"]).unwrap_or(implied.1))
+}
+
+/// What a typed list gives to its items.
+fn type_of_items<'t>((api_version, kind): Type<'t>) -> Type<'t> {
+    match kind.strip_suffix("List") {
+        None | Some("") => ("", ""),
+        Some(item_kind) => (api_version, item_kind),
     }
 }
 
-/// What an object was meant to be, if it only just misses being checked.
-fn misspelling(api_version: &str, kind: &str, tree: &Tree) -> Option<String> {
-    let (group, lower_case) =
-        (api_version.split_once('/').map(|(group, _)| group), kind.to_ascii_lowercase());
-    if lower_case == "list" && tree.get(&["items"]).is_some() {
-        return Some("List".to_owned());
-    }
-    // Other projects have kinds of the same names, so the group must be near too, or missing.
-    let is_near = |typed: &str, known: &str, slips| {
-        typed.len().abs_diff(known.len()) <= slips && strsim::osa_distance(typed, known) <= slips
+fn collect(source: &Source, tree: &Tree, implied: Type<'_>, found: Found<'_>) {
+    let (api_version, kind) = type_of(tree, implied);
+    let flaw = |cause, line, message: &str| {
+        Err(Flaw { error: source.error(line, message), cause, text: "" })
     };
-    let meant = Kind::ALL.iter().find(|known| {
-        let is_kind_near = is_near(&lower_case, &known.name().to_ascii_lowercase(), 1);
-        let is_openshift = |group: &str| !known.is_kubevirt() && group.ends_with(".openshift.io");
-        is_kind_near
-            && group.is_none_or(|group| {
-                is_openshift(group) || is_near(&group.to_ascii_lowercase(), known.group(), 2)
-            })
-    })?;
-    let is_right = group == Some(meant.group()) && kind == meant.name();
-    (!is_right).then(|| format!("{meant} in {}/v1", meant.group()))
+    let items = tree.get(&["items"]).filter(|_| kind.is_empty() || kind.ends_with("List"));
+    if let Some(items) = items.or(matches!(tree.content, Content::List(_)).then_some(tree)) {
+        if !kind.is_empty() && !items.is_null() && !matches!(items.content, Content::List(_)) {
+            found(flaw(Cause::Malformed, items.line, "has items that are not a list"));
+        }
+        let implied = type_of_items((api_version, kind));
+        items.items().iter().for_each(|item| collect(source, item, implied, found));
+    } else if let Some(message) = misspelling(api_version, kind, tree) {
+        found(flaw(Cause::Misspelt, tree.line, &message));
+    } else if !tree.is_null() {
+        let (api_version, kind) = (api_version.into(), kind.into());
+        found(Ok(Manifest { tree: tree.clone(), api_version, kind }));
+    }
 }
 
 impl Manifest {

@@ -3,8 +3,9 @@
 
 use serde_json::Value;
 
-pub(super) fn resolve(text: &str) -> Value {
-    match text {
+/// `None` for a string.
+pub(super) fn resolve(text: &str) -> Option<Value> {
+    Some(match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "y" | "Y" | "on" | "On" | "ON" => {
             true.into()
@@ -12,8 +13,8 @@ pub(super) fn resolve(text: &str) -> Value {
         "false" | "False" | "FALSE" | "no" | "No" | "NO" | "n" | "N" | "off" | "Off" | "OFF" => {
             false.into()
         }
-        _ => number(text).unwrap_or_else(|| text.into()),
-    }
+        _ => number(text)?,
+    })
 }
 
 fn number(text: &str) -> Option<Value> {
@@ -21,8 +22,11 @@ fn number(text: &str) -> Option<Value> {
         return None;
     }
     let text = text.replace('_', "");
-    let float = || text.parse().ok().and_then(serde_json::Number::from_f64).map(Value::Number);
-    integer(&text).map(Value::from).or_else(float)
+    integer(&text).map(Value::from).or_else(|| float(&text))
+}
+
+fn float(text: &str) -> Option<Value> {
+    serde_json::Number::from_f64(text.parse().ok()?).map(Value::Number)
 }
 
 fn integer(text: &str) -> Option<i64> {

@@ -1,6 +1,6 @@
 //! A value with the line of each part.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -14,16 +14,16 @@ pub(crate) struct Tree {
     pub content: Content,
 }
 
-/// Lists and maps are shared, so an alias copies nothing.
+/// Everything is shared, so an alias copies nothing, and nor does a repeated string.
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
-    Scalar(Value),
+    Scalar(Rc<Value>),
     List(Rc<[Tree]>),
-    Map(Rc<[(String, Tree)]>),
+    Map(Rc<[(Rc<str>, Tree)]>),
 }
 
 impl Tree {
-    pub fn members(&self) -> &[(String, Tree)] {
+    pub fn members(&self) -> &[(Rc<str>, Tree)] {
         match &self.content {
             Content::Map(members) => members,
             _ => &[],
@@ -39,7 +39,7 @@ impl Tree {
 
     pub fn get(&self, keys: &[&str]) -> Option<&Tree> {
         keys.iter().try_fold(self, |tree, key| {
-            tree.members().iter().find(|(k, _)| k == key).map(|(_, member)| member)
+            tree.members().iter().find(|(k, _)| **k == **key).map(|(_, member)| member)
         })
     }
 
@@ -61,11 +61,9 @@ impl Tree {
 
     pub fn to_value(&self) -> Value {
         match &self.content {
-            Content::Scalar(value) => value.clone(),
+            Content::Scalar(value) => Value::clone(value),
             Content::List(items) => items.iter().map(Self::to_value).collect(),
-            Content::Map(members) => {
-                members.iter().map(|(k, v)| (k.as_str(), v.to_value())).collect()
-            }
+            Content::Map(members) => members.iter().map(|(k, v)| (&**k, v.to_value())).collect(),
         }
     }
 
@@ -93,8 +91,38 @@ impl Tree {
     }
 }
 
+/// The short strings that a file has had lately. Most keys and values of a dump are repeats.
+#[derive(Default)]
+pub(super) struct Strings(HashMap<Rc<str>, Rc<Value>>);
+
+impl Strings {
+    const MAX_BYTES: usize = 128;
+    const MAX_COUNT: usize = 4096;
+
+    pub fn key(&mut self, text: &str) -> Rc<str> {
+        self.shared(text).0
+    }
+
+    pub fn value(&mut self, text: &str) -> Content {
+        let is_long = text.len() > Self::MAX_BYTES;
+        Content::Scalar(if is_long { Rc::new(text.into()) } else { self.shared(text).1 })
+    }
+
+    fn shared(&mut self, text: &str) -> (Rc<str>, Rc<Value>) {
+        if let Some((key, value)) = self.0.get_key_value(text) {
+            return (Rc::clone(key), Rc::clone(value));
+        }
+        if self.0.len() == Self::MAX_COUNT {
+            self.0.clear();
+        }
+        let (key, value) = (Rc::from(text), Rc::new(Value::from(text)));
+        self.0.insert(Rc::clone(&key), Rc::clone(&value));
+        (key, value)
+    }
+}
+
 /// The line of the first key that repeats another, and what to say about it.
-pub(super) fn duplicate_key(members: &[(String, Tree)]) -> Option<(usize, String)> {
+pub(super) fn duplicate_key(members: &[(Rc<str>, Tree)]) -> Option<(usize, String)> {
     let mut seen = HashSet::with_capacity(members.len());
     let (key, repeat) = members.iter().find(|(key, _)| !seen.insert(key))?;
     let (_, first) = members.iter().find(|(other, _)| other == key)?;

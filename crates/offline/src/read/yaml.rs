@@ -1,42 +1,54 @@
 //! Builds trees from the YAML parser's events: anchors, merge keys, and the limits on both.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::rc::Rc;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput};
+use granit_parser::{Event, ScalarStyle, Span};
 use serde_json::Value;
 
-use super::tree::duplicate_key;
-use super::{Content, MAX_DEPTH, Tree, scalar, too_deep};
+use super::dialect::{self, Events, Section};
+use super::symptoms::{self, TEMPLATE};
+use super::tree::{Strings, duplicate_key};
+use super::{Cause, Content, Flaw, Lists, MAX_DEPTH, Piece, Sink, Tree};
+use super::{is_typed, scalar, too_deep};
 use crate::{InputError, Source};
 
-/// How much the aliases of one file may add to it, as [`Measured::bytes`] counts.
-const MAX_ALIAS_BYTES: usize = 64 << 20;
+/// How much aliases may add to one file, and to one object, as [`Measured::bytes`] counts.
+const MAX_ALIAS_BYTES_IN_FILE: usize = 64 << 20;
+const MAX_ALIAS_BYTES_IN_OBJECT: usize = 4 << 20;
+/// What each takes in memory once it is expanded.
 const BYTES_PER_VALUE: usize = 32;
-const TEMPLATE: &str = "has an unrendered template; render it first, as with helm template";
+const BYTES_PER_MAP: usize = 512;
 
-pub(super) fn documents(source: &Source) -> Vec<Result<Tree, InputError>> {
-    let mut reader = Reader {
-        source,
-        parser: Parser::new_from_str(source.text()),
-        anchors: HashMap::new(),
-        alias_bytes: 0,
-        fault: None,
-    };
-    let mut documents = Vec::new();
-    loop {
-        match (reader.document(), reader.fault.take()) {
-            (Ok(None), _) => return documents,
-            (Ok(Some(tree)), fault) => documents.push(fault.map_or(Ok(tree), Err)),
-            (Err(error), fault) => {
-                documents.push(Err(fault.unwrap_or(error)));
-                return documents;
-            }
+type Fault = (Cause, InputError);
+
+pub(super) fn read(source: &Source, lists: Lists, sink: Sink<'_>) {
+    let (mut strings, mut alias_bytes) = (Strings::default(), AliasBytes::default());
+    for section in dialect::sections(source.text()) {
+        let mut reader = Reader {
+            source,
+            section: &section,
+            events: section.events(),
+            lists,
+            sink: &mut *sink,
+            strings: &mut strings,
+            alias_bytes: &mut alias_bytes,
+            anchors: HashMap::new(),
+            span: Span::default(),
+            unread: 1,
+            fault: None,
+        };
+        if let Err(fault) = reader.documents() {
+            let (cause, error) = reader.fault.take().unwrap_or(fault);
+            (reader.sink)(Piece::Flaw(Flaw { error, cause, text: &section.text }));
         }
     }
 }
 
-pub(super) fn starts_with_template(text: &str) -> bool {
-    ["{{", "{%"].iter().any(|mark| text.trim_start().starts_with(mark))
+#[derive(Default)]
+struct AliasBytes {
+    in_file: usize,
+    in_object: usize,
 }
 
 /// A tree, and its size once its aliases are expanded.
@@ -61,68 +73,86 @@ impl Measured {
 
 struct Reader<'a> {
     source: &'a Source,
-    parser: Parser<'a, StrInput<'a>>,
+    section: &'a Section<'a>,
+    events: Events<'a>,
+    lists: Lists,
+    sink: Sink<'a>,
+    strings: &'a mut Strings,
+    alias_bytes: &'a mut AliasBytes,
     anchors: HashMap<usize, Measured>,
-    alias_bytes: usize,
-    /// The first fault of this document that leaves the later ones readable.
-    fault: Option<InputError>,
+    /// Of the last event.
+    span: Span,
+    /// The first of the section's lines that may still hold the cause of an error.
+    unread: usize,
+    /// The first fault of this object that leaves the later ones readable.
+    fault: Option<Fault>,
 }
 
 impl<'a> Reader<'a> {
-    fn next(&mut self) -> Result<(Event<'a>, usize), InputError> {
-        match self.parser.next_event() {
-            Some(Ok((event, span))) => Ok((event, span.start.line())),
-            Some(Err(error)) => Err(self.syntax_error(&error)),
+    fn next(&mut self) -> Result<(Event<'a>, usize), Fault> {
+        let in_file = |line| self.section.line_in_file(line);
+        match self.events.next() {
+            Some(Ok((event, span))) => {
+                match event.scalar() {
+                    Some((_, ScalarStyle::Plain { .. })) => self.unread = span.start.line(),
+                    Some(_) => self.unread = span.end.line(),
+                    None => {}
+                }
+                self.span = span;
+                Ok((event, in_file(span.start.line())))
+            }
+            Some(Err(error)) => {
+                let (unread, line) = (in_file(self.unread), in_file(error.marker().line()));
+                Err(symptoms::diagnose(self.source, &error, unread, line))
+            }
             None => Ok((Event::stream_end(), 0)),
         }
     }
 
-    /// The parser sees a symptom, often a line after the cause.
-    fn syntax_error(&self, error: &ScanError) -> InputError {
-        let (source, line) = (self.source, error.marker().line());
-        let mut nearby = (line.saturating_sub(2)..=line).rev();
-        let is_template = |n: &usize| {
-            starts_with_template(source.line(*n)) || (*n == line && source.line(*n).contains("{{"))
-        };
-        let is_tabbed = |n: &usize| source.line(*n).trim_start_matches(' ').starts_with('\t');
-        if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
-            source.error(line, too_deep())
-        } else if let Some(line) = nearby.find(is_template) {
-            source.error(line, TEMPLATE)
-        } else if let Some(line) = (line..=line + 1).find(is_tabbed) {
-            source.error(line, "is indented with a tab, which YAML forbids; use spaces")
-        } else if let Some(line) =
-            (line.saturating_sub(1)..=line).find(|n| source.line(*n).contains('\u{a0}'))
-        {
-            source.error(line, "has a no-break space, which is no space to YAML; retype it")
-        } else {
-            source.error(line, format_args!("invalid YAML: {}", error.info()))
-        }
+    fn malformed(&self, line: usize, message: impl std::fmt::Display) -> Fault {
+        (Cause::Malformed, self.source.error(line, message))
     }
 
     fn note(&mut self, line: usize, message: &str) {
-        self.fault.get_or_insert_with(|| self.source.error(line, message));
+        if self.fault.is_none() {
+            self.fault = Some(self.malformed(line, message));
+        }
     }
 
-    fn document(&mut self) -> Result<Option<Tree>, InputError> {
-        self.anchors.clear();
+    fn documents(&mut self) -> Result<(), Fault> {
         loop {
             match self.next()? {
-                (Event::StreamEnd { .. }, _) => return Ok(None),
+                (Event::StreamEnd { .. }, _) => return Ok(()),
                 (event, line) if event.is_node() => {
-                    return Ok(Some(self.value(event, line, 0)?.tree));
+                    self.anchors.clear();
+                    let read = self.object(event, line, 0)?;
+                    (self.sink)(read.map_or_else(Piece::Flaw, Piece::Document));
                 }
                 _ => {}
             }
         }
     }
 
-    fn value(
+    /// Reads a document or an item. After a flaw, unlike an error, the parser can go on.
+    fn object(
         &mut self,
         event: Event<'a>,
         line: usize,
         depth: usize,
-    ) -> Result<Measured, InputError> {
+    ) -> Result<Result<Tree, Flaw<'a>>, Fault> {
+        let start = self.span.start.byte_offset();
+        self.alias_bytes.in_object = 0;
+        let tree = self.value(event, line, depth)?.tree;
+        let Some((cause, error)) = self.fault.take() else {
+            return Ok(Ok(tree));
+        };
+        let whole: &'a str = &self.section.text;
+        let range = start.zip(self.span.end.byte_offset());
+        let text = range.and_then(|(start, end)| whole.get(start..end)).unwrap_or(whole);
+        Ok(Err(Flaw { error, cause, text }))
+    }
+
+    fn value(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<Measured, Fault> {
         let anchor = event.anchor_id();
         let value = match event {
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, line, depth)?,
@@ -132,13 +162,16 @@ impl<'a> Reader<'a> {
                     Some(_) => false,
                     None => matches!(style, ScalarStyle::Plain { .. }),
                 };
-                let typed = if is_typed { scalar::resolve(&value) } else { Value::from(&*value) };
-                Measured::new(line, Content::Scalar(typed), value.len())
+                let content = match is_typed.then(|| scalar::resolve(&value)).flatten() {
+                    Some(typed) => Content::Scalar(typed.into()),
+                    None => self.strings.value(&value),
+                };
+                Measured::new(line, content, value.len())
             }
-            _ if depth == MAX_DEPTH => return Err(self.source.error(line, too_deep())),
+            _ if depth == MAX_DEPTH => return Err(self.malformed(line, too_deep())),
             Event::SequenceStart { .. } => self.list(line, depth + 1)?,
             Event::MappingStart { .. } => self.map(line, depth + 1)?,
-            _ => return Err(self.source.error(line, "invalid YAML: a value is missing")),
+            _ => return Err(self.malformed(line, "invalid YAML: a value is missing")),
         };
         if let Some(anchor) = anchor {
             self.anchors.insert(anchor, value.clone());
@@ -146,29 +179,27 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
-    fn alias(&mut self, anchor: usize, line: usize, depth: usize) -> Result<Measured, InputError> {
-        let Some(value) = self.anchors.get(&anchor) else {
-            return Err(self
-                .source
-                .error(line, "has an alias inside its own anchor, or to another document"));
+    fn alias(&mut self, anchor: usize, line: usize, depth: usize) -> Result<Measured, Fault> {
+        let Some(value) = self.anchors.get(&anchor).cloned() else {
+            let message = "has an alias inside its own anchor, or to another document";
+            return Err(self.malformed(line, message));
         };
-        self.alias_bytes = self.alias_bytes.saturating_add(value.bytes);
-        if self.alias_bytes > MAX_ALIAS_BYTES {
-            let limit = MAX_ALIAS_BYTES >> 20;
-            return Err(self.source.error(
-                line,
-                format_args!("has aliases that expand over the limit of {limit} MiB"),
-            ));
+        let AliasBytes { in_file, in_object } = &mut *self.alias_bytes;
+        *in_file = in_file.saturating_add(value.bytes);
+        *in_object = in_object.saturating_add(value.bytes);
+        let limits = [(*in_object, MAX_ALIAS_BYTES_IN_OBJECT), (*in_file, MAX_ALIAS_BYTES_IN_FILE)];
+        if let Some((_, limit)) = limits.into_iter().find(|(bytes, limit)| bytes > limit) {
+            let message = format!("has aliases that expand over the limit of {} MiB", limit >> 20);
+            return Err(self.malformed(line, message));
         }
         if depth + value.height > MAX_DEPTH {
-            return Err(self.source.error(line, too_deep()));
+            return Err(self.malformed(line, too_deep()));
         }
-        Ok(value.clone())
+        Ok(value)
     }
 
-    fn list(&mut self, line: usize, depth: usize) -> Result<Measured, InputError> {
-        let (mut list, mut items) =
-            (Measured::new(line, Content::Scalar(Value::Null), 0), Vec::new());
+    fn list(&mut self, line: usize, depth: usize) -> Result<Measured, Fault> {
+        let (mut list, mut items) = (Measured::new(line, self.strings.value(""), 0), Vec::new());
         loop {
             match self.next()? {
                 (Event::SequenceEnd { .. }, _) => break,
@@ -179,49 +210,83 @@ impl<'a> Reader<'a> {
         Ok(list)
     }
 
-    fn map(&mut self, line: usize, depth: usize) -> Result<Measured, InputError> {
-        let mut map = Measured::new(line, Content::Scalar(Value::Null), 0);
-        let (mut members, mut merged) = (Vec::new(), Vec::new());
+    /// Hands on each item whose type is known, and gives a list of the others.
+    fn items(&mut self, line: usize, list: &Tree) -> Result<Measured, Fault> {
+        let mut untyped = Vec::new();
+        loop {
+            let (event, item_line) = self.next()?;
+            if matches!(event, Event::SequenceEnd { .. }) {
+                return Ok(Measured::new(line, Content::List(untyped.into()), 0));
+            }
+            match self.object(event, item_line, 2)? {
+                Ok(tree) if !is_typed(&tree, list) => untyped.push(tree),
+                Ok(tree) => (self.sink)(Piece::Item { tree, list: list.clone() }),
+                Err(flaw) => (self.sink)(Piece::Flaw(flaw)),
+            }
+        }
+    }
+
+    fn map(&mut self, line: usize, depth: usize) -> Result<Measured, Fault> {
+        let mut map = Measured::new(line, self.strings.value(""), BYTES_PER_MAP);
+        let (mut members, mut merges) = (Vec::new(), Vec::new());
         loop {
             let (event, line) = self.next()?;
             if matches!(event, Event::MappingEnd { .. }) {
                 break;
             }
             let is_merge = matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. })));
-            let spelling = event.scalar().map(|(text, _)| text.to_owned());
-            let key = map.adopt(self.value(event, line, depth)?);
+            let key = self.key(event, line, depth, &mut map)?;
             let (event, value_line) = self.next()?;
-            let value = Tree { line, ..map.adopt(self.value(event, value_line, depth)?) };
-            match spelling.or_else(|| key.text(&[]).map(str::to_owned)) {
-                _ if is_merge => merged.push(value),
+            let is_list = matches!(event, Event::SequenceStart { .. });
+            let may_be_items = is_list && depth == 1 && event.anchor_id().is_none();
+            let heading = key.as_ref().filter(|_| may_be_items && self.fault.is_none());
+            let value = match heading.and_then(|key| self.lists.heading(key, &members)) {
+                Some(list) => self.items(value_line, &list)?,
+                None => self.value(event, value_line, depth)?,
+            };
+            let value = Tree { line, ..map.adopt(value) };
+            match key {
+                _ if is_merge => merges.push((members.len(), value)),
                 Some(key) => members.push((key, value)),
-                // `{{ x }}` is a map whose key is a map.
-                None if self.source.line(line).contains("{{") => self.note(line, TEMPLATE),
-                None => self.note(line, "has a key that is not a string"),
+                None => {}
             }
         }
         if let Some((line, message)) = duplicate_key(&members) {
             self.note(line, &message);
         }
-        if !merged.is_empty() {
-            self.merge(&mut members, &merged);
+        if !merges.is_empty() {
+            members = dialect::merged(&members, &merges).unwrap_or_else(|line| {
+                self.note(line, "has a merge key (<<) whose value is not a map");
+                Vec::new()
+            });
         }
         map.tree.content = Content::Map(members.into());
         Ok(map)
     }
 
-    /// A map's own keys beat merged ones, and an earlier merge beats a later one.
-    fn merge(&mut self, members: &mut Vec<(String, Tree)>, merged: &[Tree]) {
-        let mut taken: HashSet<String> = members.iter().map(|(key, _)| key.clone()).collect();
-        for map in merged.iter().flat_map(|tree| match &tree.content {
-            Content::List(maps) => maps,
-            _ => std::slice::from_ref(tree),
-        }) {
-            if !matches!(map.content, Content::Map(_)) {
-                self.note(map.line, "has a merge key (<<) whose value is not a map");
-            }
-            members
-                .extend(map.members().iter().filter(|(key, _)| taken.insert(key.clone())).cloned());
+    fn key(
+        &mut self,
+        event: Event<'a>,
+        line: usize,
+        depth: usize,
+        map: &mut Measured,
+    ) -> Result<Option<Rc<str>>, Fault> {
+        // `{{ x }}` is a map whose key is a map.
+        let before = self.span.start.byte_offset().and_then(|at| self.section.text.get(..at));
+        let is_action = matches!(event, Event::MappingStart { .. })
+            && before.is_some_and(|before| before.ends_with('{'));
+        if is_action && self.fault.is_none() {
+            self.fault = Some((Cause::Template, self.source.error(line, TEMPLATE)));
         }
+        let key = match map.adopt(self.value(event, line, depth)?).scalar() {
+            Some(Value::String(text)) => Some(self.strings.key(text)),
+            // kubectl types a key too, so `on` becomes "true".
+            Some(typed) if !typed.is_null() => Some(self.strings.key(&typed.to_string())),
+            _ => None,
+        };
+        if key.is_none() {
+            self.note(line, "has a key that is not a string");
+        }
+        Ok(key)
     }
 }
