@@ -2,6 +2,7 @@
 
 pub mod arbitrary;
 pub mod cases;
+pub mod configs;
 pub mod fixtures;
 pub mod hostile;
 pub mod markdown;

@@ -13,6 +13,8 @@
 
 mod catalogue;
 pub mod condition;
+#[allow(dead_code, reason = "the admission rules use the rest")]
+pub mod config;
 mod document;
 mod finding;
 mod inspection;

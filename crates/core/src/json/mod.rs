@@ -9,7 +9,8 @@ mod scan;
 
 use std::borrow::Cow;
 
-use bytes::{has_backslash, same_bytes};
+use bytes::has_backslash;
+pub(crate) use bytes::same_bytes;
 pub(crate) use compare::{Comparison, Difference, Keys, MAX_DEPTH, Omitted};
 pub(crate) use cursor::{Cursor, Malformed};
 pub(crate) use object::Object;

@@ -5,7 +5,7 @@ mod admission;
 mod counts;
 mod max_unavailable;
 #[cfg(feature = "reconcile")]
-mod reconcile;
+pub(crate) mod reconcile;
 mod selector;
 
 pub(crate) use admission::{inspect_spec, inspect_status};

@@ -13,7 +13,7 @@ pub(super) enum Operator {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum SelectorFault {
+pub(crate) enum SelectorFault {
     Key(String),
     Value(String),
     Operator(String),

@@ -4,6 +4,7 @@
 
 mod admitted;
 mod conditions;
+mod config;
 mod kubevirt;
 mod operator;
 mod pool_status;

@@ -11,7 +11,7 @@ struct Requirement<'a> {
     values: &'a [String],
 }
 
-pub(super) struct NodeSelector<'a>(Vec<Requirement<'a>>);
+pub(crate) struct NodeSelector<'a>(Vec<Requirement<'a>>);
 
 impl<'a> NodeSelector<'a> {
     pub fn parse(selector: Option<&'a LabelSelector>) -> Result<Self, SelectorFault> {
@@ -30,8 +30,12 @@ impl<'a> NodeSelector<'a> {
 
     /// Unlike elsewhere in Kubernetes, an empty selector matches nothing.
     pub fn matches(&self, node: NodeState<'_>) -> bool {
+        self.matches_labels(|key| node.label(key))
+    }
+
+    pub fn matches_labels<'l>(&self, label: impl Fn(&str) -> Option<&'l str>) -> bool {
         let is_met = |requirement: &Requirement<'_>| {
-            let label = node.label(requirement.key);
+            let label = label(requirement.key);
             let is_listed =
                 label.is_some_and(|label| requirement.values.iter().any(|v| v == label));
             match requirement.operator {

@@ -2,7 +2,7 @@
 
 mod error;
 mod fleet;
-mod matching;
+pub(crate) mod matching;
 mod model;
 mod node;
 mod rollout;

@@ -1,0 +1,167 @@
+//! What Ignition takes as a URL. No problem quotes one: it may be the secret itself.
+
+use super::Version;
+
+/// The rest of a sentence about the URL, and what to do.
+pub(super) type Problem = (&'static str, &'static str);
+
+const ENCODE: &str = "Write data:;base64, and then the output of base64 -w0.";
+const BAD_HEADER: Problem = ("has no valid media type and comma after data:", ENCODE);
+const MALFORMED: Problem = ("is not a valid URL", "Correct it, and percent-encode what needs it.");
+
+pub(super) fn check_source(url: &str, version: Version) -> Result<(), Problem> {
+    if url.is_empty() {
+        return Ok(());
+    }
+    if let Some(rest) = url.strip_prefix("data:") {
+        return check_data(rest);
+    }
+    let is_known = match scheme(url)?.as_str() {
+        "http" | "https" | "tftp" => true,
+        "s3" => version >= Version::V2_1 && !url.ends_with("?versionId="),
+        // Only that version takes this scheme in capitals.
+        "data" => version == Version::V2_0,
+        "gs" => version >= Version::V3_2,
+        "arn" => version >= Version::V3_4 && is_s3_object(url),
+        _ => false,
+    };
+    let problem = "has no scheme that this version of Ignition takes, such as data: or https:";
+    if is_known { Ok(()) } else { Err((problem, ENCODE)) }
+}
+
+pub(super) fn is_http(url: &str) -> bool {
+    scheme(url).is_ok_and(|scheme| scheme == "http" || scheme == "https")
+}
+
+/// In lower case, if Go's `url.Parse` takes the URL. Its rarer refusals are left out.
+fn scheme(url: &str) -> Result<String, Problem> {
+    let url = url.split('#').next().unwrap_or_default();
+    let (scheme, rest) = url.split_once(':').unwrap_or_default();
+    let rest = rest.split('?').next().unwrap_or_default();
+    let authority = rest.strip_prefix("//").and_then(|rest| rest.split('/').next());
+    let host = authority.and_then(|authority| authority.rsplit('@').next()).unwrap_or_default();
+    let port = host.rsplit_once(':').filter(|_| !host.contains('[')).unwrap_or_default().1;
+    let is_valid = !url.bytes().any(|byte| byte.is_ascii_control())
+        && !host.bytes().any(|byte| b" \\^`{|}".contains(&byte))
+        && port.bytes().all(|byte| byte.is_ascii_digit())
+        && (!rest.starts_with('/') || has_whole_escapes(rest.as_bytes()));
+    if is_valid { Ok(scheme.to_ascii_lowercase()) } else { Err(MALFORMED) }
+}
+
+fn is_s3_object(arn: &str) -> bool {
+    let mut parts = arn.split(':');
+    parts.nth(2) == Some("s3") && parts.nth(2).is_some() && arn.contains('/')
+}
+
+/// Checks what follows `data:`.
+pub(super) fn check_data(rest: &str) -> Result<(), Problem> {
+    let (encoding, data) = split_header(rest.as_bytes()).ok_or(BAD_HEADER)?;
+    match encoding {
+        Encoding::Base64 => {
+            let digits = data.strip_suffix(b"==").or(data.strip_suffix(b"=")).unwrap_or(data);
+            if !all(digits, is_base64) {
+                Err(("has a character that is not base64, such as a space or a line break", ENCODE))
+            } else if !data.len().is_multiple_of(4) {
+                Err(("has base64 that is cut short, or lacks its = padding", ENCODE))
+            } else {
+                Ok(())
+            }
+        }
+        Encoding::Percent if !all(data, is_url_character) => {
+            Err(("has a character that must be encoded, such as a space or a line break", ENCODE))
+        }
+        Encoding::Percent if !has_whole_escapes(data) => {
+            Err(("has a % that two hexadecimal digits do not follow", "Write % as %25."))
+        }
+        Encoding::Percent => Ok(()),
+    }
+}
+
+enum Encoding {
+    Base64,
+    Percent,
+}
+
+/// Passes over `type/subtype;attribute=value;base64,` of which each part but the comma is optional.
+fn split_header(mut rest: &[u8]) -> Option<(Encoding, &[u8])> {
+    const TYPES: [&str; 9] =
+        ["text", "image", "audio", "video", "application", "message", "multipart", "x-", "X-"];
+    let media_type = token(&mut rest);
+    if !media_type.is_empty() {
+        TYPES.iter().find(|known| media_type.starts_with(known.as_bytes()))?;
+        rest = rest.strip_prefix(b"/")?;
+        token(&mut rest);
+    }
+    while let Some(parameter) = rest.strip_prefix(b";") {
+        rest = parameter;
+        match (token(&mut rest), rest) {
+            (b"base64", [b',', data @ ..]) => return Some((Encoding::Base64, data)),
+            ([_, ..], [b'=', b'"', quoted @ ..]) => rest = after_quoted(quoted)?,
+            ([_, ..], [b'=', value @ ..]) => {
+                rest = value;
+                Some(token(&mut rest))
+                    .filter(|value| !value.is_empty() && has_whole_escapes(value))?;
+            }
+            _ => return None,
+        }
+    }
+    Some((Encoding::Percent, rest.strip_prefix(b",")?))
+}
+
+fn token<'t>(rest: &mut &'t [u8]) -> &'t [u8] {
+    let is_token = |byte: &&u8| {
+        byte.is_ascii_alphanumeric()
+            || (byte.is_ascii_graphic() && !b"()<>@,;:\\\"/[]?=".contains(byte))
+    };
+    let token;
+    (token, *rest) = rest.split_at(rest.iter().take_while(is_token).count());
+    token
+}
+
+fn after_quoted(mut rest: &[u8]) -> Option<&[u8]> {
+    loop {
+        rest = match rest {
+            [b'"', after @ ..] => return Some(after),
+            [b'\\', _, after @ ..] | [b' '..=b'~', after @ ..] => after,
+            _ => return None,
+        };
+    }
+}
+
+// These see every byte of every file. They neither branch nor stop early, so that the compiler
+// turns them into SIMD.
+
+#[inline(always)]
+fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    bytes.iter().fold(true, |so_far, byte| so_far & test(*byte))
+}
+
+#[inline(always)]
+fn is_within(byte: u8, first: u8, last: u8) -> bool {
+    byte.wrapping_sub(first) <= last - first
+}
+
+#[inline(always)]
+fn is_base64(byte: u8) -> bool {
+    is_within(byte | 0x20, b'a', b'z') | is_within(byte, b'/', b'9') | (byte == b'+')
+}
+
+#[inline(always)]
+fn is_url_character(byte: u8) -> bool {
+    let is_excluded = is_within(byte, b'"', b'#')
+        | (byte | 2 == b'>')
+        | is_within(byte | 0x20, b'{', b'}')
+        | (byte == b'^')
+        | (byte == b'`');
+    is_within(byte, b'!', b'~') & !is_excluded
+}
+
+fn has_whole_escapes(bytes: &[u8]) -> bool {
+    let is_hex = |byte: u8| is_within(byte, b'0', b'9') | is_within(byte | 0x20, b'a', b'f');
+    let from = |start: usize| bytes.get(start..).unwrap_or_default();
+    let triples = bytes.iter().zip(from(1)).zip(from(2));
+    !from(bytes.len().saturating_sub(2)).contains(&b'%')
+        && triples.fold(true, |so_far, ((first, second), third)| {
+            so_far & ((*first != b'%') | (is_hex(*second) & is_hex(*third)))
+        })
+}

@@ -1,0 +1,154 @@
+//! What a running node cannot be changed to. The operator refuses to render it.
+
+use super::ignition::{Flaws, Index, Record, Value, flaws_of_merged};
+use super::rendering::Rendering;
+use crate::json::Json;
+
+/// It tells a node to skip its checks.
+pub(super) const FORCE_FILE: &str = "/run/machine-config-daemon-force";
+
+const AT_INSTALLATION: &str = "Only a node's first boot applies it";
+
+/// A list that only a first boot applies.
+struct Fixed {
+    path: [&'static str; 2],
+    /// Its name in a MachineConfiguration's overrides.
+    allowed_by: Option<&'static str>,
+    instead: &'static str,
+}
+
+const FOR_NEW_NODES: &str = "give it to a new pool, before that pool's first render";
+
+#[rustfmt::skip]
+const FIXED: [Fixed; 8] = [
+    Fixed { path: ["storage", "disks"], allowed_by: Some("Disks"), instead: FOR_NEW_NODES },
+    Fixed { path: ["storage", "raid"], allowed_by: Some("Raid"), instead: FOR_NEW_NODES },
+    Fixed { path: ["storage", "filesystems"], allowed_by: Some("FileSystems"), instead: "use units that format and mount it" },
+    Fixed { path: ["storage", "directories"], allowed_by: None, instead: "use a file in /etc/tmpfiles.d" },
+    Fixed { path: ["storage", "links"], allowed_by: None, instead: "use a file in /etc/tmpfiles.d" },
+    Fixed { path: ["passwd", "groups"], allowed_by: None, instead: "use a file in /etc/sysusers.d" },
+    Fixed { path: ["kernelArguments", "shouldExist"], allowed_by: None, instead: "use spec.kernelArguments" },
+    Fixed { path: ["kernelArguments", "shouldNotExist"], allowed_by: None, instead: "use spec.kernelArguments" },
+];
+
+/// The parts of storage that a cluster lets change, for new nodes. The default allows none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Overrides([bool; FIXED.len()]);
+
+impl Overrides {
+    /// Those of the MachineConfiguration `cluster`.
+    #[cfg(feature = "reconcile")]
+    pub fn of(machine_configuration: &serde_json::Value) -> Self {
+        Self::read(Json::parse(&machine_configuration.to_string()).unwrap_or_default())
+    }
+
+    pub(super) fn read(machine_configuration: Json<'_>) -> Self {
+        let path = ["spec", "irreconcilableValidationOverrides", "storage"];
+        let names = path.iter().fold(machine_configuration, |json, key| json.pick([key])[0]);
+        let is_listed =
+            |name| names.items().any(|listed| listed.as_str().is_some_and(|l| l == name));
+        Self(FIXED.each_ref().map(|fixed| fixed.allowed_by.is_some_and(is_listed)))
+    }
+}
+
+/// Why nodes that have `current` cannot be given `next`.
+pub(super) fn obstacles<'a>(
+    current: &Rendering<'a>,
+    next: &Rendering<'a>,
+    overrides: Overrides,
+) -> Flaws<'a> {
+    let mut flaws = flaws_of_merged(&next.ignition);
+    let (old, new) = (&current.ignition, &next.ignition);
+    for (fixed, is_allowed) in FIXED.iter().zip(overrides.0) {
+        // Links once came with every installation, so the operator lets all of them go at once.
+        let drops_every_link = fixed.path[1] == "links" && new.at(&fixed.path).is_none();
+        if !is_allowed && !drops_every_link {
+            fixed_list(fixed, old.list(&fixed.path), new.list(&fixed.path), &mut flaws);
+        }
+    }
+    if old.list(&USERS) != new.list(&USERS) {
+        new.list(&USERS).iter().for_each(|entry| changed_user(entry, &mut flaws));
+    }
+    new.list(&FILES).iter().for_each(|entry| file(entry, &mut flaws));
+    let mut flaws = flaws.without_positions().within_config();
+    if current.fips != next.fips {
+        let problem = format!("would change from {} to {}", current.fips, next.fips);
+        flaws.add("fips", None, &problem, "FIPS is chosen when the cluster is installed: keep it.");
+    }
+    flaws
+}
+
+/// Whether the two differ in a part that [`obstacles`] compares.
+pub(super) fn differ_in_fixed_parts(old: &Record<'_>, new: &Record<'_>) -> bool {
+    let mut paths = FIXED.iter().map(|fixed| &fixed.path).chain([&USERS]);
+    paths.any(|path| old.list(path) != new.list(path))
+}
+
+pub(super) const FILES: [&str; 2] = ["storage", "files"];
+const USERS: [&str; 2] = ["passwd", "users"];
+
+fn fixed_list<'a>(fixed: &Fixed, old: &[Value<'a>], new: &[Value<'a>], flaws: &mut Flaws<'a>) {
+    if old == new {
+        return;
+    }
+    let remedy = format!("{AT_INSTALLATION}: {}.", fixed.instead);
+    let keep = format!("{AT_INSTALLATION}: keep it as it was installed.");
+    let (old_index, new_index) = (Index::of(old), Index::of(new));
+    let mut is_only_reordered = true;
+    for entry in new {
+        let (problem, remedy) = match old_index.position(&entry.identity()) {
+            None => ("would be added", &remedy),
+            Some(at) if old[at] != *entry => ("would change", &keep),
+            Some(_) => continue,
+        };
+        is_only_reordered = false;
+        report(fixed.path, Some(entry), problem, remedy, flaws);
+    }
+    for entry in old.iter().filter(|entry| new_index.position(&entry.identity()).is_none()) {
+        is_only_reordered = false;
+        report(fixed.path, Some(entry), "would be removed", &keep, flaws);
+    }
+    if is_only_reordered {
+        report(fixed.path, None, "would change its order", &keep, flaws);
+    }
+}
+
+/// While the list of users changes at all, it may hold only core's keys and password.
+fn changed_user<'a>(entry: &Value<'a>, flaws: &mut Flaws<'a>) {
+    let Some(user) = entry.as_record() else { return };
+    let is_login = |name: &str| matches!(name, "sshAuthorizedKeys" | "passwordHash");
+    let (problem, remedy) = if user.text("name") != "core" {
+        ("is not core", "While users change, core must be the only one: give it the keys.")
+    } else if user.iter().any(|(name, _)| name != "name" && !is_login(name)) {
+        ("has more than keys and a password", "Set only sshAuthorizedKeys and passwordHash.")
+    } else if !user.iter().any(|(name, _)| is_login(name)) {
+        ("has neither a key nor a password", "Give it one, or remove the user.")
+    } else {
+        return;
+    };
+    report(USERS, Some(entry), problem, remedy, flaws);
+}
+
+fn file<'a>(entry: &Value<'a>, flaws: &mut Flaws<'a>) {
+    let Some(file) = entry.as_record() else { return };
+    if file.has("append") {
+        report(FILES, Some(entry), "has append", "Give the whole file in contents.source.", flaws);
+    }
+    if file.text("path") == FORCE_FILE {
+        report(FILES, Some(entry), "is reserved", "Create it by hand, on the one node.", flaws);
+    }
+}
+
+fn report<'a>(
+    list: [&'static str; 2],
+    entry: Option<&Value<'a>>,
+    problem: &str,
+    remedy: &str,
+    flaws: &mut Flaws<'a>,
+) {
+    let start = flaws.mark();
+    let identity = entry.map(|entry| Value::Text(entry.identity().into_owned().into()));
+    flaws.add("", identity.as_ref(), problem, remedy);
+    flaws.within_entry(start, 0, entry.and_then(Value::as_record));
+    list.iter().rev().for_each(|name| flaws.within_field(start, name));
+}

@@ -1,0 +1,23 @@
+//! MachineConfigs: whether the operator takes one, what a pool renders from several, and whether
+//! its nodes can change to that.
+//!
+//! Nothing here shows what is under `spec.config`, apart from paths, modes, names and versions.
+
+mod ignition;
+mod irreconcilable;
+#[cfg(feature = "reconcile")]
+mod reconcile;
+mod rendering;
+mod spec;
+
+#[cfg(feature = "reconcile")]
+pub use irreconcilable::Overrides;
+#[cfg(feature = "reconcile")]
+pub use reconcile::{Change, ConfigError, ConfigSpec, Edit, Item, MachineConfig, Merged, selected};
+
+const ROLE_LABEL: &str = "machineconfiguration.openshift.io/role";
+
+/// Whether a config with this name, and owners of these kinds, is one that a pool rendered.
+fn is_rendered(name: &str, mut owner_kinds: impl Iterator<Item: AsRef<str>>) -> bool {
+    name.starts_with("rendered-") || owner_kinds.any(|kind| kind.as_ref() == "MachineConfigPool")
+}

@@ -1,0 +1,70 @@
+//! What the operator judges in one MachineConfig's `spec`.
+
+use std::borrow::Cow;
+
+use super::ignition::{Flaws, Ignition, Unjudged, Value};
+use crate::json::Object;
+use crate::text::{Quoted, nearest};
+
+const KERNEL_TYPES: [&str; 3] = ["default", "realtime", "64k-pages"];
+
+pub(super) struct Spec<'a> {
+    pub ignition: Ignition<'a>,
+    pub fips: bool,
+    kernel_type: Cow<'a, str>,
+    has_kernel_devel: bool,
+}
+
+impl<'a> Spec<'a> {
+    pub fn read(spec: &Object<'a>) -> Result<Self, Unjudged> {
+        let mut extensions = spec.get("extensions").items();
+        Ok(Self {
+            ignition: Ignition::read(spec.get("config"))?,
+            fips: spec.get("fips").as_bool() == Some(true),
+            kernel_type: spec.get("kernelType").as_str().unwrap_or_default(),
+            has_kernel_devel: extensions
+                .any(|name| name.as_str().is_some_and(|n| n == "kernel-devel")),
+        })
+    }
+
+    pub fn kernel(&self) -> Kernel {
+        let other = KERNEL_TYPES.into_iter().skip(1).find(|known| *known == self.kernel_type);
+        Kernel { other, has_devel: self.has_kernel_devel }
+    }
+
+    /// Why the operator would refuse it, whatever else a pool selects.
+    pub fn flaws(&self) -> Flaws<'a> {
+        let mut flaws = self.ignition.flaws().within_config();
+        let kernel_type = &self.kernel_type;
+        if !kernel_type.is_empty() && !KERNEL_TYPES.contains(&&**kernel_type) {
+            let problem =
+                format!("is {}, and not default, realtime or 64k-pages", Quoted(kernel_type));
+            let remedy = format!("Did you mean {}?", nearest(kernel_type, &KERNEL_TYPES));
+            flaws.add("kernelType", Some(&Value::Text(kernel_type.clone())), &problem, &remedy);
+        }
+        self.kernel().check(&mut flaws);
+        flaws
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Kernel {
+    /// Its type, unless that is the default.
+    pub other: Option<&'static str>,
+    /// Whether the extension `kernel-devel` is installed.
+    pub has_devel: bool,
+}
+
+impl Kernel {
+    /// A later config cannot go back to the default kernel.
+    pub fn then(self, later: Self) -> Self {
+        Self { other: later.other.or(self.other), has_devel: self.has_devel || later.has_devel }
+    }
+
+    pub fn check(self, flaws: &mut Flaws<'_>) {
+        if self.has_devel && self.other.is_some() {
+            let problem = "has kernel-devel beside a kernelType other than default";
+            flaws.add("extensions", None, problem, "Remove one of the two.");
+        }
+    }
+}
