@@ -30,11 +30,10 @@ endif
 push: generate annotated-policy.wasm
 	kwctl push annotated-policy.wasm "$$(grep -o 'registry://.*' deploy/components/module/kustomization.yaml)"
 
-# Host builds all say --workspace, so that they share one build of the dependencies.
 demo: policy.wasm
-	cargo build --locked --workspace --example demo
-	@$(TARGET)/debug/examples/demo
+	cargo run --locked --package statusguard-demo
 
+# Every other host build says --workspace, so that they share one build of the dependencies.
 test: annotated-policy.wasm
 	@$(NEED) control-plane
 	cargo test --locked --workspace

@@ -1,0 +1,15 @@
+//! The demo, on the module that `make` built.
+
+use std::process::Command;
+
+#[test]
+fn it_denies_the_mistakes_and_allows_the_rest() {
+    let output = Command::new(env!("CARGO_BIN_EXE_demo")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let printed = String::from_utf8(output.stdout).unwrap();
+    let stories = printed.lines().filter(|line| line.starts_with(char::is_uppercase));
+    let verdicts = Vec::from_iter(stories.filter_map(|line| line.rsplit(' ').next()));
+    assert_eq!(verdicts.join(" "), "DENIED DENIED DENIED DENIED allowed allowed allowed");
+    assert!(printed.contains("\n  [update-downgrade] "), "{printed}");
+    assert!(printed.contains("\n  Warning: [status-via-main] "), "{printed}");
+}
