@@ -2,6 +2,7 @@
 
 mod files;
 mod formats;
+mod released;
 mod verdicts;
 
 use assert_cmd::Command;

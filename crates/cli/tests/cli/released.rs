@@ -1,0 +1,94 @@
+//! What the released command read and printed, in `tests/released`, holds today too.
+//!
+//! Those files are a record of commit 2a9e0df. Do not edit them to make a test pass, unless the
+//! released result was wrong; then say so in docs/upgrading.md.
+
+use std::path::PathBuf;
+
+use rstest::rstest;
+use serde_json::{Value, json};
+use statusguard_testkit::{entries, root};
+
+use crate::{run, statusguard};
+
+/// These hold sentences for people, which may be reworded.
+const PROSE: [&str; 6] = ["appliesTo", "example", "message", "reason", "remedy", "summary"];
+/// These lists may gain entries, as rules are added. The top level of `explain` is one too.
+const GROWING: [&str; 2] = ["", "findings"];
+
+fn folder() -> PathBuf {
+    root().join("crates/cli/tests/released")
+}
+
+/// Where `today` first fails to hold `released`. `path` has the keys that lead to both.
+fn first_break(path: &str, released: &Value, today: &Value) -> Option<String> {
+    let key = path.rsplit('.').next().unwrap_or_default();
+    // Users' alerts match the messages in a pool's computed status.
+    let is_prose = PROSE.contains(&key) && !path.contains(".status.");
+    let holds = match (released, today) {
+        (Value::Object(members), Value::Object(todays)) => {
+            return members.iter().find_map(|(key, member)| match todays.get(key) {
+                Some(today) => first_break(&format!("{path}.{key}"), member, today),
+                None => Some(format!("{path}.{key} is gone")),
+            });
+        }
+        (Value::Array(items), Value::Array(todays)) if GROWING.contains(&key) => {
+            let is_held =
+                |item| todays.iter().any(|today| first_break(path, item, today).is_none());
+            let lost = items.iter().find(|item| !is_held(item));
+            return lost.map(|item| format!("{path} no longer has {item}, but {today}"));
+        }
+        (Value::Array(items), Value::Array(todays)) if items.len() == todays.len() => {
+            return items
+                .iter()
+                .zip(todays)
+                .find_map(|(item, today)| first_break(path, item, today));
+        }
+        (Value::String(_), Value::String(text)) if is_prose => !text.is_empty(),
+        _ => released == today,
+    };
+    (!holds).then(|| format!("{path} was {released}, and is {today}"))
+}
+
+#[test]
+fn todays_reports_hold_the_released_ones() {
+    let recorded = std::fs::read(folder().join("reports.json")).unwrap();
+    let recorded: Vec<Value> = serde_json::from_slice(&recorded).unwrap();
+    assert!(!recorded.is_empty());
+    let breaks = recorded.iter().filter_map(|released| {
+        let args = released["args"].as_str().unwrap();
+        let today = run(statusguard(args).arg("--format=json").current_dir(folder()));
+        let broken = if today.code == released["exitCode"] {
+            first_break("", &released["report"], &today.json())
+        } else {
+            Some(format!("exits with {}: {}{}", today.code, today.stdout, today.stderr))
+        };
+        broken.map(|broken| format!("{args}: {broken}"))
+    });
+    let breaks = Vec::from_iter(breaks);
+    assert!(breaks.is_empty(), "{}", breaks.join("\n"));
+}
+
+#[test]
+fn the_released_settings_load() {
+    let files = entries(&folder().join("settings"));
+    assert!(!files.is_empty());
+    for file in files {
+        let mut check = statusguard("check manifests/downgrade.yaml --settings");
+        let today = run(check.arg(&file).current_dir(folder()));
+        assert_eq!((today.code, today.stderr.as_str()), (0, ""), "{file:?}");
+    }
+}
+
+#[rstest]
+#[case::a_new_field(json!({"a": 1}), json!({"a": 1, "b": 2}), true)]
+#[case::a_new_finding(json!({"findings": [1]}), json!({"findings": [2, 1]}), true)]
+#[case::reworded(json!({"message": "a"}), json!({"message": "b"}), true)]
+#[case::a_lost_field(json!({"a": null}), json!({}), false)]
+#[case::another_type(json!({"a": 1}), json!({"a": "1"}), false)]
+#[case::a_lost_finding(json!({"findings": [1]}), json!({"findings": [2]}), false)]
+#[case::another_node(json!({"next": ["a"]}), json!({"next": ["a", "b"]}), false)]
+#[case::a_condition_reworded(json!({"status": {"message": "a"}}), json!({"status": {"message": "b"}}), false)]
+fn what_counts_as_held(#[case] released: Value, #[case] today: Value, #[case] is_held: bool) {
+    assert_eq!(first_break("", &released, &today).is_none(), is_held);
+}

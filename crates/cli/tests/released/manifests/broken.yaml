@@ -1,0 +1,3 @@
+apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfigPool
+kind: MachineConfigPool
