@@ -34,7 +34,7 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         format: Format,
     },
-    /// Show where each pool's update stands, and what happens next
+    /// Show where each pool's update stands, or what a change would reboot
     Plan(PlanArgs),
     /// List the rules, or explain one
     Explain {
@@ -77,10 +77,23 @@ pub struct CheckArgs {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("change").multiple(true))]
 pub struct PlanArgs {
-    /// Files, folders, or - for standard input, with the pools and the nodes
+    /// Files, folders, or - for standard input, with the pools, nodes and MachineConfigs
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Plan the change of applying these manifests (repeatable)
+    #[arg(long, value_name = "PATH", group = "change")]
+    pub apply: Vec<PathBuf>,
+    /// Plan the change of deleting the objects that these manifests name (repeatable)
+    #[arg(long, value_name = "PATH", group = "change")]
+    pub delete: Vec<PathBuf>,
+    /// Replace the live object with the manifest, instead of merging the manifest over it
+    #[arg(long, requires = "change")]
+    pub replace: bool,
+    /// Exit with 1 if the change reboots a node, and with 2 if that cannot be known
+    #[arg(long, requires = "change")]
+    pub fail_on_reboot: bool,
     /// What if this pool had this limit, such as worker=3 or worker=10% (repeatable)
     #[arg(long, value_name = "POOL=N", value_parser = pool_limit)]
     pub max_unavailable: Vec<(String, MaxUnavailable)>,

@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use statusguard::{Rule, Settings};
 use statusguard_offline::{Checker, Dump, InputError, Report, Update, read_settings};
 
-use crate::args::{CheckArgs, CheckFormat, Cli, Command, Format, PlanArgs, PlanFormat};
+use crate::args::{CheckArgs, CheckFormat, Cli, Command, Format, PlanArgs};
 use crate::{input, render};
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub struct Output {
 }
 
 impl Output {
-    fn new(text: String, exit: Exit, errors: &[InputError]) -> Self {
+    pub fn new(text: String, exit: Exit, errors: &[InputError]) -> Self {
         let exit = if errors.is_empty() { exit } else { Exit::BadInput };
         Self { text, errors: errors.iter().map(InputError::to_string).collect(), exit }
     }
@@ -65,7 +65,7 @@ pub fn run(cli: Cli) -> Result<Output, InputError> {
 fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
     let paths: Vec<&PathBuf> = match &cli.command {
         Command::Check(args) => args.paths.iter().chain(&args.old).collect(),
-        Command::Plan(args) => args.paths.iter().collect(),
+        Command::Plan(args) => args.paths.iter().chain(&args.apply).chain(&args.delete).collect(),
         Command::Review { file, .. } => vec![file],
         Command::Explain { .. } | Command::Completions { .. } => Vec::new(),
     };
@@ -113,14 +113,7 @@ fn check(args: CheckArgs, settings: Settings) -> Output {
 
 fn plan(args: &PlanArgs) -> Output {
     let (dump, errors) = read_dump(&args.paths);
-    let mut plan = dump.plan(&args.max_unavailable);
-    plan.errors.splice(..0, errors);
-    let text = match args.format {
-        PlanFormat::Text => render::plan::text(&plan),
-        PlanFormat::Json => render::json(&plan),
-        PlanFormat::Markdown => render::plan::markdown(&plan),
-    };
-    Output::new(text, Exit::Allowed, &plan.errors)
+    crate::plan::run(args, &dump, errors)
 }
 
 fn read_dump(paths: &[PathBuf]) -> (Dump, Vec<InputError>) {

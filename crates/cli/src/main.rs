@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod input;
+mod plan;
 mod render;
 
 use std::io::{self, Write};

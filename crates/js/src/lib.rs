@@ -1,8 +1,9 @@
 //! The WebAssembly half of the npm package. It speaks JSON text; `ts/` gives it types.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use statusguard::{Rule, Settings};
-use statusguard_offline::{Checker, Dump, InputError, Report, Source, Update};
+use statusguard_offline::{Change, Checker, Dump, InputError, Report, Source, Update};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 const INPUT: &str = "<input>";
@@ -20,6 +21,14 @@ struct CheckOptions {
     deny_warnings: bool,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct PlanOptions {
+    apply: Option<String>,
+    delete: Option<String>,
+    replace: bool,
+}
+
 /// The verdict on an admission request.
 #[wasm_bindgen]
 pub fn review(request: &str, settings: &str) -> Result<String, JsError> {
@@ -33,9 +42,7 @@ pub fn review(request: &str, settings: &str) -> Result<String, JsError> {
 /// The report on some manifests.
 #[wasm_bindgen]
 pub fn check(text: &str, options: &str) -> Result<String, JsError> {
-    // By way of a `Value`, an error has no position in text that the caller never saw.
-    let options = CheckOptions::deserialize(serde_json::from_str::<serde_json::Value>(options)?)
-        .map_err(|error| JsError::new(&format!("options: {error}")))?;
+    let options: CheckOptions = read_options(options)?;
     let settings = Settings::from_json(&options.settings.to_string())?;
     let mut checker = Checker::new(settings).by(options.user, options.as_groups);
     if options.deny_warnings {
@@ -53,10 +60,22 @@ pub fn check(text: &str, options: &str) -> Result<String, JsError> {
     Ok(serde_json::to_string(&report)?)
 }
 
-/// The plan for a dump of pools and nodes.
+/// The plan for a dump, or for a change to it.
 #[wasm_bindgen]
-pub fn plan(text: &str) -> Result<String, JsError> {
-    let plan = dump(INPUT, text)?.plan(&[]);
+pub fn plan(text: &str, options: &str) -> Result<String, JsError> {
+    let PlanOptions { apply, delete, replace } = read_options(options)?;
+    if replace && apply.is_none() {
+        return Err(JsError::new("options: replace needs apply"));
+    }
+    let dump = dump(INPUT, text)?;
+    let plan = if apply.is_none() && delete.is_none() {
+        dump.plan(&[])
+    } else {
+        let mut change = Change::new(if replace { Update::Replace } else { Update::Merge });
+        refuse(&change.apply(&Source::decode("<apply>", apply.unwrap_or_default())?))?;
+        refuse(&change.delete(&Source::decode("<delete>", delete.unwrap_or_default())?))?;
+        dump.plan_change(&change, &[])
+    };
     refuse(&plan.errors)?;
     Ok(serde_json::to_string(&plan)?)
 }
@@ -65,6 +84,12 @@ pub fn plan(text: &str) -> Result<String, JsError> {
 #[wasm_bindgen]
 pub fn rules() -> Result<String, JsError> {
     Ok(serde_json::to_string(&Vec::from_iter(Rule::ALL.iter().map(|rule| rule.info())))?)
+}
+
+/// By way of a `Value`, an error has no position in text that the caller never saw.
+fn read_options<T: DeserializeOwned>(options: &str) -> Result<T, JsError> {
+    serde_json::from_value(serde_json::from_str(options)?)
+        .map_err(|error| JsError::new(&format!("options: {error}")))
 }
 
 fn dump(name: &str, text: &str) -> Result<Dump, JsError> {

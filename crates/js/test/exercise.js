@@ -1,5 +1,5 @@
 // Runs in Node and in the browser, and returns what the package did, for the test to judge.
-export function exercise(statusguard, { cases, dump, manifest }) {
+export function exercise(statusguard, { cases, dump, manifest, change }) {
   const thrown = (call) => {
     try {
       return `returned ${JSON.stringify(call())}`;
@@ -23,6 +23,8 @@ export function exercise(statusguard, { cases, dump, manifest }) {
     () => check(`${"- ".repeat(100_000)}a`),
     () => check(["l0: &l0 a", ...levels].join("\n")),
     () => plan("kind: Pod"),
+    () => plan(dump, { replace: true }),
+    () => plan(dump, { apply: "a: 1\na: 2" }),
   ].map(thrown);
   return {
     errors,
@@ -32,6 +34,9 @@ export function exercise(statusguard, { cases, dump, manifest }) {
     excused: check(manifest, { old: dump, as: "me", asGroups: ["statusguard-break-glass"] }).allowed,
     strict: check(manifest, { denyWarnings: true }).allowed,
     plan: plan(dump),
+    mapped: [dump].map(plan)[0],
+    applied: plan(change.dump, { apply: change.config }),
+    deleted: plan(change.dump, { delete: change.dump }).change.deletedPools,
     rules: rules(),
   };
 }

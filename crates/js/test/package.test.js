@@ -27,7 +27,9 @@ inProject("npm", "install", "--offline", "--no-audit", "--no-fund", `./${tarball
 const cases = Object.entries(JSON.parse(read("e2e-tests/cases/expected.json"))).map(([name, label]) => {
   return { name, ...label, review: JSON.parse(read(`e2e-tests/cases/${name}.json`)) };
 });
-const input = { cases, dump: read("examples/cluster.yaml"), manifest: read("examples/downgrade.yaml") };
+const change = { dump: read("examples/idle-cluster.yaml"), config: read("examples/chrony.yaml") };
+const planChange = ["plan", "examples/idle-cluster.yaml", "--apply=examples/chrony.yaml"];
+const input = { cases, change, dump: read("examples/cluster.yaml"), manifest: read("examples/downgrade.yaml") };
 
 function command(args, stdin) {
   const program = process.env.STATUSGUARD ?? assert.fail("run this through `make npm-test`");
@@ -52,6 +54,8 @@ function assertRight(results) {
     "<input>:1: is nested over the limit of 100 levels",
     "<input>:16: has aliases that expand over the limit of 4 MiB",
     "the input: has no MachineConfigPool; give the output of oc get mcp,nodes -o yaml",
+    "options: replace needs apply",
+    '<apply>:2: duplicate key "a", first on line 1; keep one, or separate documents with ---',
   ]);
   for (const [index, { name, allowed, deny, warn }] of cases.entries()) {
     const verdict = results.verdicts[index];
@@ -63,6 +67,9 @@ function assertRight(results) {
   assert.deepEqual(results.report, command(["check", "-", "--old=examples/cluster.yaml"], input.manifest));
   assert.deepEqual([results.report.allowed, results.excused, results.strict], [false, true, false]);
   assert.deepEqual(results.plan, command(["plan", "examples/cluster.yaml"]));
+  assert.deepEqual(results.mapped, results.plan);
+  assert.deepEqual(results.applied, command(planChange));
+  assert.deepEqual([results.applied.change.reboots, results.deleted], [true, ["master", "worker"]]);
   assert.deepEqual(results.rules, command(["explain"]));
 }
 
@@ -116,10 +123,12 @@ test("the types fit the real results, reject misuse, and have no any", async () 
   const literal = (value) => JSON.stringify(value, (key, field) => (key === "errors" ? undefined : field));
   write(
     "consumer.ts",
-    `import { check, review, type Plan, type Report, type RuleInfo, type Verdict } from "statusguard";
+    `import { check, plan as planOf, review, type Plan, type Report, type RuleInfo, type Verdict } from "statusguard";
     export const verdicts: Verdict[] = ${literal(commandVerdicts)};
     export const report: Report = ${literal(command(["check", "examples"]))};
     export const plan: Plan = ${literal(command(["plan", "examples/cluster.yaml"]))};
+    export const changed: Plan = ${literal(command(planChange))};
+    export const plans: Plan[] = [planOf("", { apply: "" }), ...[""].map(planOf)];
     export const rules: RuleInfo[] = ${literal(command(["explain"]))};
     export const line: number = check("").objects[0].findings[0].line;
     // @ts-expect-error

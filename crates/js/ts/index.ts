@@ -1,5 +1,5 @@
 import { requireLoaded } from "./load.js";
-import type { CheckOptions, Plan, Report, RuleInfo, Settings, Verdict } from "./types.js";
+import type { CheckOptions, Plan, PlanOptions, Report, RuleInfo, Settings, Verdict } from "./types.js";
 import * as wasm from "./wasm/statusguard.js";
 
 export { init, init as default } from "./load.js";
@@ -24,11 +24,16 @@ export function check(text: string, options?: CheckOptions): Report {
 }
 
 /**
- * Shows where each pool's update stands, from a dump of pools and nodes in YAML or JSON.
- * @throws Error if the text has a fault, no pool, or a pool that cannot be planned.
+ * Shows where each pool's update stands, from a dump of pools and nodes in YAML or JSON. With
+ * `apply` or `delete`, it shows the pools after that change; the dump then needs the MachineConfigs.
+ * @throws Error if a text has a fault, or the dump has no pool, or a pool that cannot be planned.
  */
-export function plan(text: string): Plan {
-  return call(() => wasm.plan(requireText(text))) as Plan;
+export function plan(text: string, options?: PlanOptions): Plan;
+/** So that `texts.map(plan)` works, an index in place of the options is passed over. */
+export function plan(text: string): Plan;
+export function plan(text: string, options?: PlanOptions | number): Plan {
+  const given = typeof options === "number" ? undefined : options;
+  return call(() => wasm.plan(requireText(text), toJson("options", given ?? {}))) as Plan;
 }
 
 /** Every rule, with its default level, reason, example and remedy. */

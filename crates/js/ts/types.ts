@@ -141,6 +141,58 @@ export interface PoolPlan {
   emptyBecause: string | null;
   /** For a pool whose nodes are all at its target, the waves that a new target would take. */
   wavesIfRetargeted: string[][];
+  /** In the plan of a change, what it does to this pool. */
+  change?: PoolChange;
+}
+
+/** The change to plan, as in the flags of `statusguard plan`. */
+export interface PlanOptions {
+  /** Manifests to create or update, in YAML or JSON. */
+  apply?: string;
+  /** Manifests of the objects to delete. */
+  delete?: string;
+  /** Replace the live object, instead of merging the manifest over it. */
+  replace?: boolean;
+}
+
+/** What a node goes through to take up a configuration. */
+export type Disruption = "none" | "reload" | "restart" | "reboot";
+
+/** What a change does to one pool. A `null` means that it cannot be known. */
+export interface PoolChange {
+  /** Whether its target is replaced. A new pool has none to replace. */
+  retargeted: boolean | null;
+  /** Whether it is known to select no config afterwards, or invalid or irreconcilable ones. */
+  renderFails: boolean;
+  machineCount: number;
+  joins: string[];
+  leaves: string[];
+  /** The worst that any of its nodes goes through. */
+  disruption: Disruption | null;
+  /** The edits that cause that disruption, or why it fails to render or cannot be known. */
+  because: string[];
+  created: boolean;
+  /** How many of its nodes the change sends to another configuration. */
+  affected: number;
+  /** How many of those reboot. */
+  rebooting: number;
+  /** What its nodes do in place of a reboot, such as `restart crio.service`. */
+  actions: string[];
+  /** Everything that changes on its nodes, the most disruptive first. */
+  edits: { what: string; disruption: Disruption }[];
+}
+
+/** What a change does to the cluster as a whole. */
+export interface ChangePlan {
+  /** Whether it reboots a node, now or when a pause is lifted. `null` if that cannot be known. */
+  reboots: boolean | null;
+  /** The outcome, in a few sentences. They hold names from the input, unescaped. */
+  summary: string[];
+  /** Harm that it does beside that, and the parts of it that are not planned. */
+  warnings: string[];
+  /** The nodes that change pools. `null` is no pool. */
+  moves: { node: string; from: string | null; to: string | null }[];
+  deletedPools: string[];
 }
 
 /** An update of the cluster that has not finished. */
@@ -162,6 +214,8 @@ export interface Plan {
   /** Nodes that belong to no pool, because several custom pools select them. */
   contested: { node: string; pools: string[] }[];
   update: ClusterUpdate | null;
+  /** Only the plan of a change has it. */
+  change?: ChangePlan;
 }
 
 /** A rule's entry in the catalogue. */

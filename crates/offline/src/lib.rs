@@ -34,8 +34,8 @@ pub use check::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update}
 pub use dump::{Dump, DumpKind};
 pub use error::InputError;
 pub use plan::{
-    Blocker, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption, Move,
-    Phase, Plan, PoolChange, PoolPlan, PoolState,
+    Blocker, Change, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption,
+    Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
 };
 pub use review::review;
 pub use settings::read_settings;

@@ -2,6 +2,7 @@
 
 mod files;
 mod formats;
+mod plan;
 mod released;
 mod verdicts;
 

@@ -9,7 +9,7 @@ mod vacancy;
 
 use statusguard::pool::{Fleet, MaxUnavailable};
 
-pub use change::{ChangePlan, ConfigEdit, Disruption, Move, PoolChange};
+pub use change::{Change, ChangePlan, ConfigEdit, Disruption, Move, PoolChange};
 pub use report::{
     Blocker, ClusterUpdate, ContestedNode, Difference, Phase, Plan, PoolPlan, PoolState,
 };

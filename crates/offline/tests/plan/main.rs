@@ -1,5 +1,9 @@
 //! Plans of a cluster as it stands, and of changes to it.
 
+mod change;
+mod cluster;
+mod disruption;
+mod recorded;
 mod state;
 
 use serde_json::Value;

@@ -15,7 +15,7 @@ pub fn markdown(plan: &Plan) -> String {
         blocks.push(format!("**This plan is incomplete: its input has {errors}.**"));
     }
     if let Some(change) = &plan.change {
-        blocks.extend(change.summary.iter().map(|line| format!("**{}**", escaped(line))));
+        blocks.extend(change.summary.iter().map(|line| escaped(line)));
         warnings.extend(change.warnings.iter().cloned());
     }
     warnings.extend(plan.update.iter().map(outline::cluster_update));

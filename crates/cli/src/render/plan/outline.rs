@@ -27,9 +27,7 @@ pub fn headline(pool: &PoolPlan) -> Headline {
 fn state(pool: &PoolPlan) -> (Style, &'static str, String) {
     let target = pool.target.as_deref().unwrap_or_default();
     match pool.state {
-        PoolState::Updated if pool.paused => {
-            (YELLOW, "paused", format!(" at {target}; nothing is pending"))
-        }
+        PoolState::Updated if pool.paused => (YELLOW, "paused", format!(", and idle at {target}")),
         PoolState::Updated => (GREEN, "updated", format!(" to {target}")),
         PoolState::Paused => (YELLOW, "paused", format!("; will not update to {target}")),
         PoolState::Deleting => (YELLOW, "being deleted", "; starts no update".into()),

@@ -2,6 +2,7 @@
 
 use anstyle::Style;
 use statusguard_offline::{Plan, PoolPlan};
+use textwrap::core::display_width;
 
 use super::section::{Row, Section, sections};
 use super::{bar, outline};
@@ -33,7 +34,11 @@ fn paragraphs(style: Style, texts: &[String]) -> String {
 fn pool(pool: &PoolPlan) -> String {
     let (name, headline) = (styled(BOLD, printable(&pool.name)), outline::headline(pool));
     let (state, detail) = (styled(headline.style, headline.state), printable(&headline.detail));
-    let mut text = wrapped("", "  ", &format!("{name}  {state}{detail}"));
+    let line = format!("{name}  {state}{detail}");
+    let mut text = match line.rsplit_once(", ").filter(|_| display_width(&line) > WIDTH) {
+        Some((start, clause)) => wrapped("", "  ", &format!("{start},\n{clause}")),
+        None => wrapped("", "  ", &line),
+    };
     if pool.change.is_none() {
         text.extend(bar::progress(pool));
     }
@@ -75,5 +80,5 @@ fn lead(row: &Row, widths: &[usize]) -> String {
 }
 
 fn width(text: &str) -> usize {
-    textwrap::core::display_width(&printable(text))
+    display_width(&printable(text))
 }

@@ -1,0 +1,94 @@
+//! Where a change sends each node, and what differs there.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use statusguard::config::{Item, Merged};
+use statusguard::pool::{MachineConfigPool, NodeState};
+
+use super::impact::Comparison;
+use super::rendering::Rendering;
+use super::sources::Sources;
+
+/// A way from one rendered config to another, which many nodes may share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Journey<'a> {
+    pub from: &'a str,
+    /// Where the node was going anyway. The change is not blamed for that part of the way.
+    pub bound_for: &'a str,
+    to: &'a str,
+    pub old_pool: Option<&'a str>,
+}
+
+impl<'a> Comparison<'a> {
+    /// Each with its number of nodes. An empty pool has the journey that a node of it would make.
+    pub fn journeys(
+        &self,
+        old: Option<&'a MachineConfigPool>,
+        pool: &'a MachineConfigPool,
+        members: &[NodeState<'a>],
+    ) -> BTreeMap<Journey<'a>, usize> {
+        let mut journeys = BTreeMap::new();
+        for journey in members.iter().filter_map(|node| self.journey(*node, pool)) {
+            *journeys.entry(journey).or_default() += 1;
+        }
+        let ends = old.and_then(MachineConfigPool::target).zip(pool.target());
+        if let Some((from, to)) = ends.filter(|(from, to)| members.is_empty() && from != to) {
+            let journey = Journey { from, bound_for: from, to, old_pool: Some(pool.name()) };
+            journeys.insert(journey, self.machine_count(pool, members));
+        }
+        journeys
+    }
+
+    /// `None` if the change sends the node nowhere new.
+    fn journey(&self, node: NodeState<'a>, pool: &'a MachineConfigPool) -> Option<Journey<'a>> {
+        let from = self.before.node(node.name())?.desired_config();
+        let old_pool = self.was_in.get(node.name()).map(|(_, old)| *old);
+        let heading = old_pool.filter(|old| !old.is_paused() || pool.is_paused());
+        let bound_for = heading.and_then(MachineConfigPool::target).unwrap_or(from);
+        let old_pool = old_pool.map(MachineConfigPool::name);
+        let by_pool = pool.target().filter(|to| ![from, bound_for].contains(to));
+        let by_hand = Some(node.desired_config()).filter(|to| ![from, ""].contains(to));
+        let by_pool = by_pool.map(|to| Journey { from, bound_for, to, old_pool });
+        by_pool.or(by_hand.map(|to| Journey { from, bound_for: from, to, old_pool }))
+    }
+
+    /// What changes on the way, each with its description, if the dump has enough to tell.
+    pub fn items(
+        &self,
+        journey: &Journey<'_>,
+        pool: &MachineConfigPool,
+        rendering: &Rendering,
+    ) -> Option<BTreeMap<Item, String>> {
+        let Self { before, after, .. } = self;
+        let destination = match rendering {
+            Rendering::Fresh(_, merged) if pool.target() == Some(journey.to) => {
+                Merged::clone(merged)
+            }
+            _ => before.contents(journey.to)?,
+        };
+        let names = BTreeSet::from([journey.from, journey.bound_for]);
+        let starts: Vec<_> = names.into_iter().filter_map(|name| before.contents(name)).collect();
+        let differences = starts.iter().map(|start| differences(&destination, start));
+        let mut items = differences.reduce(|these, those| &these & &those)?;
+        items.extend(self.pending_image(journey, pool));
+
+        let old_pool = journey.old_pool.and_then(|name| before.inventory.pool(name));
+        let old_configs = old_pool.map(|old| before.selected(old)).unwrap_or_default();
+        let sources =
+            Sources::new(starts.first()?, &destination, &old_configs, &after.selected(pool));
+        Some(items.into_iter().map(|item| (item.clone(), sources.describe(&item))).collect())
+    }
+
+    /// A release's OS image is in no source, so only the old target shows that a pause held it back.
+    fn pending_image(&self, journey: &Journey<'_>, pool: &MachineConfigPool) -> Option<Item> {
+        let old = self.before.inventory.pool(pool.name())?;
+        let is_resumed =
+            old.is_paused() && !pool.is_paused() && journey.old_pool == Some(old.name());
+        let held_back = self.before.contents(old.target().filter(|_| is_resumed)?)?;
+        differences(&held_back, &self.before.contents(journey.from)?).take(&Item::OsImage)
+    }
+}
+
+fn differences(next: &Merged, current: &Merged) -> BTreeSet<Item> {
+    next.changes_from(current).into_iter().map(|change| change.item).collect()
+}

@@ -1,0 +1,81 @@
+//! Plans held to what OpenShift's own controllers did.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+use statusguard_offline::{Plan, PoolChange, Update};
+use statusguard_testkit::{entries, real};
+
+use crate::cluster::Cluster;
+
+fn changes(plan: &Plan) -> impl Iterator<Item = (&str, &PoolChange)> {
+    assert_eq!(plan.errors, []);
+    plan.pools.iter().map(|pool| (pool.name.as_str(), pool.change.as_ref().unwrap()))
+}
+
+fn pools_where(plan: &Plan, holds: fn(&PoolChange) -> bool) -> Vec<&str> {
+    changes(plan).filter(|(_, change)| holds(change)).map(|(name, _)| name).collect()
+}
+
+#[test]
+fn each_scene_ends_as_it_did() {
+    for scene in entries(&statusguard_testkit::shared("scenes").unwrap()) {
+        let read = |f: &str| {
+            serde_json::from_slice::<Value>(&std::fs::read(scene.join(f)).unwrap()).unwrap()
+        };
+        let (name, cluster, request, outcome) = (
+            scene.display(),
+            Cluster(vec![read("cluster.json")]),
+            &read("request.json")["request"],
+            &read("expected.json")["outcome"],
+        );
+        let plan = match request["operation"].as_str() {
+            Some("DELETE") => cluster.plan(Update::Replace, &[], &[request["oldObject"].clone()]),
+            _ => cluster.plan(Update::Replace, &[request["object"].clone()], &[]),
+        };
+        let counts = changes(&plan).map(|(pool, change)| (pool, change.machine_count));
+        let planned = json!({
+            "machineCount": BTreeMap::from_iter(counts),
+            "retargeted": pools_where(&plan, |change| change.retargeted != Some(false)),
+            "renderDegraded": pools_where(&plan, |change| change.render_fails),
+        });
+        for (field, planned) in planned.as_object().unwrap() {
+            assert_eq!(planned, &outcome[field], "{name}: {field}");
+        }
+
+        // A plan knows of no orphaning delete, nor of nodes that beat the render controller to a
+        // pool's edited target.
+        let is_beyond_a_plan = request["options"]["propagationPolicy"] == "Orphan"
+            || request["object"]["spec"]["configuration"]
+                != request["oldObject"]["spec"]["configuration"]
+                && request["operation"] == "UPDATE";
+        let warnings = plan.change.unwrap().warnings;
+        let warning = warnings.iter().find(|warning| warning.contains("does not exist"));
+        match outcome["nodesNamingNoConfig"][0].as_str() {
+            _ if is_beyond_a_plan => {}
+            Some(node) => assert!(warning.is_some_and(|text| text.contains(node)), "{name}"),
+            None => assert_eq!(warning, None, "{name}"),
+        }
+    }
+}
+
+#[test]
+fn on_real_clusters_an_unchanged_config_retargets_nothing_and_a_lost_one_does() {
+    let Some(folder) = real::folder() else { return };
+    let mut dumps = entries(&folder.join("openshift"));
+    dumps.retain(|dump| dump.join("mc.yaml").exists());
+    assert!(!dumps.is_empty());
+    for dump in dumps {
+        let cluster = ["mc.yaml", "mcp.yaml", "node.yaml"].map(|f| real::objects(&dump.join(f)));
+        let (configs, cluster) = (cluster[0].clone(), Cluster(cluster.concat()));
+        for update in [Update::Merge, Update::Replace] {
+            let plan = cluster.plan(update, &configs, &[]);
+            assert_eq!(pools_where(&plan, |change| change.retargeted == Some(false)).len(), 2);
+            let whole = plan.change.unwrap();
+            assert_eq!(whole.summary, ["This change reboots no node."]);
+            assert_eq!(whole.warnings, [""; 0]);
+        }
+        let plan = cluster.delete("MachineConfig", "99-worker-ssh");
+        assert_eq!(pools_where(&plan, |change| change.retargeted == Some(true)), ["worker"]);
+    }
+}
