@@ -6,7 +6,9 @@ pub mod configs;
 pub mod fixtures;
 pub mod hostile;
 pub mod markdown;
+pub mod objects;
 pub mod real;
+pub mod scenes;
 mod write;
 
 use std::io::Write as _;
