@@ -5,13 +5,12 @@ use std::process::Command;
 
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
-use statusguard::Kind;
 use statusguard_testkit::fixtures::{ADMIN, controller_of, kubevirt, pool};
 use statusguard_testkit::{merged, read_yaml, root};
 use tempfile::TempDir;
 
 use crate::process::required_program;
-use crate::{Certificate, Kubectl, Process, Webhook, crd, free_port, wait_until};
+use crate::{Certificate, Kubectl, Process, Webhook, all_crds, free_port, wait_until};
 
 const TOKEN: &str = "test-token";
 
@@ -26,7 +25,7 @@ impl Cluster {
     /// A control plane that serves every guarded kind.
     pub fn start() -> Self {
         let cluster = Self::start_bare();
-        cluster.install(&Kind::ALL.iter().map(|kind| crd(*kind)).collect::<Vec<_>>());
+        cluster.install(&all_crds());
         cluster
     }
 

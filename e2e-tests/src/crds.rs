@@ -10,6 +10,11 @@ pub fn resource_of(kind: Kind) -> ApiResource {
     ApiResource::from_gvk(&GroupVersionKind::gvk(kind.group(), "v1", kind.name()))
 }
 
+/// The CRD of every guarded kind that has one.
+pub fn all_crds() -> Vec<Value> {
+    Kind::ALL.iter().filter(|kind| !kind.group().is_empty()).map(|kind| crd(*kind)).collect()
+}
+
 /// OpenShift's own CRD if `../shared/crds` has it, or else one that accepts any field.
 pub fn crd(kind: Kind) -> Value {
     let plural = resource_of(kind).plural;
@@ -22,7 +27,7 @@ pub fn crd(kind: Kind) -> Value {
     match kind {
         Kind::MachineConfigPool => spec["names"]["shortNames"] = json!(["mcp"]),
         Kind::ClusterOperator => spec["names"]["shortNames"] = json!(["co"]),
-        _ if kind.is_kubevirt() => spec["scope"] = "Namespaced".into(),
+        _ if kind.is_namespaced() => spec["scope"] = "Namespaced".into(),
         _ => {}
     }
     if kind.has_status_subresource() {

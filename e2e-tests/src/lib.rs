@@ -12,7 +12,7 @@ mod webhook;
 
 pub use certificate::Certificate;
 pub use cluster::Cluster;
-pub use crds::{crd, open_crd, resource_of};
+pub use crds::{all_crds, crd, open_crd, resource_of};
 pub use host::{Host, artifact};
 pub use kubectl::{Kubectl, Output};
 pub use process::{Process, find_program, free_port, optional_program, wait_until};

@@ -12,7 +12,7 @@ pub const TIME: &str = "2026-03-02T09:00:00Z";
 /// A built-in controller of the kind.
 pub fn controller_of(kind: &str) -> &'static str {
     match kind {
-        "MachineConfigPool" | "ClusterOperator" => {
+        "MachineConfigPool" | "ClusterOperator" | "MachineConfig" | "Node" => {
             "system:serviceaccount:openshift-machine-config-operator:machine-config-controller"
         }
         "ClusterVersion" => "system:serviceaccount:openshift-cluster-version:default",
@@ -39,9 +39,16 @@ pub fn condition(type_: &str, status: &str) -> Value {
 /// A pool of six nodes that have all reached `rendered-a`.
 pub fn pool(name: &str) -> Value {
     let configuration = json!({"name": "rendered-a", "source": [{"name": "00-base"}]});
+    let role = "machineconfiguration.openshift.io/role";
+    let configs = match name {
+        "master" | "worker" | "arbiter" => json!({"matchLabels": {role: name}}),
+        _ => {
+            json!({"matchExpressions": [{"key": role, "operator": "In", "values": ["worker", name]}]})
+        }
+    };
     let spec = json!({
         "configuration": configuration,
-        "machineConfigSelector": {"matchLabels": {"machineconfiguration.openshift.io/role": name}},
+        "machineConfigSelector": configs,
         "nodeSelector": {"matchLabels": {format!("node-role.kubernetes.io/{name}"): ""}},
         "paused": false,
     });

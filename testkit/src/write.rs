@@ -21,7 +21,8 @@ pub struct Write {
 
 impl Write {
     fn new(operation: &str, stored: Value, sent: Value) -> Self {
-        let (group, version) = sent["apiVersion"].as_str().unwrap().split_once('/').unwrap();
+        let api_version = sent["apiVersion"].as_str().unwrap();
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         let kind = sent["kind"].as_str().unwrap();
         let resource = format!("{}s", kind.to_lowercase());
         let kind = json!({"group": group, "version": version, "kind": kind});
@@ -61,6 +62,16 @@ impl Write {
     /// A merge patch to the main resource.
     pub fn patch(stored: Value, patch: Value) -> Self {
         Self::put(stored.clone(), merged(stored, patch))
+    }
+
+    /// A DELETE.
+    pub fn delete(stored: Value) -> Self {
+        Self::new("DELETE", stored.clone(), stored).with(json!({"object": null}))
+    }
+
+    /// The same write with this `fieldManager`.
+    pub fn managed_by(self, manager: &str) -> Self {
+        self.with(json!({"options": {"fieldManager": manager}}))
     }
 
     /// The same write, sent to `/status`.

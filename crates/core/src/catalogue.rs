@@ -1,182 +1,373 @@
 //! Every rule. Messages, settings validation, `explain`, the schema and the manual read this.
 //!
 //! A remedy ends each message, and shares a warning's 256 bytes with the problem: keep it short.
+//! An example is a shell command. A rule's number never changes, so a new rule takes the next one.
 
-use crate::rule::{Level, RuleInfo, catalogue};
+use crate::rule::{Level, Reads, RuleInfo, catalogue};
 
 catalogue! {
     "Every kind" {
-        StatusViaMain("status-via-main", Deny) {
+        StatusViaMain("status-via-main", Deny, Request) = 0 {
             summary: "An update of the main resource asks for a change of `status`, on a kind that has `/status`.",
             reason: "The API server answers 200 and drops the status, so the writer believes in a change that never happened.",
             example: "kubectl patch mcp worker --type=merge -p '{\"status\":{\"readyMachineCount\":2}}'",
             remedy: "Send it with --subresource=status, or remove status from the manifest.",
         }
-        StatusOnCreate("status-on-create", Warn) {
+        StatusOnCreate("status-on-create", Warn, Request) = 1 {
             summary: "Someone other than its controllers creates an object with a status, on a kind that has `/status`.",
             reason: "The API server creates the object without that status.",
-            example: "kubectl create -f exported-pool.yaml  # still has its status",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"config.openshift.io/v1\",\"kind\":\"ClusterOperator\",\"metadata\":{\"name\":\"demo\"},\"spec\":{},\"status\":{\"versions\":[{\"name\":\"operator\",\"version\":\"4.18.5\"}]}}'",
             remedy: "Remove status from the manifest; the controller writes it.",
         }
-        SpecViaStatus("spec-via-status", Deny) {
+        SpecViaStatus("spec-via-status", Deny, Request) = 2 {
             summary: "A write to `/status` asks for a change of `spec`, labels, annotations, finalizers or owner references.",
             reason: "The API server answers 200 and keeps only the status.",
             example: "kubectl patch mcp worker --subresource=status --type=merge -p '{\"spec\":{\"paused\":true}}'",
             remedy: "Send it to the main resource, without --subresource=status.",
         }
-        StatusWriter("status-writer", Deny) {
+        StatusWriter("status-writer", Deny, Request) = 3 {
             summary: "The status changes, and the writer is neither a controller of the kind nor a listed status writer.",
             reason: "Upgrades and alerts act on status as a record of what the controller saw. A forged one can start the next step too early.",
             example: "kubectl patch mcp worker --subresource=status --type=merge -p '{\"status\":{\"readyMachineCount\":6}}'",
-            remedy: "Fix the cause and let the controller report it, or list the writer in the statusWriters setting.",
+            remedy: "Fix the cause and let the controller report it. To override, use break-glass or the statusWriters setting.",
         }
-        ConditionsInvalid("conditions-invalid", Deny) {
+        ConditionsInvalid("conditions-invalid", Deny, Request) = 4 {
             summary: "`status.conditions` repeats a type, or has a status other than `True`, `False` or `Unknown`, and the stored one did not have that same fault.",
             reason: "Readers disagree on which repeat counts, and take any other status as not True.",
-            example: "status: {conditions: [{type: Available, status: \"yes\"}]}",
+            example: "kubectl patch clusteroperator etcd --subresource=status --type=merge -p '{\"status\":{\"conditions\":[{\"type\":\"Available\",\"status\":\"yes\"}]}}'",
             remedy: "Give each type once, with the status \"True\", \"False\" or \"Unknown\".",
         }
-        Unreadable("unreadable", Warn) {
+        Unreadable("unreadable", Warn, Request) = 5 {
             summary: "The request, or a field that a rule needs, cannot be read.",
             reason: "The rules that need the field could not judge it. The other rules still ran.",
-            example: "spec: {nodeSelector: worker}",
+            example: "kubectl patch mcp worker --type=merge -p '{\"spec\":{\"nodeSelector\":\"worker\"}}'",
             remedy: "Give it the form that kubectl explain shows.",
         }
     }
     "MachineConfigPool" {
-        PoolConfigurationEmpty("pool-configuration-empty", Deny) {
+        PoolConfigurationEmpty("pool-configuration-empty", Deny, Request) = 6 {
             summary: "`spec.configuration.name` goes from set to empty. In a stored pool: it is empty while `status.configuration.name` is set.",
             reason: "That name is the pool's target. Without it no node is updated, and the machine-config operator reports the pool as invalid.",
-            example: "kubectl replace -f original-pool.yaml",
+            example: "kubectl patch mcp worker --type=merge -p '{\"spec\":{\"configuration\":null}}'",
             remedy: "Keep spec.configuration as it is: use kubectl apply or patch, not replace.",
         }
-        PoolConfigurationUnset("pool-configuration-unset", Off) {
+        PoolConfigurationUnset("pool-configuration-unset", Off, Request) = 7 {
             summary: "A pool is created, or found stored, with no `spec.configuration.name`.",
             reason: "The pool has no target until the render controller fills one in. Every custom pool is born that way, so the rule is off unless you ask for it.",
-            example: "kubectl create -f infra-pool.yaml  # has only the two selectors",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfigPool\",\"metadata\":{\"name\":\"edge\"},\"spec\":{}}'",
             remedy: "Name a rendered MachineConfig, or set this rule to off to let the render controller choose it.",
         }
-        PoolConfigurationEdited("pool-configuration-edited", Warn) {
+        PoolConfigurationEdited("pool-configuration-edited", Warn, Request) = 8 {
             summary: "Someone other than a controller points `spec.configuration.name` at another name.",
             reason: "The render controller will put it back, perhaps after nodes have begun to reboot.",
             example: "kubectl patch mcp worker --type=merge -p '{\"spec\":{\"configuration\":{\"name\":\"rendered-worker-old\"}}}'",
             remedy: "Change the MachineConfigs instead.",
         }
-        PoolMaxUnavailableInvalid("pool-max-unavailable-invalid", Deny) {
-            summary: "`spec.maxUnavailable` is negative, or a string other than digits and `%`.",
+        PoolMaxUnavailableInvalid("pool-max-unavailable-invalid", Deny, Request) = 9 {
+            summary: "`spec.maxUnavailable` is negative, too large for 32 bits, or a string other than digits and `%`.",
             reason: "The API server stores it, and the pool stops syncing.",
-            example: "spec: {maxUnavailable: \"3\"}",
+            example: "kubectl patch mcp worker --type=merge -p '{\"spec\":{\"maxUnavailable\":\"3\"}}'",
             remedy: "Use a whole number without quotes, or a whole percentage such as \"10%\".",
         }
-        PoolMaxUnavailableZero("pool-max-unavailable-zero", Warn) {
+        PoolMaxUnavailableZero("pool-max-unavailable-zero", Warn, Request) = 10 {
             summary: "`spec.maxUnavailable` is `0` or `\"0%\"`.",
             reason: "The controller treats it as 1, so nodes still drain and reboot.",
-            example: "spec: {maxUnavailable: 0}",
+            example: "kubectl patch mcp worker --type=merge -p '{\"spec\":{\"maxUnavailable\":0}}'",
             remedy: "To stop updates, set spec.paused to true.",
         }
-        PoolQuorum("pool-quorum", Warn) {
+        PoolQuorum("pool-quorum", Warn, Request) = 11 {
             summary: "On `master`, the limit is above 1 and above (n - 1) / 2, where n is the stored `machineCount`, or 3.",
             reason: "etcd needs more than half of the control plane to be up.",
             example: "kubectl patch mcp master --type=merge -p '{\"spec\":{\"maxUnavailable\":2}}'",
             remedy: "Set it to 1, or remove it.",
         }
-        PoolSelectorInvalid("pool-selector-invalid", Deny) {
+        PoolSelectorInvalid("pool-selector-invalid", Deny, Request) = 12 {
             summary: "`spec.nodeSelector` or `spec.machineConfigSelector` has a bad operator, number of values or label syntax.",
-            reason: "The controller matches each node against every pool, so one bad nodeSelector stops them all.",
-            example: "spec: {nodeSelector: {matchExpressions: [{key: zone, operator: In}]}}",
+            reason: "The controller matches each node and each config against every pool, so one bad selector stops them all.",
+            example: "kubectl patch mcp infra --type=merge -p '{\"spec\":{\"nodeSelector\":{\"matchExpressions\":[{\"key\":\"zone\",\"operator\":\"In\"}]}}}'",
             remedy: "Write a valid label selector.",
         }
-        PoolSelectorEmpty("pool-selector-empty", Warn) {
+        PoolSelectorEmpty("pool-selector-empty", Warn, Request) = 13 {
             summary: "`spec.nodeSelector` is absent or empty.",
             reason: "In a pool, an empty selector selects no node.",
-            example: "spec: {nodeSelector: {}}",
+            example: "kubectl patch mcp infra --type=merge -p '{\"spec\":{\"nodeSelector\":null}}'",
             remedy: "Select a role, such as matchLabels: {node-role.kubernetes.io/infra: \"\"}.",
         }
-        PoolStatusCounts("pool-status-counts", Deny) {
+        PoolBaseMissing("pool-base-missing", Deny, Request) = 28 {
+            summary: "`spec.machineConfigSelector` does not select the pool's base configs. Their role is the pool's own name for `master` and `arbiter`, and `worker` for every other pool.",
+            reason: "Without them the pool cannot render, or renders a node with no kubelet.",
+            example: "kubectl patch mcp infra --type=merge -p '{\"spec\":{\"machineConfigSelector\":{\"matchExpressions\":[{\"key\":\"machineconfiguration.openshift.io/role\",\"operator\":\"In\",\"values\":[\"infra\"]}]}}}'",
+            remedy: "Select the role worker beside the pool's own, with the operator In.",
+        }
+        PoolMasterPaused("pool-master-paused", Warn, Request) = 29 {
+            summary: "`master` becomes paused.",
+            reason: "No update of the cluster can finish until it is unpaused.",
+            example: "kubectl patch mcp master --type=merge -p '{\"spec\":{\"paused\":true}}'",
+            remedy: "Unpause it before the next update.",
+        }
+        PoolStatusCounts("pool-status-counts", Deny, Request) = 14 {
             summary: "A count is negative or above `machineCount`; ready plus unavailable is above it; or `Updated=True` while not every node is updated and ready.",
             reason: "No set of nodes gives those counts, and an upgrade moves on when a pool says that it is updated.",
-            example: "status: {machineCount: 6, updatedMachineCount: 7}",
+            example: "kubectl patch mcp worker --subresource=status --type=merge -p '{\"status\":{\"updatedMachineCount\":99}}'",
             remedy: "Compute the counts and Updated from one list of the pool's nodes.",
         }
-        PoolStatusConfiguration("pool-status-configuration", Deny) {
+        PoolStatusConfiguration("pool-status-configuration", Deny, Request) = 15 {
             summary: "`status.configuration.name` moves to a name other than the spec's, or before every node is updated and ready. From empty, any name is fine.",
             reason: "It records what every node has reached, and the operator finishes an upgrade on its word.",
-            example: "status: {configuration: {name: rendered-worker-new}, machineCount: 6, updatedMachineCount: 5}",
+            example: "kubectl patch mcp worker --subresource=status --type=merge -p '{\"status\":{\"configuration\":{\"name\":\"rendered-worker-new\"}}}'",
             remedy: "Copy spec.configuration once all nodes are updated and ready.",
         }
     }
     "ClusterVersion" {
-        UpdateInvalid("update-invalid", Deny) {
+        UpdateInvalid("update-invalid", Deny, Request) = 16 {
             summary: "`spec.desiredUpdate` has none of `version`, `image`, `architecture` and `acceptRisks`, or `version` is not a semantic version.",
             reason: "The API server stores it, and the version operator reports the ClusterVersion as invalid.",
-            example: "spec: {desiredUpdate: {version: v4.19}}",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"v4.19\"}}}'",
             remedy: "Give a full version such as 4.19.2, or remove spec.desiredUpdate.",
         }
-        UpdateMismatch("update-mismatch", Deny) {
+        UpdateMismatch("update-mismatch", Deny, Request) = 17 {
             summary: "The status knows `spec.desiredUpdate.image` as a version other than `spec.desiredUpdate.version`.",
             reason: "Patching only the version leaves the last update's image behind, and no update starts.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.18.9\"}}}'  # image is still 4.18.5's",
             remedy: "Set the matching image too, or set image to null.",
         }
-        UpdateUnlisted("update-unlisted", Warn) {
+        UpdateUnlisted("update-unlisted", Warn, Request) = 18 {
             summary: "A version with no image is neither current nor in `status.availableUpdates`, or an image with no version is unknown to the status.",
             reason: "The operator cannot resolve such a version, and statusguard cannot check such an image. The list may be about to change, so this only warns.",
-            example: "spec: {desiredUpdate: {version: 4.19.7}}  # not offered in this channel",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.19.7\",\"image\":null}}}'",
             remedy: "Choose from oc adm upgrade, or give both version and image.",
         }
-        UpdateDowngrade("update-downgrade", Deny) {
+        UpdateDowngrade("update-downgrade", Deny, Request) = 19 {
             summary: "The target is below the current version, even with `force`. Going back to the previous version within one minor is allowed, and so is any target that the status offers.",
             reason: "Stored data and APIs are migrated forwards only, so a downgrade can leave the cluster beyond repair.",
-            example: "oc adm upgrade --force --allow-explicit-upgrade --to-image \"$OLDER_RELEASE\"",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.16.9\",\"image\":null,\"force\":true}}}'",
             remedy: "Choose a newer version from oc adm upgrade, or restore an etcd backup to go back.",
         }
-        UpdateSkipsMinor("update-skips-minor", Deny) {
-            summary: "The target is more than one minor ahead of the current version, or of the last completed one, and the status does not offer it. From 4.22 or later to 5.0 is one step.",
+        UpdateSkipsMinor("update-skips-minor", Deny, Request) = 20 {
+            summary: "The target is a later minor, more than one ahead of the current version or of the last completed one, and the status does not offer it. From 4.22 or later to 5.0 is one step.",
             reason: "Each minor release migrates from the one before it.",
-            example: "spec: {desiredUpdate: {version: 4.20.1}}  # the cluster is at 4.18.5",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.20.1\",\"image\":null}}}'  # the cluster is at 4.18.5",
             remedy: "Update one minor at a time, and let each update complete.",
         }
-        UpdateBlocked("update-blocked", Warn) {
+        UpdateBlocked("update-blocked", Warn, Request) = 21 {
             summary: "The target is a later minor while `Upgradeable=False`.",
             reason: "An operator has said that the next minor is unsafe. Without force, the version operator refuses the update.",
-            example: "spec: {desiredUpdate: {version: 4.19.2}}  # at 4.18.5, with Upgradeable=False",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.19.2\",\"image\":null}}}'  # with Upgradeable=False",
             remedy: "Resolve that first; oc adm upgrade shows the details.",
         }
-        UpdateForced("update-forced", Warn) {
+        UpdateNotRecommended("update-not-recommended", Warn, Request) = 30 {
+            summary: "The target is in `status.conditionalUpdates`, and its `Recommended` condition is not `True`.",
+            reason: "A known risk of that release applies to this cluster, or could not be ruled out.",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.18.11\",\"image\":null}}}'",
+            remedy: "Read the risks with oc adm upgrade --include-not-recommended.",
+        }
+        UpdateUnsettled("update-unsettled", Warn, Request) = 31 {
+            summary: "The target is not the current version, while `Invalid`, `Failing` or `Progressing` is `True`.",
+            reason: "The cluster would start another update before it has settled. `oc adm upgrade` stops here too.",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.18.9\",\"image\":null}}}'  # with Failing=True",
+            remedy: "Let the cluster settle first, unless this update is the repair.",
+        }
+        UpdateForced("update-forced", Warn, Request) = 22 {
             summary: "`spec.desiredUpdate.force` is set.",
             reason: "The release's signature and the update's preconditions are not checked.",
-            example: "oc adm upgrade --force --to 4.19.2",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"force\":true}}}'",
             remedy: "Remove force, unless you have verified the release yourself.",
         }
-        UpdateImageTag("update-image-tag", Warn) {
-            summary: "`spec.desiredUpdate.image` has no digest.",
+        UpdateImageTag("update-image-tag", Warn, Request) = 23 {
+            summary: "`spec.desiredUpdate.image` has no digest, or one that is not hexadecimal.",
             reason: "Signatures are made for digests, so a tag cannot be verified.",
-            example: "spec: {desiredUpdate: {image: \"registry.example/release:4.18.9\"}}",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"image\":\"registry.example/release:4.18.5\"}}}'",
             remedy: "Use the form NAME@sha256:DIGEST, from oc adm release info.",
         }
-        VersionOverrides("version-overrides", Warn) {
+        VersionOverrides("version-overrides", Warn, Request) = 24 {
             summary: "An entry of `spec.overrides` with `unmanaged: true` is added, or switched on.",
             reason: "The version operator stops managing that object, and blocks minor updates.",
-            example: "spec: {overrides: [{group: apps, kind: Deployment, namespace: demo, name: demo, unmanaged: true}]}",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"overrides\":[{\"group\":\"apps\",\"kind\":\"Deployment\",\"namespace\":\"demo\",\"name\":\"demo\",\"unmanaged\":true}]}}'",
             remedy: "Remove the override before the next update.",
         }
-        VersionClusterId("version-cluster-id", Deny) {
+        VersionClusterId("version-cluster-id", Deny, Request) = 25 {
             summary: "`spec.clusterID` is set to something other than an RFC 4122 version 4 UUID.",
             reason: "The version operator reports the ClusterVersion as invalid, and cannot ask for updates.",
-            example: "spec: {clusterID: my-cluster}",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"clusterID\":\"my-cluster\"}}'",
             remedy: "Keep the cluster's id, or make a new one with uuidgen -r.",
         }
-        VersionHistory("version-history", Deny) {
+        VersionClusterIdChanged("version-cluster-id-changed", Warn, Request) = 32 {
+            summary: "`spec.clusterID` goes from one valid UUID to another.",
+            reason: "Support, telemetry and the update service know the cluster by it. A manifest copied from another cluster gives both the same id.",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"clusterID\":\"0b9d4c1e-7a2f-4e63-8c55-91f0a3d6e274\"}}'",
+            remedy: "Leave clusterID out of shared manifests.",
+        }
+        VersionChannelUnknown("version-channel-unknown", Warn, Request) = 33 {
+            summary: "`spec.channel` changes to a name that `status.desired.channels` lacks.",
+            reason: "The running release is not in that channel, so the cluster is offered no update.",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"channel\":\"stabel-4.19\"}}'",
+            remedy: "Choose a channel from oc adm upgrade.",
+        }
+        VersionDeleted("version-deleted", Deny, Request) = 34 {
+            summary: "The ClusterVersion is deleted.",
+            reason: "Its history and the cluster's id go with it.",
+            example: "kubectl delete clusterversion version",
+            remedy: "Edit it instead; oc adm upgrade --clear withdraws an update request.",
+        }
+        VersionHistory("version-history", Deny, Request) = 26 {
             summary: "The newest stored entry of `status.history` is gone, or was `Completed` and no longer is.",
             reason: "Update preconditions read the history to learn which release the cluster has reached.",
             example: "kubectl patch clusterversion version --subresource=status --type=merge -p '{\"status\":{\"history\":[]}}'",
             remedy: "Add new entries in front, and prune only older ones.",
         }
-        VersionDesired("version-desired", Deny) {
-            summary: "`status.desired` moves to a release that the history lacks, or to the requested release while the status refuses that update.",
+        VersionDesired("version-desired", Deny, Request) = 27 {
+            summary: "`status.desired` is wiped, or moves to a release that the history lacks, or to the requested release while the status refuses that update.",
             reason: "Clients take it as the running release. If it follows a refused request, a retry is told that the cluster is already there.",
-            example: "status: {desired: {version: 4.3.13}, conditions: [{type: ReleaseAccepted, status: \"False\"}]}",
+            example: "kubectl patch clusterversion version --subresource=status --type=merge -p '{\"status\":{\"desired\":{\"version\":\"4.19.2\",\"image\":\"\"}}}'",
             remedy: "Move it only to an accepted release that has a history entry.",
+        }
+    }
+    "VirtualMachineInstance" {
+        InstanceStatusReverted("instance-status-reverted", Warn, Request) = 35 {
+            summary: "A listed status writer, or an added controller, asks for a change of an instance's status.",
+            reason: "KubeVirt's own webhook puts the old status back for all but its own accounts.",
+            example: "kubectl patch vmi demo --as=backup --type=merge -p '{\"status\":{\"phase\":\"Failed\"}}'",
+            remedy: "Change the VirtualMachine, or use virtctl, and let KubeVirt report it.",
+        }
+    }
+    "Pools and nodes" {
+        PoolOverlap("pool-overlap", Deny, OtherObjects) = 36 {
+            summary: "A node would match two custom pools.",
+            reason: "The controller drops it from every pool, says so only in its log, and never updates it again.",
+            example: "kubectl label node infra-1 node-role.kubernetes.io/gpu=",
+            remedy: "Keep each node in one custom pool: narrow a nodeSelector, or remove a label first.",
+        }
+        PoolSelectsMaster("pool-selects-master", Warn, OtherObjects) = 37 {
+            summary: "A master would match a custom pool.",
+            reason: "It stays in `master`, and gets none of that pool's configs.",
+            example: "kubectl label node master-1 node-role.kubernetes.io/infra=",
+            remedy: "Give configs for masters the role master.",
+        }
+        NodeUnmanaged("node-unmanaged", Warn, OtherObjects) = 38 {
+            summary: "A node that is in a pool would match none.",
+            reason: "It gets no more configs and no more updates.",
+            example: "kubectl label node worker-1 node-role.kubernetes.io/worker-",
+            remedy: "Label it for worker or another pool.",
+        }
+        PoolInUse("pool-in-use", Deny, OtherObjects) = 39 {
+            summary: "A pool is deleted while a node's `currentConfig` or `desiredConfig` names a config that the pool owns.",
+            reason: "The garbage collector takes those configs, and the node degrades.",
+            example: "kubectl delete mcp infra",
+            remedy: "Relabel the nodes into another pool, wait until that pool is updated, then delete this one.",
+        }
+        ConfigMissing("config-missing", Deny, OtherObjects) = 40 {
+            summary: "An update points a pool's `spec.configuration.name`, or a node's `currentConfig` or `desiredConfig`, at a MachineConfig that does not exist.",
+            reason: "A node that cannot fetch the config that it names degrades.",
+            example: "kubectl annotate node worker-1 --overwrite machineconfiguration.openshift.io/desiredConfig=rendered-worker-gone",
+            remedy: "Name a rendered config that oc get machineconfigs lists.",
+        }
+        UpdatePoolsUnready("update-pools-unready", Warn, OtherObjects) = 41 {
+            summary: "An update is requested while `master` is paused, or a pool has `Degraded` or `RenderDegraded` true.",
+            reason: "The update would start, and then wait for that pool.",
+            example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.18.9\",\"image\":null}}}'  # with a degraded pool",
+            remedy: "Unpause or repair it first; statusguard preflight lists every blocker.",
+        }
+    }
+    "MachineConfig" {
+        ConfigInvalid("config-invalid", Deny, Request) = 42 {
+            summary: "The machine-config operator would refuse the config.",
+            reason: "Every pool that selects it stops rendering.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-motd\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\"},\"storage\":{\"files\":[{\"path\":\"etc/motd\",\"contents\":{\"source\":\"data:,hello\"}}]}}}}'",
+            remedy: "Correct that field; Butane writes valid configs.",
+        }
+        ConfigKeyIgnored("config-key-ignored", Warn, Request) = 43 {
+            summary: "`spec.config` has a key that Ignition does not know.",
+            reason: "Ignition ignores it, so the setting never reaches a node.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-units\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\",\"systemd\":{\"units\":[{\"name\":\"kdump.service\",\"enabled\":true}]}}}}}'",
+            remedy: "Move the key to where it belongs, or remove it.",
+        }
+        ConfigIrreconcilable("config-irreconcilable", Deny, OtherObjects) = 44 {
+            summary: "The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config.",
+            reason: "The pool stops rendering, and takes no other change until this one is undone.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-user\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\"},\"passwd\":{\"users\":[{\"name\":\"backup\"}]}}}}'",
+            remedy: "Set it at installation, or make the change with a systemd unit.",
+        }
+        ConfigUnselected("config-unselected", Warn, OtherObjects) = 45 {
+            summary: "A config is created, or its labels change, and no pool selects it.",
+            reason: "It does nothing.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-quiet\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"wroker\"}},\"spec\":{\"kernelArguments\":[\"quiet\"]}}'",
+            remedy: "Label it with a pool's role, or create the pool.",
+        }
+        ConfigRegenerated("config-regenerated", Warn, OtherObjects) = 46 {
+            summary: "A pool's current target is deleted or edited, while that pool renders well.",
+            reason: "The controller puts it back as it was.",
+            example: "kubectl delete machineconfig rendered-worker-new",
+            remedy: "Change the MachineConfigs that it is rendered from.",
+        }
+        ConfigInUse("config-in-use", Deny, OtherObjects) = 47 {
+            summary: "A config that a node's `currentConfig` or `desiredConfig` names, and that is no pool's target, is deleted or edited.",
+            reason: "Nothing can rebuild it, and the node degrades.",
+            example: "kubectl delete machineconfig rendered-worker-old",
+            remedy: "Wait until every node has left it; oc adm prune renderedmachineconfigs removes only unused ones.",
+        }
+    }
+    "Manifests" {
+        FieldUnknown("field-unknown", Warn, Manifest) = 48 {
+            summary: "The spec of a pool, a ClusterVersion or a MachineConfig has a field that its schema lacks.",
+            reason: "The API server prunes it before the policy can see it, so the setting is lost.",
+            example: "statusguard check - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfigPool\",\"metadata\":{\"name\":\"worker\"},\"spec\":{\"pause\":true}}'",
+            remedy: "Correct the name, or remove the field.",
+        }
+    }
+    "Before an update" {
+        UpdateInProgress("update-in-progress", Deny, Dump) = 49 {
+            summary: "The ClusterVersion has `Progressing`, `Failing` or `Invalid` true.",
+            reason: "The cluster has not settled on its current release.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Let it finish, or repair it; oc adm upgrade status shows more.",
+        }
+        OperatorUnhealthy("operator-unhealthy", Deny, Dump) = 50 {
+            summary: "An operator is not `Available`, or is `Degraded`.",
+            reason: "An update waits for each operator to be healthy.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Repair it first; oc describe clusteroperator shows the cause.",
+        }
+        OperatorNotUpgradeable("operator-not-upgradeable", Deny, Dump) = 51 {
+            summary: "The target is a later minor, and an operator has `Upgradeable=False`.",
+            reason: "The version operator refuses that update.",
+            example: "statusguard preflight examples/troubled-cluster.yaml --to 4.19.2",
+            remedy: "Do what the operator's message asks for first.",
+        }
+        PoolDegraded("pool-degraded", Deny, Dump) = 52 {
+            summary: "A pool has `Degraded`, `RenderDegraded` or `NodeDegraded` true, or a degraded node.",
+            reason: "A degraded pool blocks the machine-config operator's part of an update.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Repair it first; oc describe machineconfigpool shows the cause.",
+        }
+        PoolPaused("pool-paused", Deny, Dump) = 53 {
+            summary: "A pool is paused. For any pool but `master` this is only a warning.",
+            reason: "Its nodes are not updated, and with `master` paused the update cannot finish.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Set spec.paused to false.",
+        }
+        PoolStalled("pool-stalled", Deny, Dump) = 54 {
+            summary: "Nodes that are unavailable, and not updating, fill a pool's `maxUnavailable`.",
+            reason: "The controller starts no other node of that pool.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Uncordon, repair or remove those nodes, or raise maxUnavailable.",
+        }
+        NodeUnavailable("node-unavailable", Warn, Dump) = 55 {
+            summary: "A node is unavailable, and not updating, in a pool that still has room.",
+            reason: "It takes one of the pool's places, and is not updated itself.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Uncordon, repair or remove the node.",
+        }
+        DrainBudget("drain-budget", Deny, Dump) = 56 {
+            summary: "A running pod cannot be evicted: its disruption budget allows no disruption, or two budgets select it.",
+            reason: "Its node never drains, so the pool's update stops there.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Add a replica, or relax the budget.",
+        }
+        DrainInstance("drain-instance", Deny, Dump) = 57 {
+            summary: "A running instance has the eviction strategy `LiveMigrate`, and `LiveMigratable=False`.",
+            reason: "Its node never drains, so the pool's update stops there.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Stop it, make it migratable, or use the strategy LiveMigrateIfPossible.",
         }
     }
 }

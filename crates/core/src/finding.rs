@@ -1,9 +1,11 @@
 //! What a review returns.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use crate::json::{Path, PathStep};
 use crate::text::clipped;
 use crate::{Level, Rule};
 
@@ -53,6 +55,15 @@ pub struct Finding {
     /// Why this is a warning although the rule's level is `deny`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub softened: Option<Softening>,
+    #[serde(skip)]
+    steps: Vec<PathStep>,
+}
+
+impl Finding {
+    /// The keys and indexes that lead to the field. Unlike `path`, they are never cut short.
+    pub fn steps(&self) -> &[PathStep] {
+        &self.steps
+    }
 }
 
 impl fmt::Display for Finding {
@@ -71,10 +82,12 @@ pub enum Softening {
     BeingDeleted,
     /// The writer is one of the kind's controllers.
     Controller,
-    /// A service account sent the dropped half beside a real change to the kept half.
+    /// A service account wrote it, and a denial would cost its real change or fail its sync.
     Automation,
     /// The `mode` setting is `warn`, and nothing else would have softened it.
     WarnMode,
+    /// The status came along in an exported manifest, beside a real edit.
+    Exported,
 }
 
 impl Softening {
@@ -86,6 +99,7 @@ impl Softening {
             Self::Controller => "controller",
             Self::Automation => "automation",
             Self::WarnMode => "warn-mode",
+            Self::Exported => "exported",
         }
     }
 }
@@ -99,23 +113,42 @@ impl Serialize for Softening {
 /// What a rule found, before the settings give it a level.
 #[derive(Debug)]
 pub(crate) struct Fault {
-    pub rule: Rule,
-    pub path: String,
-    pub problem: String,
+    pub path: Path<'static>,
+    problem: String,
     /// Replaces the catalogue's remedy, where the rule knows a better one.
-    pub remedy: Option<String>,
+    remedy: Option<Cow<'static, str>>,
 }
 
 impl Fault {
-    pub fn into_finding(self, level: Level, softened: Option<Softening>) -> Finding {
-        let rule = self.rule;
-        let remedy = self.remedy.as_deref().unwrap_or(rule.remedy());
+    pub fn new<'p>(path: impl Into<Path<'p>>, problem: impl Into<String>) -> Self {
+        Self { path: path.into().into_owned(), problem: problem.into(), remedy: None }
+    }
+
+    pub fn with_remedy(self, remedy: impl Into<Cow<'static, str>>) -> Self {
+        Self { remedy: Some(remedy.into()), ..self }
+    }
+
+    /// The problem gives way to the API server's limits, so that the remedy is never cut.
+    pub fn into_finding(self, rule: Rule, level: Level, softened: Option<Softening>) -> Finding {
         let limit = if level == Level::Deny { DENIAL_BYTES } else { WARNING_BYTES };
-        // The problem gives way, so that the remedy is never cut.
-        let room = limit.saturating_sub("[] . ".len() + rule.id().len() + remedy.len());
-        let problem = clipped(self.problem, room);
-        let stop = if problem.ends_with(['.', '?']) { "" } else { "." };
-        let message = format!("{problem}{stop} {remedy}");
-        Finding { rule, level, path: clipped(self.path, WARNING_BYTES), message, softened }
+        let room = limit.saturating_sub("[] . ".len() + rule.id().len() + self.remedy(rule).len());
+        Self { problem: clipped(self.problem, room), ..self }
+            .into_whole_finding(rule, level, softened)
+    }
+
+    pub fn into_whole_finding(
+        self,
+        rule: Rule,
+        level: Level,
+        softened: Option<Softening>,
+    ) -> Finding {
+        let stop = if self.problem.ends_with(['.', '?']) { "" } else { "." };
+        let message = format!("{}{stop} {}", self.problem, self.remedy(rule));
+        let path = clipped(self.path.to_string(), WARNING_BYTES);
+        Finding { rule, level, path, message, softened, steps: self.path.into_steps() }
+    }
+
+    fn remedy(&self, rule: Rule) -> &str {
+        self.remedy.as_deref().unwrap_or(rule.remedy())
     }
 }

@@ -1,196 +1,116 @@
-//! One write as the rules see it, and the faults that they have found so far.
-//!
-//! The typed readers give a zero value for anything zero. For any other value of the wrong type
-//! they record an `unreadable` fault and give `None`, so a rule loses only what needed that field.
+//! One write, as the rules see it.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::cell::OnceCell;
 
+use crate::Settings;
 use crate::condition::ConditionViews;
 use crate::document::Document;
-use crate::finding::Fault;
-use crate::json::{Comparison, Json, MAX_DEPTH, MAX_ENTRIES, Object, Omitted, Type};
-use crate::route::{Role, Route, Writer};
-use crate::{Kind, Rule};
-
-/// Keeps the warnings of one response within the API server's 4,096 bytes.
-const MAX_UNREADABLE: usize = 3;
-/// From here on a list is counted first, because growing by doubling takes twice the memory.
-const LONG_LIST: usize = 1024;
+use crate::json::{Comparison, Json, Keys, Object, Omitted, Type};
+use crate::kind::row::StatusAt;
+use crate::lookup::Cluster;
+use crate::reader::Reader;
+use crate::request::Request;
+use crate::route::{Action, Role, Writer, WrittenKind};
 
 pub(crate) struct Inspection<'a> {
-    pub kind: Kind,
-    pub route: Route,
+    pub kind: WrittenKind<'a>,
+    pub action: Action,
     pub writer: Writer<'a>,
     pub role: Role,
+    /// Empty for a deletion.
     pub sent: &'a Document<'a>,
-    /// Empty unless the write is an update.
+    /// The object as the cluster holds it. It is empty for a creation, and in an audit it is also
+    /// the sent one. Spec rules find the status here, and status rules the spec.
     pub stored: &'a Document<'a>,
-    pub faults: Vec<Fault>,
-    pub unreadable: Vec<Json<'a>>,
-    pub sent_conditions: Option<Rc<ConditionViews<'a>>>,
+    pub request: &'a Request<'a>,
+    pub settings: &'a Settings,
+    pub cluster: Cluster<'a>,
+    /// What this cannot read becomes an `unreadable` finding.
+    pub read: Reader<'a>,
+    /// Several rules need these, and they are read once.
+    pub sent_conditions: OnceCell<ConditionViews<'a>>,
+}
+
+/// A field that a rule should judge. Only an update has a value before.
+#[derive(Clone, Copy)]
+pub(crate) struct Change<'a> {
+    pub before: Json<'a>,
+    pub after: Json<'a>,
 }
 
 impl<'a> Inspection<'a> {
-    /// The object as the cluster holds it: where spec rules find the status, and status rules the
-    /// spec. What was sent there is about to be dropped.
-    pub fn live(&self) -> &'a Document<'a> {
-        if self.route == Route::Stored { self.sent } else { self.stored }
+    pub fn name(&self) -> Cow<'a, str> {
+        let object = if self.action == Action::Delete { self.stored } else { self.sent };
+        object.metadata.get("name").as_str().unwrap_or_default()
     }
 
-    /// The stored and the sent value of a spec field, if a rule should judge it.
-    pub fn spec_change(&self, key: &str) -> Option<(Json<'a>, Json<'a>)> {
-        self.change(&self.stored.spec, &self.sent.spec, key)
+    /// A value from the request's options, such as `fieldManager`.
+    pub fn option(&self, key: &str) -> Cow<'a, str> {
+        let [value] = self.request.options.pick([key]);
+        value.as_str().unwrap_or_default()
     }
 
-    /// The stored and the sent value of a status field, if a rule should judge it.
-    pub fn status_change(&self, key: &str) -> Option<(Json<'a>, Json<'a>)> {
-        self.change(&self.stored.status, &self.sent.status, key)
+    /// Whether the API server stores the sent spec, and the rules can read it.
+    pub fn keeps_spec(&self) -> bool {
+        matches!(self.action, Action::Create | Action::Update | Action::Audit)
+            && self.can_read(&self.stored.spec, &self.sent.spec)
     }
 
-    /// Runs a rule on a status field if it changes. For a long list, running the rule costs less
-    /// than asking first, so this takes the findings back if only the spelling changed.
-    pub fn if_status_changes(&mut self, key: &str, rule: impl FnOnce(&mut Self)) {
-        let (stored, sent) = (self.stored.status.get(key), self.sent.status.get(key));
-        let (faults, unreadable) = (self.faults.len(), self.unreadable.len());
-        if !stored.is_identical(sent) {
-            rule(self);
+    /// Whether the API server stores the sent status, and the rules can read it.
+    pub fn keeps_status(&self) -> bool {
+        let is_kept = match self.action {
+            Action::UpdateStatus | Action::Audit => true,
+            Action::Create | Action::Update => {
+                self.kind.guarded.is_some_and(|kind| kind.row().status == StatusAt::MainResource)
+            }
+            Action::Delete => false,
+        };
+        is_kept && self.can_read(&self.stored.status, &self.sent.status)
+    }
+
+    /// A section that was already unreadable is not reported again.
+    fn can_read(&self, stored: &Object<'a>, sent: &Object<'a>) -> bool {
+        let is_object = sent.json().type_of() == Type::Object;
+        (is_object || self.change(stored.json(), sent.json()).is_some())
+            && self.read.shows_all(sent)
+    }
+
+    pub fn spec_change(&self, key: &str) -> Option<Change<'a>> {
+        self.change(self.stored.spec.get(key), self.sent.spec.get(key))
+    }
+
+    pub fn status_change(&self, key: &str) -> Option<Change<'a>> {
+        self.change(self.stored.status.get(key), self.sent.status.get(key))
+    }
+
+    /// The labels before and after, if a rule should judge them. An empty value is present.
+    pub fn label_change(&self) -> Option<(Object<'a>, Object<'a>)> {
+        let [stored, sent] = [self.stored, self.sent].map(|object| object.metadata.get("labels"));
+        if !self.action.is_update() {
+            return Some((Object::default(), self.read.map(sent)?));
         }
-        if self.faults.len() > faults && self.status_change(key).is_none() {
-            self.faults.truncate(faults);
-            self.unreadable.truncate(unreadable);
+        if stored.is_identical(sent) {
+            return None;
         }
+        let (before, after) = (self.read.map(stored)?, self.read.map(sent)?);
+        let comparison = Comparison::of_objects(&before, &after, Omitted::IsRemoved, Keys::Labels);
+        (!comparison.is_same()).then_some((before, after))
     }
 
     /// An update is judged only on what it changes, so an old fault blocks nothing.
-    fn change(
-        &self,
-        stored: &Object<'a>,
-        sent: &Object<'a>,
-        key: &str,
-    ) -> Option<(Json<'a>, Json<'a>)> {
-        let (stored, sent) = (stored.get(key), sent.get(key));
-        let is_unchanged =
-            self.route.is_update() && Comparison::of(stored, sent, Omitted::IsRemoved).is_same();
-        (!is_unchanged).then_some((stored, sent))
-    }
-
-    pub fn report(&mut self, rule: Rule, path: &str, problem: String) {
-        self.faults.push(Fault { rule, path: path.to_owned(), problem, remedy: None });
-    }
-
-    pub fn report_with_remedy(&mut self, rule: Rule, path: &str, problem: String, remedy: String) {
-        self.faults.push(Fault { rule, path: path.to_owned(), problem, remedy: Some(remedy) });
-    }
-
-    pub fn report_too_large(&mut self, path: &str) {
-        let problem = format!(
-            "{path} has over {MAX_DEPTH} levels or {MAX_ENTRIES} keys, so it was not compared"
-        );
-        self.report(Rule::Unreadable, path, problem);
-    }
-
-    pub fn report_unreadable(&mut self, value: Json<'a>, expected: &str) {
-        let is_known =
-            self.unreadable.iter().any(|seen| std::ptr::eq(seen.source(), value.source()));
-        if is_known || self.unreadable.len() >= MAX_UNREADABLE {
-            return;
+    pub fn change(&self, stored: Json<'a>, sent: Json<'a>) -> Option<Change<'a>> {
+        if !self.action.is_update() {
+            return Some(Change { before: Json::ABSENT, after: sent });
         }
-        self.unreadable.push(value);
-        let (whose, path) = match self.sent.path_to(value) {
-            Some(path) => ("", Some(path)),
-            None => ("the stored ", self.stored.path_to(value)),
-        };
-        let path = path.map_or_else(|| "object".to_owned(), |path| path.to_string());
-        let problem =
-            format!("{whose}{path} is not {expected}, so rules that need it were skipped");
-        self.report(Rule::Unreadable, &path, problem);
+        let is_same = Comparison::of(stored, sent, Omitted::IsRemoved).is_same();
+        (!is_same).then_some(Change { before: stored, after: sent })
     }
 
-    fn read<T: Default>(&mut self, json: Json<'a>, value: Option<T>, expected: &str) -> Option<T> {
-        let value = value.or_else(|| json.is_zero().then(T::default));
-        if value.is_none() {
-            self.report_unreadable(json, expected);
-        }
-        value
+    /// [`Self::spec_change`] for a field where a zero value is not the same as none.
+    pub fn exact_spec_change(&self, key: &str) -> Option<Change<'a>> {
+        let (before, after) = (self.stored.spec.get(key), self.sent.spec.get(key));
+        let changes_type = before.type_of() != after.type_of();
+        self.change(before, after).or(changes_type.then_some(Change { before, after }))
     }
-
-    pub fn text(&mut self, json: Json<'a>) -> Option<Cow<'a, str>> {
-        self.read(json, json.as_str(), "a string")
-    }
-
-    /// For a string where `""` is a value of its own. An unquoted `false` or `0` is not that.
-    pub fn exact_text(&mut self, json: Json<'a>) -> Option<Cow<'a, str>> {
-        if matches!(json.type_of(), Type::Bool | Type::Number) {
-            self.report_unreadable(json, "a string");
-            return None;
-        }
-        self.text(json)
-    }
-
-    pub fn integer(&mut self, json: Json<'a>) -> Option<i64> {
-        self.read(json, json.as_integer(), "a whole number")
-    }
-
-    pub fn flag(&mut self, json: Json<'a>) -> Option<bool> {
-        self.read(json, json.as_bool(), "true or false")
-    }
-
-    pub fn list(&mut self, json: Json<'a>) -> Option<Json<'a>> {
-        self.read(json, (json.type_of() == Type::List).then_some(json), "a list")
-    }
-
-    pub fn object(&mut self, json: Json<'a>) -> Option<Json<'a>> {
-        self.read(json, (json.type_of() == Type::Object).then_some(json), "an object")
-    }
-
-    /// Whether a value that is already split shows all its members.
-    pub fn is_readable(&mut self, object: &Object<'a>) -> bool {
-        if object.is_too_large() {
-            self.report_unreadable(object.json(), "an object of readable size");
-        }
-        self.object(object.json()).is_some() && !object.is_too_large()
-    }
-
-    pub fn fields<const N: usize>(
-        &mut self,
-        json: Json<'a>,
-        keys: [&str; N],
-    ) -> Option<[Json<'a>; N]> {
-        Some(self.object(json)?.pick(keys))
-    }
-
-    /// Reads a list of objects with `read`, which gets each one's index and its values for `keys`.
-    pub fn records<const N: usize, T>(
-        &mut self,
-        json: Json<'a>,
-        keys: [&'static str; N],
-        mut read: impl FnMut(&mut Self, usize, [Json<'a>; N]) -> Option<T>,
-    ) -> Records<T> {
-        let list = self.list(json);
-        let mut records = Records { readable: Vec::new(), is_complete: list.is_some() };
-        for (index, record) in list.unwrap_or_default().records(keys).enumerate() {
-            if index == LONG_LIST {
-                let length = json.items().count();
-                if length > MAX_ENTRIES {
-                    self.report_unreadable(json, "a list of readable length");
-                    return Records { readable: Vec::new(), is_complete: false };
-                }
-                records.readable.reserve_exact(length - index);
-            }
-            let fields = record.map_or_else(|other| self.fields(other, keys), Some);
-            match fields.and_then(|fields| read(self, index, fields)) {
-                Some(record) => records.readable.push(record),
-                None => records.is_complete = false,
-            }
-        }
-        records
-    }
-}
-
-/// The entries of a list that could be read.
-pub(crate) struct Records<T> {
-    pub readable: Vec<T>,
-    /// If not, an entry that seems to be missing may be one that could not be read.
-    pub is_complete: bool,
 }

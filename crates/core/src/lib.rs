@@ -2,6 +2,7 @@
 //!
 //! **Admission**: [`review`] judges an admission request under some [`Settings`], and gives a
 //! [`Verdict`]. The Kubewarden policy, the command and the npm package all call it.
+//! [`review_with`] also runs the rules that read other objects, through a [`lookup::Lookup`].
 //!
 //! **Reconciliation** (the default `reconcile` feature): the modules `pool`, `version`, `operator`
 //! and `kubevirt` have typed objects that work with `kube::Api`, and the rules that compute their
@@ -12,6 +13,7 @@
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::panic, clippy::unwrap_used))]
 
 mod catalogue;
+mod checks;
 pub mod condition;
 #[allow(dead_code, reason = "the admission rules use the rest")]
 pub mod config;
@@ -22,26 +24,44 @@ mod json;
 mod kind;
 #[cfg(feature = "reconcile")]
 pub mod kubevirt;
+pub mod lookup;
 #[cfg(feature = "reconcile")]
 pub mod operator;
+mod pipeline;
 pub mod pool;
+mod reader;
 mod request;
 #[cfg(feature = "reconcile")]
 mod resource;
 mod review;
 mod route;
 mod rule;
+mod selector;
 mod settings;
 mod softening;
+mod spelling;
 mod text;
+mod unreadable;
 pub mod version;
 
 pub use catalogue::Rule;
 pub use finding::{Finding, Softening, Verdict};
+pub use json::PathStep;
 pub use kind::Kind;
 pub use request::RequestError;
 #[cfg(feature = "reconcile")]
 pub use resource::Unmodelled;
-pub use review::{review, review_payload, try_review};
-pub use rule::{Level, RuleInfo, UnknownRule};
+pub use review::{
+    review, review_payload, review_payload_with, review_with, try_review, try_review_with,
+};
+pub use rule::{Level, Reads, RuleInfo, UnknownRule};
 pub use settings::{Settings, SettingsError};
+pub use spelling::nearest;
+
+/// The table of kinds, for the generator of `deploy/`. It is no part of the public API.
+#[doc(hidden)]
+pub mod kind_table {
+    pub use crate::kind::row::{
+        Account, Action, DELETERS, Product, RouteRules, Row, Scope, StatusAt, Values,
+    };
+}

@@ -30,7 +30,10 @@ impl RequestError {
 #[derive(Debug, Default)]
 pub(crate) struct Request<'a> {
     pub kind: Json<'a>,
+    pub resource: Json<'a>,
     pub operation: Json<'a>,
+    pub options: Json<'a>,
+    pub dry_run: Json<'a>,
     pub subresource: Json<'a>,
     pub user_info: Json<'a>,
     pub sent: Document<'a>,
@@ -78,6 +81,9 @@ impl<'a> Request<'a> {
         match key {
             "kind" => self.kind = cursor.value()?,
             "operation" => self.operation = cursor.value()?,
+            "resource" => self.resource = cursor.value()?,
+            "options" => self.options = cursor.value()?,
+            "dryRun" => self.dry_run = cursor.value()?,
             "subResource" => self.subresource = cursor.value()?,
             "userInfo" => self.user_info = cursor.value()?,
             "object" => self.sent = Document::read(cursor, &self.stored)?,

@@ -6,7 +6,8 @@ use std::str::FromStr;
 use serde::{Serialize, Serializer};
 
 use crate::catalogue::Rule;
-use crate::text::{Quoted, nearest};
+use crate::spelling::nearest;
+use crate::text::Quoted;
 
 /// What a finding does to the write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -38,6 +39,21 @@ impl fmt::Display for Level {
     }
 }
 
+/// What a rule reads, and so where it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reads {
+    /// One request. It runs everywhere.
+    Request,
+    /// A request and other objects. It runs only with lookups.
+    OtherObjects,
+    /// A manifest, before the API server prunes it. It runs only in `statusguard check`.
+    Manifest,
+    /// A whole cluster. It runs only in `statusguard preflight`.
+    Dump,
+}
+
 /// A rule's entry in the catalogue, for people to read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -53,18 +69,24 @@ pub struct RuleInfo {
     pub summary: &'static str,
     /// Why that is harmful.
     pub reason: &'static str,
-    /// A write that breaks it.
+    /// A shell command that raises it.
     pub example: &'static str,
     /// What to do instead.
     pub remedy: &'static str,
+    /// What it reads, and so where it runs.
+    pub reads: Reads,
 }
 
 /// No rule has this id.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown rule {quoted}; did you mean \"{nearest}\"?")]
+#[error("unknown rule {quoted}; {}", hint(*.nearest))]
 pub struct UnknownRule {
     quoted: String,
-    nearest: &'static str,
+    nearest: Option<&'static str>,
+}
+
+fn hint(nearest: Option<&str>) -> String {
+    nearest.map_or("statusguard explain lists them".into(), |id| format!("did you mean \"{id}\"?"))
 }
 
 impl FromStr for Rule {
@@ -74,7 +96,7 @@ impl FromStr for Rule {
         let rules = Self::ALL.iter().copied();
         rules.clone().find(|rule| rule.id() == id).ok_or_else(|| UnknownRule {
             quoted: Quoted(id).to_string(),
-            nearest: nearest(id, &rules.map(Self::id).collect::<Vec<_>>()),
+            nearest: nearest(id, rules.map(Self::id)),
         })
     }
 }
@@ -94,14 +116,14 @@ impl Serialize for Rule {
 /// Defines `Rule` from its entries. Only `info` holds the long texts, so the policy links none.
 macro_rules! catalogue {
     ($($applies_to:literal {$(
-        $rule:ident($id:literal, $level:ident) {
+        $rule:ident($id:literal, $level:ident, $reads:ident) = $number:literal {
             summary: $summary:literal,
             reason: $reason:literal,
             example: $example:literal,
             remedy: $remedy:literal,
         }
     )*})*) => {
-        /// An admission rule.
+        /// A rule.
         ///
         /// ```
         /// use statusguard::{Level, Rule};
@@ -113,7 +135,7 @@ macro_rules! catalogue {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Rule {
-            $($(#[doc = $summary] $rule,)*)*
+            $($(#[doc = $summary] $rule = $number,)*)*
         }
 
         impl Rule {
@@ -130,6 +152,10 @@ macro_rules! catalogue {
                 match self { $($(Self::$rule => Level::$level,)*)* }
             }
 
+            pub(crate) const fn reads(self) -> Reads {
+                match self { $($(Self::$rule => Reads::$reads,)*)* }
+            }
+
             pub(crate) const fn remedy(self) -> &'static str {
                 match self { $($(Self::$rule => $remedy,)*)* }
             }
@@ -140,7 +166,8 @@ macro_rules! catalogue {
                     $($(Self::$rule => ($applies_to, $summary, $reason, $example),)*)*
                 };
                 let (id, default_level, remedy) = (self.id(), self.default_level(), self.remedy());
-                RuleInfo { id, default_level, applies_to, summary, reason, example, remedy }
+                let reads = self.reads();
+                RuleInfo { id, default_level, applies_to, summary, reason, example, remedy, reads }
             }
         }
     };

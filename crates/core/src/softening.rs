@@ -3,44 +3,70 @@
 
 use crate::finding::Fault;
 use crate::inspection::Inspection;
-use crate::route::{self, Role};
+use crate::route;
 use crate::settings::Mode;
-use crate::{Finding, Level, Rule, Settings, Softening};
+use crate::{Level, Rule, Settings, Softening};
 
-/// `write` is `None` when the request could not be read that far.
+/// The level, and why it is lower than the rule's. `None` if the rule is off.
 pub(crate) fn grade(
-    fault: Fault,
-    write: Option<&Inspection<'_>>,
+    rule: Rule,
     settings: &Settings,
-) -> Option<Finding> {
-    match settings.level(fault.rule) {
+    excuse: impl FnOnce() -> Option<Softening>,
+) -> Option<(Level, Option<Softening>)> {
+    match settings.level(rule) {
         Level::Off => None,
-        Level::Warn => Some(fault.into_finding(Level::Warn, None)),
+        Level::Warn => Some((Level::Warn, None)),
         Level::Deny => {
             // The mode comes last, so that `warn-mode` marks exactly what enforcing would deny.
-            let softened = write
-                .and_then(|write| excuse(fault.rule, write, settings))
-                .or((settings.mode == Mode::Warn).then_some(Softening::WarnMode));
-            let level = if softened.is_some() { Level::Warn } else { Level::Deny };
-            Some(fault.into_finding(level, softened))
+            let softened =
+                excuse().or((settings.mode == Mode::Warn).then_some(Softening::WarnMode));
+            Some((if softened.is_some() { Level::Warn } else { Level::Deny }, softened))
         }
     }
 }
 
-fn excuse(rule: Rule, write: &Inspection<'_>, settings: &Settings) -> Option<Softening> {
-    if write.writer.groups().any(|group| group == settings.break_glass_group()) {
+pub(crate) fn excuse(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> Option<Softening> {
+    let spares_machines = !write.settings.enforce_on_controllers;
+    if write.writer.breaks_glass(write.settings) {
         Some(Softening::BreakGlass)
-    } else if !write.live().metadata.get("deletionTimestamp").is_zero() {
+    } else if !write.stored.metadata.get("deletionTimestamp").is_zero() {
         Some(Softening::BeingDeleted)
-    } else if settings.enforce_on_controllers {
-        None
-    } else if write.role == Role::Controller {
+    } else if spares_machines && is_controller(rule, write) {
         Some(Softening::Controller)
+    } else if spares_machines && is_automation(rule, fault, write) {
+        Some(Softening::Automation)
     } else {
-        // A person can correct a command at once. Automation would lose its real change.
-        let is_automation = matches!(rule, Rule::StatusViaMain | Rule::SpecViaStatus)
-            && write.writer.service_account().is_some()
-            && route::changes_kept_half(write);
-        is_automation.then_some(Softening::Automation)
+        is_edited_export(rule, fault, write).then_some(Softening::Exported)
     }
+}
+
+/// We do not know the controllers of a kind from `otherKinds`, so any machine may be one.
+fn is_controller(rule: Rule, write: &Inspection<'_>) -> bool {
+    let is_route_rule =
+        matches!(rule, Rule::StatusViaMain | Rule::StatusOnCreate | Rule::SpecViaStatus);
+    let is_of_listed_kind = write.kind.guarded.is_none() || is_route_rule && write.kind.is_listed();
+    write.role.is_controller() || (is_of_listed_kind && write.writer.is_machine())
+}
+
+/// A person can correct a command at once. Automation would lose its real change, or fail a sync.
+fn is_automation(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> bool {
+    write.writer.service_account().is_some()
+        && match rule {
+            Rule::StatusViaMain => {
+                write.request.dry_run.as_bool() == Some(true)
+                    || route::changes_kept_half(write)
+                    || route::came_from_manifest(write, &fault.path)
+            }
+            Rule::SpecViaStatus => route::changes_kept_half(write),
+            // Operators label nodes in bulk, and stop at the first error.
+            Rule::PoolOverlap => write.kind.guarded == Some(crate::Kind::Node),
+            _ => false,
+        }
+}
+
+/// The edit may be an urgent stop, and the old status only came along.
+fn is_edited_export(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> bool {
+    rule == Rule::StatusViaMain
+        && route::came_from_manifest(write, &fault.path)
+        && route::changes_kept_half(write)
 }

@@ -62,12 +62,23 @@ pub(crate) fn clipped(mut text: String, max_bytes: usize) -> String {
     text
 }
 
-/// The candidate that `word` is most likely a misspelling of.
-pub(crate) fn nearest(word: &str, candidates: &[&'static str]) -> &'static str {
-    let typed: String = word.chars().take(64).map(|c| c.to_ascii_lowercase()).collect();
-    let distance = |candidate: &&&str| {
-        let candidate = candidate.to_ascii_lowercase();
-        (!candidate.contains(&typed), strsim::levenshtein(&typed, &candidate))
-    };
-    candidates.iter().min_by_key(distance).copied().unwrap_or_default()
+/// Displays up to three names, and counts the rest.
+pub(crate) struct Few<'n, T>(pub &'n [T]);
+
+impl<T: AsRef<str>> fmt::Display for Few<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NAMED: usize = 3;
+        for (index, name) in self.0.iter().take(NAMED).enumerate() {
+            match index {
+                0 => {}
+                _ if index + 1 == self.0.len() => f.write_str(" and ")?,
+                _ => f.write_str(", ")?,
+            }
+            Quoted(name.as_ref()).fmt(f)?;
+        }
+        match self.0.len().saturating_sub(NAMED) {
+            0 => Ok(()),
+            rest => write!(f, " and {rest} more"),
+        }
+    }
 }

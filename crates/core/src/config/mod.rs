@@ -3,6 +3,7 @@
 //!
 //! Nothing here shows what is under `spec.config`, apart from paths, modes, names and versions.
 
+mod admission;
 mod ignition;
 mod irreconcilable;
 #[cfg(feature = "reconcile")]
@@ -10,6 +11,7 @@ mod reconcile;
 mod rendering;
 mod spec;
 
+pub(crate) use admission::inspect;
 #[cfg(feature = "reconcile")]
 pub use irreconcilable::Overrides;
 #[cfg(feature = "reconcile")]

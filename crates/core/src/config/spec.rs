@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use super::ignition::{Flaws, Ignition, Unjudged, Value};
 use crate::json::Object;
-use crate::text::{Quoted, nearest};
+use crate::spelling::closest;
+use crate::text::Quoted;
 
 const KERNEL_TYPES: [&str; 3] = ["default", "realtime", "64k-pages"];
 
@@ -39,7 +40,8 @@ impl<'a> Spec<'a> {
         if !kernel_type.is_empty() && !KERNEL_TYPES.contains(&&**kernel_type) {
             let problem =
                 format!("is {}, and not default, realtime or 64k-pages", Quoted(kernel_type));
-            let remedy = format!("Did you mean {}?", nearest(kernel_type, &KERNEL_TYPES));
+            let remedy =
+                format!("Did you mean {}?", closest(kernel_type, KERNEL_TYPES).unwrap_or_default());
             flaws.add("kernelType", Some(&Value::Text(kernel_type.clone())), &problem, &remedy);
         }
         self.kernel().check(&mut flaws);

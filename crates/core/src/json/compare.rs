@@ -11,6 +11,34 @@ pub(crate) enum Omitted {
     /// Old clients leave out the fields that they do not know.
     AsksNothing,
     IsRemoved,
+    /// It asks nothing, but the server has put a zero value or one of these defaults in its place.
+    IsFilledIn(&'static Defaults),
+}
+
+/// Fields by name, at any depth, with what the server fills them with.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Defaults(pub &'static [(&'static str, Filled)]);
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Filled {
+    /// This JSON text.
+    With(&'static str),
+    Variously,
+}
+
+impl Omitted {
+    fn may_have_given(self, key: &str, value: Json<'_>, keys: Keys) -> bool {
+        let Self::IsFilledIn(Defaults(defaults)) = self else {
+            return false;
+        };
+        let is_default = |(name, filled): &(&str, Filled)| {
+            *name == key
+                && (*filled == Filled::Variously
+                    || matches!(filled, Filled::With(text) if *text == value.0))
+        };
+        let is_zero = value.type_of() != Type::Object && value.is_zero();
+        keys == Keys::Fields && (is_zero || defaults.iter().any(is_default))
+    }
 }
 
 /// What an object's keys are.
@@ -31,7 +59,7 @@ impl Keys {
 }
 
 #[derive(Debug)]
-pub(crate) struct Difference<'a> {
+pub(crate) struct Mismatch<'a> {
     pub path: Path<'a>,
     pub stored: Json<'a>,
     pub sent: Json<'a>,
@@ -41,7 +69,7 @@ pub(crate) struct Difference<'a> {
 pub(crate) enum Comparison<'a> {
     Same,
     /// The first difference, in key order.
-    Differs(Difference<'a>),
+    Differs(Mismatch<'a>),
     /// Nothing differs as far as it was compared, but a part is too deep or has too many keys.
     TooLarge,
 }
@@ -78,7 +106,7 @@ impl<'a> Comparison<'a> {
         match self {
             Self::Differs(found) => {
                 let path = found.path.within(parent());
-                Self::Differs(Difference { path, ..found })
+                Self::Differs(Mismatch { path, ..found })
             }
             other => other,
         }
@@ -100,7 +128,7 @@ impl<'a> Comparison<'a> {
     fn differs_if(differs: bool, stored: Json<'a>, sent: Json<'a>) -> Self {
         if differs {
             let path = Path::default();
-            Self::Differs(Difference { path, stored, sent })
+            Self::Differs(Mismatch { path, stored, sent })
         } else {
             Self::Same
         }
@@ -191,7 +219,9 @@ fn objects<'a>(
         .map(|(_, (key, value))| (key, value, Json::ABSENT));
     let unlike = present.chain(removed).filter(|(_, stored, sent)| !stored.is_identical(*sent));
     Comparison::first(unlike.map(|(key, stored, sent)| {
-        if keys == Keys::Labels && stored.is_null() != sent.is_null() {
+        if omitted.may_have_given(key, sent, keys) {
+            Comparison::Same
+        } else if keys == Keys::Labels && stored.is_null() != sent.is_null() {
             Comparison::differs_if(true, stored, sent)
         } else {
             values(stored, sent, omitted, Keys::under(key), depth)
@@ -216,7 +246,7 @@ fn lists<'a>(stored: Json<'a>, sent: Json<'a>, omitted: Omitted, depth: usize) -
 
 /// An element that a typed client left blank.
 fn asks_nothing(element: Json<'_>, omitted: Omitted, depth: usize) -> bool {
-    omitted == Omitted::AsksNothing
+    omitted != Omitted::IsRemoved
         && element.type_of() == Type::Object
         && is_zero(element, Keys::Fields, depth)
 }

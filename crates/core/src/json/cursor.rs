@@ -29,7 +29,6 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
-        // Not `self.at += usize::from(found)`: rustc 1.95 optimises that addition away.
         if self.peek() != byte {
             return false;
         }

@@ -11,9 +11,10 @@ use std::borrow::Cow;
 
 use bytes::has_backslash;
 pub(crate) use bytes::same_bytes;
-pub(crate) use compare::{Comparison, Difference, Keys, MAX_DEPTH, Omitted};
+pub(crate) use compare::{Comparison, Defaults, Filled, Keys, MAX_DEPTH, Mismatch, Omitted};
 pub(crate) use cursor::{Cursor, Malformed};
 pub(crate) use object::Object;
+pub use path::PathStep;
 pub(crate) use path::{Path, Step};
 
 /// The most members of an object, or entries of a list, that are held at once. It bounds memory.
@@ -82,6 +83,11 @@ impl<'a> Json<'a> {
         } else {
             Some(Cow::Borrowed(content))
         }
+    }
+
+    /// Like [`Self::as_str`], but an absent value is `""`.
+    pub fn as_optional_str(self) -> Option<Cow<'a, str>> {
+        if self.is_null() { Some("".into()) } else { self.as_str() }
     }
 
     /// A whole number in any spelling: `6`, `6.0` or `0.6e1`.

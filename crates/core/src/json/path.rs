@@ -6,6 +6,16 @@ use std::fmt;
 use super::{Json, Object};
 use crate::text::Quoted;
 
+/// One step of the way to a field.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PathStep {
+    /// A key of an object.
+    Key(String),
+    /// A place in a list, from 0.
+    Index(usize),
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Step<'a> {
     Key(Cow<'a, str>),
@@ -22,6 +32,39 @@ impl<'a> Path<'a> {
     pub fn within(mut self, parent: Step<'a>) -> Self {
         self.leaf_first.push(parent);
         self
+    }
+
+    pub fn key(self, key: impl Into<Cow<'a, str>>) -> Self {
+        self.then(Step::Key(key.into()))
+    }
+
+    pub fn index(self, index: usize) -> Self {
+        self.then(Step::Index(index))
+    }
+
+    fn then(mut self, leaf: Step<'a>) -> Self {
+        self.leaf_first.insert(0, leaf);
+        self
+    }
+
+    pub fn into_owned(self) -> Path<'static> {
+        Path::from(self.into_steps())
+    }
+
+    pub fn into_steps(self) -> Vec<PathStep> {
+        let steps = self.leaf_first.into_iter().rev().map(|step| match step {
+            Step::Key(key) => PathStep::Key(key.into_owned()),
+            Step::Index(index) => PathStep::Index(index),
+        });
+        steps.collect()
+    }
+
+    /// The value at this path below `root`, or an absent one.
+    pub fn value_in<'r>(&self, root: Json<'r>) -> Json<'r> {
+        self.leaf_first.iter().rev().fold(root, |parent, step| match step {
+            Step::Key(key) => parent.pick([key])[0],
+            Step::Index(index) => parent.items().nth(*index).unwrap_or_default(),
+        })
     }
 
     pub fn passes_through(&self, key: &str) -> bool {
@@ -46,6 +89,23 @@ impl<'a> Path<'a> {
             let mut items = root.items().enumerate();
             items.find_map(|(at, item)| Some(Self::between(item, value)?.within(Step::Index(at))))
         })
+    }
+}
+
+/// For a path in the source code, such as `"spec.paused"`. A key with dots needs [`Path::key`].
+impl From<&'static str> for Path<'_> {
+    fn from(dotted: &'static str) -> Self {
+        Self { leaf_first: dotted.rsplit('.').map(|key| Step::Key(key.into())).collect() }
+    }
+}
+
+impl From<Vec<PathStep>> for Path<'_> {
+    fn from(steps: Vec<PathStep>) -> Self {
+        let steps = steps.into_iter().rev().map(|step| match step {
+            PathStep::Key(key) => Step::Key(key.into()),
+            PathStep::Index(index) => Step::Index(index),
+        });
+        Self { leaf_first: steps.collect() }
     }
 }
 

@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use crate::text::Quoted;
 
+/// The controller reads a number into 32 bits. With a larger one it cannot decode the pool.
+const MAX_NODES: u64 = i32::MAX as u64;
+
 /// A valid `spec.maxUnavailable`.
 ///
 /// ```
@@ -39,8 +42,8 @@ impl Default for MaxUnavailable {
 
 impl MaxUnavailable {
     pub(crate) fn from_integer(nodes: i64) -> Result<Self, InvalidMaxUnavailable> {
-        let invalid = |_| InvalidMaxUnavailable { shown: nodes.to_string() };
-        u64::try_from(nodes).map(Self::Nodes).map_err(invalid)
+        let valid = u64::try_from(nodes).ok().filter(|nodes| *nodes <= MAX_NODES);
+        valid.map(Self::Nodes).ok_or_else(|| InvalidMaxUnavailable { shown: nodes.to_string() })
     }
 
     /// In the field, a string is always a percentage: `"3"` is not 3.
@@ -54,7 +57,11 @@ impl MaxUnavailable {
         let text = text.trim_ascii().trim_start_matches(['-', '+']);
         let number = text.trim_end_matches([' ', '%']);
         let whole = digits(number.split_once('.').map_or(number, |(whole, _)| whole))?;
-        let meant = if text.ends_with('%') { Self::Percent(whole) } else { Self::Nodes(whole) };
+        let meant = match whole {
+            percent if text.ends_with('%') => Self::Percent(percent),
+            nodes @ ..=MAX_NODES => Self::Nodes(nodes),
+            _ => Self::Percent(100),
+        };
         (!meant.is_zero()).then_some(meant)
     }
 

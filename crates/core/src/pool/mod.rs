@@ -4,14 +4,19 @@
 mod admission;
 mod counts;
 mod max_unavailable;
+mod placement;
 #[cfg(feature = "reconcile")]
-pub(crate) mod reconcile;
-mod selector;
+mod reconcile;
 
-pub(crate) use admission::{inspect_spec, inspect_status};
+pub(crate) use admission::{inspect, inspect_node};
 pub use counts::Counts;
 pub use max_unavailable::{InvalidMaxUnavailable, MaxUnavailable};
 #[cfg(feature = "reconcile")]
 pub use reconcile::*;
 
-const MASTER: &str = "master";
+#[cfg(feature = "reconcile")]
+pub use crate::selector::Selector;
+
+pub(crate) const MASTER: &str = "master";
+const WORKER: &str = "worker";
+const ARBITER: &str = "arbiter";

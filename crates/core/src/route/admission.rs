@@ -1,90 +1,142 @@
 //! The route rules: a write that the API server would drop, or that is not the writer's to make.
 
-use super::{Role, Route, halves};
-use crate::Rule;
+use super::strategy::{Fate, Strategy};
+use super::{Action, Role, halves};
+use crate::checks::Checks;
+use crate::finding::Fault;
 use crate::inspection::Inspection;
-use crate::json::{Comparison, Difference};
+use crate::json::{Comparison, Mismatch, Path};
+use crate::reader::Stumble;
 use crate::text::{Quoted, Shown};
+use crate::{Level, Rule};
 
-pub(crate) fn inspect(write: &mut Inspection<'_>) {
-    match (write.route, write.kind.has_status_subresource()) {
-        (Route::Create, true) => status_on_create(write),
-        (Route::Main, true) => status_via_main(write),
-        (Route::Main, false) => status_writer(write),
-        (Route::Status, _) => {
-            spec_via_status(write);
-            status_writer(write);
+const GUARDED: &Strategy = &Strategy::GUARDED;
+
+/// For a kind of the table that has `/status`.
+pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
+    match write.action {
+        Action::Create => checks.run(Rule::StatusOnCreate, || status_on_create(write, GUARDED)),
+        Action::Update => checks.run(Rule::StatusViaMain, || status_via_main(write, GUARDED)),
+        Action::UpdateStatus => {
+            checks.run(Rule::SpecViaStatus, || spec_via_status(write, GUARDED));
+            checks.run(Rule::StatusWriter, || status_writer(write));
         }
-        (Route::Create, false) | (Route::Stored, _) => {}
+        Action::Delete | Action::Audit => {}
     }
 }
 
-fn status_via_main(write: &mut Inspection<'_>) {
-    if let Some((path, change)) = describe(write, "status", halves::status_asked(write)) {
-        let kind = write.kind;
-        let problem =
-            format!("{change} would be silently dropped: {kind} keeps status in a subresource");
-        write.report(Rule::StatusViaMain, &path, problem);
+/// For a VirtualMachineInstance, whose status goes through the main resource.
+pub(crate) fn inspect_instance(write: &Inspection<'_>, checks: &mut Checks<'_>) {
+    if write.action.is_update() {
+        checks.run(Rule::StatusWriter, || instance_status_writer(write));
+        checks.run(Rule::InstanceStatusReverted, || instance_status_reverted(write));
     }
 }
 
-fn status_on_create(write: &mut Inspection<'_>) {
-    if write.role == Role::Controller {
-        return;
-    }
-    if let Some((path, change)) = describe(write, "status", halves::status_asked(write)) {
-        let problem = format!("{change} is silently dropped: a new {} has no status", write.kind);
-        write.report(Rule::StatusOnCreate, &path, problem);
-    }
+pub(super) fn status_via_main(write: &Inspection<'_>, strategy: &Strategy) -> Option<Fault> {
+    let (path, change) = describe(write, "status", halves::status_asked(write, strategy))?;
+    let kind = &write.kind;
+    let problem =
+        format!("{change} would be silently dropped: {kind} keeps status in a subresource");
+    let fault = Fault::new(path, problem);
+    Some(match owner_in_the_way(write) {
+        Some(owner) => fault.with_remedy(format!(
+            "Leave status out: {owner} owns it, and only break-glass can override that."
+        )),
+        None => fault,
+    })
 }
 
-fn spec_via_status(write: &mut Inspection<'_>) {
-    let asked = [("spec", halves::spec_asked(write)), ("metadata", halves::metadata_asked(write))];
-    for (section, comparison) in asked {
-        if let Some((path, change)) = describe(write, section, comparison) {
-            let problem = format!("{change} would be silently dropped: /status keeps only status");
-            write.report(Rule::SpecViaStatus, &path, problem);
-        }
-    }
+/// Who owns the status, if `status-writer` would refuse this writer on `/status`.
+fn owner_in_the_way(write: &Inspection<'_>) -> Option<&'static str> {
+    let kind = write.kind.guarded.filter(|_| !write.kind.is_listed())?;
+    let is_refused = write.role == Role::Other
+        && write.settings.level(Rule::StatusWriter) == Level::Deny
+        && !write.writer.breaks_glass(write.settings);
+    is_refused.then_some(kind.row().owner)
 }
 
-fn status_writer(write: &mut Inspection<'_>) {
+pub(super) fn status_on_create(write: &Inspection<'_>, strategy: &Strategy) -> Option<Fault> {
+    if write.role.is_controller() || strategy.status_on_create == Fate::Kept {
+        return None;
+    }
+    let (path, change) = describe(write, "status", halves::status_asked(write, strategy))?;
+    let problem = format!("{change} is silently dropped: a new {} has no status", write.kind);
+    let fault = Fault::new(path, problem);
+    Some(match write.kind.listing {
+        Some(_) => fault.with_remedy("Leave status out, or write it to /status afterwards."),
+        None => fault,
+    })
+}
+
+pub(super) fn spec_via_status(write: &Inspection<'_>, strategy: &Strategy) -> Vec<Fault> {
+    let asked = [
+        ("spec", halves::spec_asked(write, strategy)),
+        ("metadata", halves::metadata_asked(write, strategy)),
+        ("object", halves::others_asked(write, strategy)),
+    ];
+    let why = if strategy.filled_in.is_some() { "ignores it" } else { "keeps only status" };
+    let faults = asked.into_iter().filter_map(|(section, comparison)| {
+        let (path, change) = describe(write, section, comparison)?;
+        Some(Fault::new(path, format!("{change} would be silently dropped: /status {why}")))
+    });
+    faults.collect()
+}
+
+fn status_writer(write: &Inspection<'_>) -> Option<Fault> {
     if write.role != Role::Other {
-        return;
+        return None;
     }
-    // On the main resource, an old client's label edit leaves out status fields it does not know.
-    let comparison = match write.route {
-        Route::Status => halves::status_changed(write),
-        _ => halves::status_asked(write),
-    };
-    if let Some((path, change)) = describe(write, "status", comparison) {
-        let user = Quoted(&write.writer.name);
-        let problem = format!("{change} is written by {user}, who is not its controller");
-        write.report(Rule::StatusWriter, &path, problem);
+    foreign_status(write, halves::status_changed(write))
+}
+
+/// An old client's label edit leaves out status fields, so a removal is no write here.
+fn instance_status_writer(write: &Inspection<'_>) -> Option<Fault> {
+    if write.role != Role::Other {
+        return None;
     }
+    // Neither a listing nor break-glass would get past KubeVirt's own webhook.
+    let fault = foreign_status(write, halves::status_asked(write, GUARDED))?;
+    Some(fault.with_remedy(Rule::InstanceStatusReverted.remedy()))
+}
+
+fn foreign_status<'a>(write: &Inspection<'a>, comparison: Comparison<'a>) -> Option<Fault> {
+    let (path, change) = describe(write, "status", comparison)?;
+    let user = Quoted(&write.writer.name);
+    Some(Fault::new(path, format!("{change} is written by {user}, who is not its controller")))
+}
+
+fn instance_status_reverted(write: &Inspection<'_>) -> Option<Fault> {
+    if !matches!(write.role, Role::StatusWriter | Role::AddedController) {
+        return None;
+    }
+    let (path, change) = describe(write, "status", halves::status_asked(write, GUARDED))?;
+    Some(Fault::new(path, format!("{change} will be put back by KubeVirt's own webhook")))
 }
 
 /// The path of a difference, and the same with both values where they are safe to show.
-fn describe(
-    write: &mut Inspection<'_>,
-    section: &str,
-    comparison: Comparison<'_>,
-) -> Option<(String, String)> {
-    let Difference { path, stored, sent } = match comparison {
-        Comparison::Differs(difference) => difference,
+fn describe<'a>(
+    write: &Inspection<'a>,
+    section: &'static str,
+    comparison: Comparison<'a>,
+) -> Option<(Path<'a>, String)> {
+    let Mismatch { path, stored, sent } = match comparison {
+        Comparison::Differs(mismatch) => mismatch,
         Comparison::Same => return None,
         Comparison::TooLarge => {
-            write.report_too_large(section);
+            write.read.stumble(Stumble::TooLargeToCompare { section });
             return None;
         }
     };
-    // A virtual machine's spec holds cloud-init data, and an annotation may hold anything.
-    let may_be_secret =
-        path.passes_through("annotations") || (write.kind.is_kubevirt() && section == "spec");
-    let change = if may_be_secret {
+    let is_secret_section = match write.kind.guarded {
+        Some(kind) if !write.kind.is_listed() => section == "spec" && kind.has_secret_spec(),
+        // We do not know what another kind holds.
+        _ => section != "status",
+    };
+    let change = if is_secret_section || path.passes_through("annotations") {
         format!("the change to {path}")
     } else {
         format!("{path} ({} -> {})", Shown(stored), Shown(sent))
     };
-    Some((path.to_string(), change))
+    Some((path, change))
 }

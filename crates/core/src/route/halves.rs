@@ -1,85 +1,105 @@
 //! Compares the two halves of a write: the status, and everything else.
 
-use super::Route;
-use crate::document::Document;
+use super::strategy::{ALL_METADATA, Fate, StatusDefault, Strategy};
+use super::{Action, metadata};
 use crate::inspection::Inspection;
-use crate::json::{Comparison, Json, Keys, Object, Omitted, Type};
+use crate::json::{Comparison, Keys, Object, Omitted};
 
-/// Server-side apply rewrites this by itself, so it says nothing of what the writer wants.
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-const METADATA: [&str; 4] = ["labels", "annotations", "finalizers", "ownerReferences"];
+/// These lose no field by accident, so one that they leave out was removed on purpose.
+const BY_HAND: [&str; 2] = ["kubectl-patch", "kubectl-edit"];
 
-/// What a section asks for. Typed clients send all zeros when they mean nothing.
-fn asked<'a>(stored: &Object<'a>, sent: &Object<'a>) -> Comparison<'a> {
-    match Comparison::of_objects(stored, sent, Omitted::AsksNothing, Keys::Fields) {
-        Comparison::Differs(_) if sent.is_zero() => Comparison::Same,
-        outcome => outcome,
+pub(super) fn status_asked<'a>(write: &Inspection<'a>, strategy: &Strategy) -> Comparison<'a> {
+    let (stored, sent) = (&write.stored.status, &write.sent.status);
+    match filled_in_status_key(sent, strategy) {
+        Some(key) => {
+            asked(write, strategy, &stored.clone().without(key), &sent.clone().without(key))
+        }
+        None => asked(write, strategy, stored, sent),
     }
-}
-
-fn changed<'a>(stored: &Object<'a>, sent: &Object<'a>) -> Comparison<'a> {
-    Comparison::of_objects(stored, sent, Omitted::IsRemoved, Keys::Fields)
-}
-
-pub(super) fn status_asked<'a>(write: &Inspection<'a>) -> Comparison<'a> {
-    asked(&write.stored.status, &write.sent.status).within_key("status")
+    .within_key("status")
 }
 
 pub(super) fn status_changed<'a>(write: &Inspection<'a>) -> Comparison<'a> {
     changed(&write.stored.status, &write.sent.status).within_key("status")
 }
 
-pub(super) fn spec_asked<'a>(write: &Inspection<'a>) -> Comparison<'a> {
-    asked(&write.stored.spec, &write.sent.spec).within_key("spec")
+pub(super) fn spec_asked<'a>(write: &Inspection<'a>, strategy: &Strategy) -> Comparison<'a> {
+    match strategy.spec_via_status {
+        Fate::Kept => Comparison::Same,
+        Fate::Dropped => {
+            asked(write, strategy, &write.stored.spec, &write.sent.spec).within_key("spec")
+        }
+    }
 }
 
-pub(super) fn metadata_asked<'a>(write: &Inspection<'a>) -> Comparison<'a> {
-    // A PUT built from a manifest has no creationTimestamp, and removes nothing by omission.
-    let is_full_copy = !write.sent.metadata.get("creationTimestamp").is_zero();
-    let omitted = if is_full_copy { Omitted::IsRemoved } else { Omitted::AsksNothing };
-    metadata(write.stored, write.sent, omitted)
+pub(super) fn others_asked<'a>(write: &Inspection<'a>, strategy: &Strategy) -> Comparison<'a> {
+    match strategy.others_via_status {
+        Fate::Kept => Comparison::Same,
+        Fate::Dropped => {
+            asked(write, strategy, &write.stored.other_sections(), &write.sent.other_sections())
+        }
+    }
+}
+
+pub(super) fn metadata_asked<'a>(write: &Inspection<'a>, strategy: &Strategy) -> Comparison<'a> {
+    let omitted = if is_full_copy(write) { Omitted::IsRemoved } else { Omitted::AsksNothing };
+    metadata::compare(write.stored, write.sent, strategy.metadata_dropped_via_status, omitted)
 }
 
 /// Whether the write really changes the half that the API server keeps.
 pub(crate) fn changes_kept_half(write: &Inspection<'_>) -> bool {
-    if write.route == Route::Status {
+    let (stored, sent) = (write.stored, write.sent);
+    if write.action == Action::UpdateStatus {
         return !status_changed(write).is_same();
     }
-    !changed(&write.stored.spec, &write.sent.spec).is_same()
-        || !metadata(write.stored, write.sent, Omitted::IsRemoved).is_same()
+    let changes_others = || !changed(&stored.other_sections(), &sent.other_sections()).is_same();
+    !changed(&stored.spec, &sent.spec).is_same()
+        || !metadata::compare(stored, sent, ALL_METADATA, Omitted::IsRemoved).is_same()
+        || (write.kind.is_listed() && changes_others())
 }
 
-/// `omitted` is what a missing entry means: a label, an annotation, a finalizer or an owner.
-fn metadata<'a>(stored: &Document<'a>, sent: &Document<'a>, omitted: Omitted) -> Comparison<'a> {
-    let fields = METADATA.into_iter().map(|key| {
-        let (stored, sent) = (stored.metadata.get(key), sent.metadata.get(key));
-        match key {
-            _ if stored.is_identical(sent) => Comparison::Same,
-            _ if omitted == Omitted::AsksNothing && only_omits(stored, sent) => Comparison::Same,
-            "labels" => labels(&Object::split(stored), &Object::split(sent), omitted),
-            "annotations" => {
-                let compared = |json: Json<'a>| Object::split(json).without(LAST_APPLIED);
-                labels(&compared(stored), &compared(sent), omitted)
-            }
-            _ => Comparison::of(stored, sent, Omitted::AsksNothing),
+fn changed<'a>(stored: &Object<'a>, sent: &Object<'a>) -> Comparison<'a> {
+    Comparison::of_objects(stored, sent, Omitted::IsRemoved, Keys::Fields)
+}
+
+/// What a section asks for.
+fn asked<'a>(
+    write: &Inspection<'a>,
+    strategy: &Strategy,
+    stored: &Object<'a>,
+    sent: &Object<'a>,
+) -> Comparison<'a> {
+    if stored.json().is_identical(sent.json()) {
+        return Comparison::Same;
+    }
+    let is_by_hand = BY_HAND.contains(&&*write.option("fieldManager"));
+    let omitted = match &strategy.filled_in {
+        _ if is_by_hand => Omitted::IsRemoved,
+        Some(filled_in) if !is_full_copy(write) => Omitted::IsFilledIn(filled_in.fields),
+        _ => Omitted::AsksNothing,
+    };
+    // Typed clients send all zeros when they mean nothing, and people delete the other half
+    // while they edit one. Only a write that does nothing else can mean it.
+    let means_nothing = || sent.is_zero() && (!is_by_hand || changes_kept_half(write));
+    match Comparison::of_objects(stored, sent, omitted, Keys::Fields) {
+        Comparison::Differs(_) if means_nothing() => Comparison::Same,
+        outcome => outcome,
+    }
+}
+
+/// A PUT built from a manifest has no creationTimestamp, and removes nothing by omission.
+fn is_full_copy(write: &Inspection<'_>) -> bool {
+    write.action.is_update() && !write.sent.metadata.get("creationTimestamp").is_zero()
+}
+
+/// The key of a sent status whose value is the server's default.
+fn filled_in_status_key(sent: &Object<'_>, strategy: &Strategy) -> Option<&'static str> {
+    match strategy.filled_in.as_ref()?.status.as_ref()? {
+        StatusDefault::Phase(phase) => (sent.get("phase").as_str()? == *phase).then_some("phase"),
+        StatusDefault::AllocatableFromCapacity => {
+            let (capacity, allocatable) = (sent.get("capacity"), sent.get("allocatable"));
+            let is_copy = Comparison::of(capacity, allocatable, Omitted::IsRemoved).is_same();
+            is_copy.then_some("allocatable")
         }
-        .within_key(key)
-    });
-    Comparison::first(fields).within_key("metadata")
-}
-
-fn labels<'a>(stored: &Object<'a>, sent: &Object<'a>, omitted: Omitted) -> Comparison<'a> {
-    Comparison::of_objects(stored, sent, omitted, Keys::Labels)
-}
-
-/// Whether `sent` is nothing, or the stored list with some entries left out.
-fn only_omits(stored: Json<'_>, sent: Json<'_>) -> bool {
-    let mut remaining = stored.items();
-    match sent.type_of() {
-        Type::List => sent.items().all(|entry| {
-            remaining.any(|kept| Comparison::of(kept, entry, Omitted::AsksNothing).is_same())
-        }),
-        Type::Object => false,
-        _ => sent.is_zero(),
     }
 }

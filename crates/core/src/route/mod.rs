@@ -1,26 +1,20 @@
 //! What was sent where, and by whom.
 
+mod action;
 mod admission;
+mod built_in;
 mod halves;
+mod listed;
+mod manifest;
+mod metadata;
+mod strategy;
 mod writer;
+mod written_kind;
 
-pub(crate) use admission::inspect;
+pub use action::Action;
+pub(crate) use admission::{inspect, inspect_instance};
 pub(crate) use halves::changes_kept_half;
+pub(crate) use listed::inspect_listed;
+pub(crate) use manifest::came_from_manifest;
 pub(crate) use writer::{Role, Writer};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Route {
-    Create,
-    /// An update of the main resource.
-    Main,
-    /// An update of `/status`.
-    Status,
-    /// No write: an object as it is stored, from the audit scanner or from a dump.
-    Stored,
-}
-
-impl Route {
-    pub fn is_update(self) -> bool {
-        matches!(self, Self::Main | Self::Status)
-    }
-}
+pub(crate) use written_kind::WrittenKind;

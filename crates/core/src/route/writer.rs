@@ -2,23 +2,41 @@
 
 use std::borrow::Cow;
 
-use crate::json::Json;
-use crate::{Kind, Settings};
+use super::{Action, WrittenKind};
+use crate::Settings;
+use crate::json::{Json, Type};
+use crate::kind::row::{Account, DELETERS};
 
 #[derive(Debug, Default)]
 pub(crate) struct Writer<'a> {
     pub name: Cow<'a, str>,
-    pub groups: Json<'a>,
+    groups: Json<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
+    /// One that the table of kinds names.
     Controller,
+    /// One that the `controllers` setting names.
+    AddedController,
     StatusWriter,
     Other,
 }
 
+impl Role {
+    pub fn is_controller(self) -> bool {
+        matches!(self, Self::Controller | Self::AddedController)
+    }
+}
+
 impl<'a> Writer<'a> {
+    /// `None` if `userInfo` cannot be read.
+    pub fn of(user_info: Json<'a>) -> Option<Self> {
+        let [name, groups] = user_info.pick(["username", "groups"]);
+        let name = name.as_optional_str()?;
+        matches!(user_info.type_of(), Type::Object | Type::Null).then_some(Self { name, groups })
+    }
+
     pub fn groups(&self) -> impl Iterator<Item = Cow<'a, str>> {
         self.groups.items().filter_map(Json::as_str)
     }
@@ -28,15 +46,24 @@ impl<'a> Writer<'a> {
         self.name.strip_prefix("system:serviceaccount:")?.split_once(':')
     }
 
-    pub fn role(&self, kind: Kind, settings: &Settings) -> Role {
-        // The version operator runs as system:admin during installation and on hosted clusters.
-        let is_installer = self.name == "system:admin"
-            && matches!(kind, Kind::ClusterVersion | Kind::ClusterOperator);
-        if self.is_built_in_controller(kind)
-            || settings.controllers.iter().any(|grant| grant.covers(self, kind))
+    /// `system:admin` is a person with the installer's kubeconfig.
+    pub fn is_machine(&self) -> bool {
+        self.name.starts_with("system:") && self.name != "system:admin"
+    }
+
+    pub fn breaks_glass(&self, settings: &Settings) -> bool {
+        self.groups().any(|group| group == settings.break_glass_group())
+    }
+
+    pub fn role(&self, kind: &WrittenKind<'_>, action: Action, settings: &Settings) -> Role {
+        let row = kind.guarded.map(|kind| kind.row());
+        if row.is_some_and(|row| self.is_among(row.controllers))
+            || (action == Action::Delete && self.is_among(DELETERS))
         {
             Role::Controller
-        } else if is_installer
+        } else if settings.controllers.iter().any(|grant| grant.covers(self, kind)) {
+            Role::AddedController
+        } else if row.is_some_and(|row| self.is_among(row.status_writers))
             || settings.status_writers.iter().any(|grant| grant.covers(self, kind))
         {
             Role::StatusWriter
@@ -45,18 +72,15 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Whole namespaces count, because account names change between releases. The
-    /// `matchConditions` in `deploy/` say the same in CEL, and a test holds the two together.
-    fn is_built_in_controller(&self, kind: Kind) -> bool {
-        let Some((namespace, name)) = self.service_account() else {
-            return kind == Kind::ClusterOperator && self.name == "system:hosted-cluster-config";
-        };
-        match kind {
-            Kind::MachineConfigPool => namespace == "openshift-machine-config-operator",
-            Kind::ClusterVersion => namespace == "openshift-cluster-version",
-            Kind::ClusterOperator => true,
-            // Other distributions install KubeVirt in a namespace of their own.
-            _ => matches!(namespace, "kubevirt" | "openshift-cnv") || name.starts_with("kubevirt-"),
-        }
+    fn is_among(&self, accounts: &[Account]) -> bool {
+        let service_account = self.service_account();
+        accounts.iter().any(|account| match *account {
+            Account::User(name) => self.name == name,
+            Account::UsersFrom(prefix) => self.name.starts_with(prefix),
+            Account::Namespace(namespace) => service_account.is_some_and(|(n, _)| n == namespace),
+            Account::ServiceAccountsFrom(prefix) => {
+                service_account.is_some_and(|(_, name)| name.starts_with(prefix))
+            }
+        })
     }
 }

@@ -1,14 +1,17 @@
 //! The policy's settings.
 
+mod other_kinds;
 mod parse;
 
 use std::borrow::Cow;
 
+pub(crate) use other_kinds::OtherKind;
 pub use parse::SettingsError;
 
+use crate::finding::Fault;
 use crate::json::{Json, Malformed};
-use crate::route::Writer;
-use crate::{Kind, Level, Rule};
+use crate::route::{Writer, WrittenKind};
+use crate::{Finding, Kind, Level, PathStep, Rule, softening};
 
 /// Validated settings. The default enforces every rule at its default level.
 ///
@@ -30,6 +33,8 @@ pub struct Settings {
     pub(crate) status_writers: Vec<Grant>,
     pub(crate) controllers: Vec<Grant>,
     break_glass_group: Cow<'static, str>,
+    pub(crate) lookups: bool,
+    other_kinds: Vec<OtherKind>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +47,8 @@ pub(crate) enum Mode {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Grant {
     subject: Subject,
-    /// Empty means every kind.
-    kinds: Vec<Kind>,
+    /// Empty means every kind of the table, and none from `otherKinds`.
+    kinds: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +66,8 @@ impl Default for Settings {
             status_writers: Vec::new(),
             controllers: Vec::new(),
             break_glass_group: Cow::Borrowed("statusguard-break-glass"),
+            lookups: false,
+            other_kinds: Vec::new(),
         }
     }
 }
@@ -88,11 +95,45 @@ impl Settings {
     pub fn break_glass_group(&self) -> &str {
         &self.break_glass_group
     }
+
+    /// Whether a kind is guarded, or listed in `otherKinds`.
+    pub fn judges(&self, group: &str, kind: &str) -> bool {
+        Kind::find(group, kind).is_some() || self.listing(group, kind).is_some()
+    }
+
+    /// Whether [`Self::judges`] holds for a kind of this name in some group.
+    pub fn judges_kind_named(&self, kind: &str) -> bool {
+        Kind::named(kind).is_some() || self.other_kinds.iter().any(|entry| entry.matches_name(kind))
+    }
+
+    /// A finding of a rule that runs outside admission, at the level that these settings give it.
+    /// `None` if the rule is off. With no `remedy` the catalogue's is used.
+    pub fn finding(
+        &self,
+        rule: Rule,
+        path: Vec<PathStep>,
+        problem: String,
+        remedy: Option<String>,
+    ) -> Option<Finding> {
+        let (level, softened) = softening::grade(rule, self, || None)?;
+        let fault = remedy.into_iter().fold(Fault::new(path, problem), Fault::with_remedy);
+        Some(fault.into_whole_finding(rule, level, softened))
+    }
+
+    /// The entry of `otherKinds` that says the most about a kind.
+    pub(crate) fn listing(&self, group: &str, kind: &str) -> Option<&OtherKind> {
+        let matching = self.other_kinds.iter().filter(|entry| entry.matches(group, kind));
+        matching.min_by_key(|entry| entry.rank())
+    }
 }
 
 impl Grant {
-    pub fn covers(&self, writer: &Writer<'_>, kind: Kind) -> bool {
-        (self.kinds.is_empty() || self.kinds.contains(&kind))
+    pub fn covers(&self, writer: &Writer<'_>, kind: &WrittenKind<'_>) -> bool {
+        let is_for_kind = match &self.kinds[..] {
+            [] => kind.guarded.is_some(),
+            names => names.iter().any(|name| *name == kind.name),
+        };
+        is_for_kind
             && match &self.subject {
                 Subject::User(pattern) => matches(pattern, &writer.name),
                 Subject::Group(pattern) => writer.groups().any(|group| matches(pattern, &group)),

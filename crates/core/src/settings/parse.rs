@@ -2,13 +2,22 @@
 
 use std::fmt::Display;
 
-use super::{Grant, Mode, Settings, Subject};
+use super::{Grant, Mode, OtherKind, Settings, Subject};
 use crate::json::{Json, Object, Type};
-use crate::text::{Quoted, Shown, nearest};
+use crate::spelling::nearest;
+use crate::text::{Quoted, Shown};
 use crate::{Kind, Level, Rule};
 
-const KEYS: &[&str] =
-    &["mode", "rules", "enforceOnControllers", "statusWriters", "controllers", "breakGlassGroup"];
+const KEYS: &[&str] = &[
+    "mode",
+    "rules",
+    "enforceOnControllers",
+    "statusWriters",
+    "controllers",
+    "breakGlassGroup",
+    "lookups",
+    "otherKinds",
+];
 
 /// What is wrong with some settings, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,13 +36,16 @@ impl SettingsError {
         Self::new("settings", format_args!("not well-formed JSON at byte {at}"))
     }
 
-    fn expected(path: &str, form: &str, found: Json<'_>) -> Self {
+    pub(super) fn expected(path: &str, form: &str, found: Json<'_>) -> Self {
         Self::new(path, format_args!("expected {form}, found {}", Shown(found)))
     }
 
-    fn unknown(path: &str, what: &str, word: &str, known: &[&'static str]) -> Self {
-        let (word, nearest) = (Quoted(word), nearest(word, known));
-        Self::new(path, format_args!("unknown {what} {word}; did you mean \"{nearest}\"?"))
+    fn unknown(path: &str, what: &str, word: &str, known: &[&str]) -> Self {
+        let hint = match nearest(word, known.iter().copied()) {
+            Some(meant) => format!("did you mean \"{meant}\"?"),
+            None => format!("expected one of {}", known.join(", ")),
+        };
+        Self::new(path, format_args!("unknown {what} {}; {hint}", Quoted(word)))
     }
 
     /// The setting at fault, such as `statusWriters[0].kinds`.
@@ -50,21 +62,40 @@ impl Settings {
                 key if value.is_null() && KEYS.contains(&key) => {}
                 "mode" => settings.mode = mode(value)?,
                 "rules" => settings.levels = levels(value)?,
-                "enforceOnControllers" => {
-                    let wrong_type = || SettingsError::expected(key, "true or false", value);
-                    settings.enforce_on_controllers = value.as_bool().ok_or_else(wrong_type)?;
-                }
-                "statusWriters" => settings.status_writers = grants(key, value)?,
-                "controllers" => settings.controllers = grants(key, value)?,
+                "enforceOnControllers" => settings.enforce_on_controllers = flag(key, value)?,
+                "lookups" => settings.lookups = flag(key, value)?,
+                "otherKinds" => settings.other_kinds = entries(key, value, OtherKind::read)?,
+                "statusWriters" => settings.status_writers = entries(key, value, grant)?,
+                "controllers" => settings.controllers = entries(key, value, grant)?,
                 "breakGlassGroup" => settings.break_glass_group = group_name(key, value)?.into(),
                 _ => return Err(SettingsError::unknown("settings", "key", key, KEYS)),
             }
         }
+        settings.check_kinds("statusWriters", &settings.status_writers)?;
+        settings.check_kinds("controllers", &settings.controllers)?;
         Ok(settings)
+    }
+
+    /// A grant may name a kind of the table, or one that `otherKinds` lists.
+    fn check_kinds(&self, key: &str, grants: &[Grant]) -> Result<(), SettingsError> {
+        for (index, grant) in grants.iter().enumerate() {
+            let Some(name) = grant.kinds.iter().find(|name| !self.judges_kind_named(name)) else {
+                continue;
+            };
+            let guarded = Kind::ALL.iter().map(|kind| kind.name());
+            let hint =
+                match nearest(name, guarded.chain(self.other_kinds.iter().map(OtherKind::kind))) {
+                    Some(meant) => format!("did you mean \"{meant}\"?"),
+                    None => "list it under otherKinds first".to_owned(),
+                };
+            let problem = format!("unknown kind {}; {hint}", Quoted(name));
+            return Err(SettingsError::new(&format!("{key}[{index}].kinds"), problem));
+        }
+        Ok(())
     }
 }
 
-fn object<'a>(path: &str, json: Json<'a>) -> Result<Object<'a>, SettingsError> {
+pub(super) fn object<'a>(path: &str, json: Json<'a>) -> Result<Object<'a>, SettingsError> {
     let object = Object::split(json);
     match json.type_of() {
         _ if object.is_too_large() => Err(SettingsError::new(path, "has too many keys")),
@@ -80,7 +111,18 @@ fn list<'a>(path: &str, json: Json<'a>) -> Result<Vec<Json<'a>>, SettingsError> 
     }
 }
 
-fn name(path: &str, json: Json<'_>) -> Result<String, SettingsError> {
+pub(super) fn flag(path: &str, json: Json<'_>) -> Result<bool, SettingsError> {
+    json.as_bool().ok_or_else(|| SettingsError::expected(path, "true or false", json))
+}
+
+pub(super) fn check_keys(entry: &Object<'_>, known: &[&str]) -> Result<(), SettingsError> {
+    match entry.iter().find(|(key, _)| !known.contains(&key.as_ref())) {
+        Some((key, _)) => Err(SettingsError::unknown("", "key", key, known)),
+        None => Ok(()),
+    }
+}
+
+pub(super) fn name(path: &str, json: Json<'_>) -> Result<String, SettingsError> {
     let name = json.as_str().filter(|name| !name.is_empty()).map(String::from);
     name.ok_or_else(|| SettingsError::expected(path, "a name", json))
 }
@@ -117,22 +159,23 @@ fn levels(json: Json<'_>) -> Result<Vec<(Rule, Level)>, SettingsError> {
     Ok(levels)
 }
 
-fn grants(key: &str, json: Json<'_>) -> Result<Vec<Grant>, SettingsError> {
+fn entries<T>(
+    key: &str,
+    json: Json<'_>,
+    read: fn(Json<'_>) -> Result<T, SettingsError>,
+) -> Result<Vec<T>, SettingsError> {
     let entries = list(key, json)?.into_iter().enumerate();
     // An entry's path is built only on failure: settings are read again for every request.
     let located = |index: usize, error: SettingsError| SettingsError {
         path: format!("{key}[{index}]{}", error.path),
         ..error
     };
-    entries.map(|(index, entry)| grant(entry).map_err(|error| located(index, error))).collect()
+    entries.map(|(index, entry)| read(entry).map_err(|error| located(index, error))).collect()
 }
 
 fn grant(json: Json<'_>) -> Result<Grant, SettingsError> {
-    const KEYS: &[&str] = &["user", "group", "kinds"];
     let entry = object("", json)?;
-    if let Some((key, _)) = entry.iter().find(|(key, _)| !KEYS.contains(&key.as_ref())) {
-        return Err(SettingsError::unknown("", "key", key, KEYS));
-    }
+    check_keys(&entry, &["user", "group", "kinds"])?;
     let (user, group) = (entry.get("user"), entry.get("group"));
     // A form sends the one that was left blank as "".
     let is_blank = |name: Json<'_>| name.is_null() || name.source() == "\"\"";
@@ -141,7 +184,7 @@ fn grant(json: Json<'_>) -> Result<Grant, SettingsError> {
         (true, false) => Subject::Group(pattern(".group", group)?),
         _ => return Err(SettingsError::new("", "give exactly one of user and group")),
     };
-    let kinds = list(".kinds", entry.get("kinds"))?.into_iter().map(kind);
+    let kinds = list(".kinds", entry.get("kinds"))?.into_iter().map(|kind| name(".kinds", kind));
     Ok(Grant { subject, kinds: kinds.collect::<Result<_, _>>()? })
 }
 
@@ -159,12 +202,4 @@ fn group_name(path: &str, json: Json<'_>) -> Result<String, SettingsError> {
         return Err(SettingsError::expected(path, "one group's name, without *", json));
     }
     Ok(group)
-}
-
-fn kind(json: Json<'_>) -> Result<Kind, SettingsError> {
-    let name = name(".kinds", json)?;
-    Kind::named(&name).ok_or_else(|| {
-        let known: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
-        SettingsError::unknown(".kinds", "kind", &name, &known)
-    })
 }

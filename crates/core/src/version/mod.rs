@@ -6,6 +6,6 @@ mod admission;
 mod reconcile;
 mod release;
 
-pub(crate) use admission::{inspect_spec, inspect_status};
+pub(crate) use admission::inspect;
 #[cfg(feature = "reconcile")]
 pub use reconcile::*;

@@ -1,5 +1,6 @@
 //! The admission rules, through the public API. In a table, `~rule` is a warning.
 
+mod cluster;
 mod comparing;
 mod conditions;
 mod hostile;
@@ -8,6 +9,7 @@ mod pool;
 mod properties;
 mod recorded;
 mod route;
+mod scenes;
 mod settings;
 mod softening;
 mod version;

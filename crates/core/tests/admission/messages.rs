@@ -89,7 +89,7 @@ fn a_long_warning_keeps_its_remedy() {
     let line = only_line(write.under(json!({"mode": "warn"})));
     assert!(
         line.ends_with(
-            "... Send it with --subresource=status, or remove status from the manifest."
+            "... Leave status out: the machine-config operator owns it, and only break-glass can override that."
         )
     );
 }

@@ -33,7 +33,7 @@ fn required() -> Value {
 #[rstest]
 #[case::removed(edit(pool("worker"), json!({"configuration": null})), "pool-configuration-empty")]
 #[case::blanked(edit(pool("worker"), target("")), "pool-configuration-empty")]
-#[case::spec_removed(Write::patch(pool("worker"), json!({"spec": null})), "pool-configuration-empty ~pool-selector-empty")]
+#[case::spec_removed(Write::patch(pool("worker"), json!({"spec": null})), "pool-base-missing pool-configuration-empty ~pool-selector-empty")]
 #[case::only_sources_removed(edit(pool("worker"), json!({"configuration": {"source": null}})), "")]
 #[case::already_empty(edit(with_spec(target("")), json!({"paused": true})).under(required()), "")]
 #[case::stored_wiped(Write::audit(with_spec(target(""))), "pool-configuration-empty")]
@@ -144,18 +144,17 @@ fn selectors(#[case] selector: Value, #[case] is_valid: bool) {
     for (field, other) in
         [("nodeSelector", "machineConfigSelector"), ("machineConfigSelector", "nodeSelector")]
     {
-        assert_finds(edit(pool("worker"), json!({field: selector})), rules);
-        assert_finds(
-            edit(with_spec(json!({field: selector})), json!({other: label("new", "")})),
-            "",
-        );
+        let any_base = json!({"rules": {"pool-base-missing": "off"}});
+        assert_finds(edit(pool("worker"), json!({field: selector})).under(any_base.clone()), rules);
+        let beside = edit(with_spec(json!({field: selector})), json!({other: label("new", "")}));
+        assert_finds(beside.under(any_base), "");
     }
 }
 
 #[rstest]
 #[case::removed(json!({"nodeSelector": null}), "~pool-selector-empty")]
 #[case::emptied(json!({"nodeSelector": {"matchLabels": null, "matchExpressions": []}}), "~pool-selector-empty")]
-#[case::other_selector_removed(json!({"machineConfigSelector": null}), "")]
+#[case::other_selector_removed(json!({"machineConfigSelector": null}), "pool-base-missing")]
 #[case::unquoted_false(json!({"nodeSelector": {"matchLabels": {"gpu": false}}}), "~unreadable")]
 #[case::values_of_wrong_type(json!({"nodeSelector": expression("zone", "In", json!("a"))}), "~unreadable")]
 #[case::bad_key_beside_wrong_type(json!({"nodeSelector": expression("?", "In", json!("a"))}), "pool-selector-invalid ~unreadable")]

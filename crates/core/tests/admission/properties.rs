@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
-use statusguard::{RequestError, Settings, Verdict, review_payload, try_review};
+use statusguard::{Level, RequestError, Settings, Softening, Verdict, review_payload, try_review};
 use statusguard_testkit::arbitrary::{self, pointers, respelt, seeded};
 use statusguard_testkit::cases;
 
@@ -85,6 +85,7 @@ fn rests_on(rule: &str, path: &str, pointer: &str) -> bool {
         // These compare a whole section, in which a broken field is one more difference.
         "status-via-main" | "status-writer" | "spec-via-status" => &[&subject],
         "pool-status-counts" | "pool-status-configuration" | "version-desired" => &["/status"],
+        "pool-base-missing" => &["/spec/machineConfigSelector", "/metadata/name"],
         "pool-selector-invalid" => &["/spec/nodeSelector"],
         rule if rule.starts_with("update-") => {
             &["/spec/desiredUpdate/version", "/spec/desiredUpdate/image"]
@@ -109,7 +110,12 @@ fn breaking_one_field_never_hides_a_denial_about_another() {
             {
                 let mut payload = payload.clone();
                 *payload["request"]["object"].pointer_mut(&pointer).unwrap() = broken;
-                let still = judge(&payload).denials().any(|found| found.rule == denial.rule);
+                // To an export, a broken field is the real edit that softens its status.
+                let still = judge(&payload).findings.iter().any(|found| {
+                    found.rule == denial.rule
+                        && (found.level == Level::Deny
+                            || found.softened == Some(Softening::Exported))
+                });
                 assert!(still, "{}: breaking {pointer} hides {denial}", case.name);
                 checked += 1;
             }

@@ -1,6 +1,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard::Kind;
+use statusguard::kind_table::RouteRules;
 use statusguard_testkit::fixtures::{GITOPS, kubevirt, of_kind, pool};
 use statusguard_testkit::{Write, merged};
 
@@ -12,7 +13,7 @@ fn status_edit(object: Value) -> Write {
 
 #[test]
 fn every_kind_is_guarded_on_every_route() {
-    for kind in Kind::ALL {
+    for kind in Kind::ALL.iter().filter(|kind| kind.row().route_rules == RouteRules::Own) {
         let object = of_kind(kind.name());
         let is_instance = *kind == Kind::VirtualMachineInstance;
         let (on_main, on_create) = if is_instance {

@@ -43,7 +43,7 @@ fn listed() -> Value {
 #[case::enforced_controller(status().by_controller().enforced(), None)]
 #[case::status_writer_is_no_controller(status().by(GITOPS).under(listed()), None)]
 #[case::automation_beside_spec(status_beside(paused()).by(GITOPS), Some(Automation))]
-#[case::automation_beside_removal(status_beside(json!({"spec": {"machineConfigSelector": null}})).by(GITOPS), Some(Automation))]
+#[case::automation_beside_removal(status_beside(json!({"spec": {"configuration": {"source": null}}})).by(GITOPS), Some(Automation))]
 #[case::automation_beside_label(status_beside(json!({"metadata": {"labels": null}})).by(GITOPS), Some(Automation))]
 #[case::automation_beside_last_applied(status_beside(json!({"metadata": {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": "{}"}}})).by(GITOPS), None)]
 #[case::automation_alone(status().by(GITOPS), None)]

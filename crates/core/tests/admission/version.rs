@@ -34,7 +34,8 @@ fn ask(stored: Value, update: Value) -> Write {
 #[case::current_version(json!({"version": "4.18.5", "architecture": "Multi"}), "")]
 #[case::only_architecture(json!({"architecture": "Multi"}), "")]
 #[case::only_risks(json!({"acceptRisks": [{"name": "A"}]}), "")]
-#[case::all_zero(json!({"version": "", "image": "", "force": false}), "")]
+#[case::all_zero(json!({"version": "", "image": "", "force": false}), "update-invalid")]
+#[case::empty(json!({}), "update-invalid")]
 #[case::only_force(json!({"force": true}), "update-invalid ~update-forced")]
 #[case::misspelt_key(json!({"verison": "4.19.2"}), "update-invalid")]
 #[case::two_parts(json!({"version": "4.19"}), "update-invalid")]
@@ -49,6 +50,7 @@ fn ask(stored: Value, update: Value) -> Write {
 #[case::forced_downgrade(merged(release("4.17.20"), json!({"force": true})), "update-downgrade ~update-forced")]
 #[case::tag(json!({"version": "4.18.7", "image": "registry.example:5000/release:4.18.7"}), "~update-image-tag")]
 #[case::empty_digest(json!({"version": "4.18.7", "image": "release@sha256:"}), "~update-image-tag")]
+#[case::digest_not_hexadecimal(json!({"version": "4.18.7", "image": "release@sha256:DIGEST"}), "~update-image-tag")]
 #[case::tag_and_digest(json!({"version": "4.18.7", "image": "release:4.18.7@sha256:ab"}), "")]
 #[case::version_of_wrong_type(json!({"version": 4.2}), "~unreadable")]
 #[case::downgrade_beside_wrong_force(json!({"image": image("4.17.20"), "force": "yes"}), "update-downgrade ~unreadable")]
@@ -59,6 +61,10 @@ fn desired_update(#[case] update: Value, #[case] rules: &str) {
     assert_finds(Write::audit(stored.clone()), rules);
     assert_finds(Write::patch(stored.clone(), json!({"spec": {"channel": "fast-4.19"}})), "");
     assert_finds(ask(stored, Value::Null), "");
+}
+
+fn recommended(version: &str) -> Value {
+    json!({"release": release(version), "conditions": [condition("Recommended", "True")]})
 }
 
 const DOWN: &str = "update-downgrade";
@@ -82,12 +88,8 @@ const SKIP: &str = "update-skips-minor";
 #[case::next_minor_before_finishing("4.19.2", "4.19.2? 4.18.5", "4.20.1", SKIP)]
 #[case::patch_before_finishing("4.19.2", "4.19.2? 4.18.5", "4.19.3", "")]
 #[case::completed_is_higher("4.18.5", "4.18.5? 4.19.2", "4.20.1", SKIP)]
-#[case::down_from_a_skip(
-    "4.19.0",
-    "4.19.0? 4.16.0",
-    "4.18.0",
-    "update-downgrade update-skips-minor"
-)]
+#[case::down_from_a_skip("4.19.0", "4.19.0? 4.16.0", "4.18.0", DOWN)]
+#[case::rescue_of_a_stuck_skip("4.18.5", "4.18.5? 4.17.20? 4.16.9", "4.18.9", "")]
 #[case::five_from_22("4.22.1", "4.22.1", "5.0.3", "")]
 #[case::five_from_23("4.23.0", "4.23.0", "5.0.0", "")]
 #[case::five_from_21("4.21.9", "4.21.9", "5.0.0", SKIP)]
@@ -105,7 +107,7 @@ fn direction(
     assert_finds(ask(stored.clone(), release(target)), rules);
     let offers = [
         json!({"availableUpdates": [release(target)]}),
-        json!({"conditionalUpdates": [{"release": release(target)}]}),
+        json!({"conditionalUpdates": [recommended(target)]}),
     ];
     for offer in offers {
         assert_finds(ask(merged(stored.clone(), json!({"status": offer})), release(target)), "");
@@ -118,7 +120,7 @@ fn direction(
 #[case::image_with_another_version(json!({"version": "4.18.8", "image": image("4.18.7")}), "update-mismatch")]
 #[case::another_offer_excuses_nothing(release("4.20.0"), SKIP)]
 fn a_conditional_update(#[case] update: Value, #[case] rules: &str) {
-    let stored = with_status(json!({"conditionalUpdates": [{"release": release("4.18.7")}]}));
+    let stored = with_status(json!({"conditionalUpdates": [recommended("4.18.7")]}));
     assert_finds(ask(stored, update), rules);
 }
 
@@ -170,8 +172,9 @@ fn version_overrides(
 }
 
 #[rstest]
-#[case::lower_case("0f1c2a9e-3b7d-4c58-8a41-0d2e8b5c7f13", "")]
-#[case::upper_case("0F1C2A9E-3B7D-4C58-BA41-0D2E8B5C7F13", "")]
+#[case::lower_case("0f1c2a9e-3b7d-4c58-8a41-0d2e8b5c7f13", "~version-cluster-id-changed")]
+#[case::upper_case("0F1C2A9E-3B7D-4C58-BA41-0D2E8B5C7F13", "~version-cluster-id-changed")]
+#[case::same_in_upper_case("6F1C2A9E-3B7D-4C58-9A41-0D2E8B5C7F13", "")]
 #[case::cleared("", "")]
 #[case::version_one("0f1c2a9e-3b7d-1c58-8a41-0d2e8b5c7f13", "version-cluster-id")]
 #[case::other_variant("0f1c2a9e-3b7d-4c58-ca41-0d2e8b5c7f13", "version-cluster-id")]
@@ -259,10 +262,10 @@ fn version_desired(
 }
 
 #[test]
-fn desired_that_does_not_move_is_not_judged() {
+fn desired_is_judged_when_it_moves_or_is_wiped() {
     let stray = at("4.18.9", "4.18.5");
     assert_finds(report(stray.clone(), json!({"desired": {"url": "https://example.com"}})), "");
-    assert_finds(report(stray, json!({"desired": null})), "");
+    assert_finds(report(stray, json!({"desired": null})), "version-desired");
 }
 
 #[rstest]

@@ -4,12 +4,11 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 use kube::Api;
 use serde_json::{from_value, json};
-use statusguard::Kind;
 use statusguard::condition::Condition;
 use statusguard::kubevirt::KubeVirt;
 use statusguard::operator::{Operator, Report};
 use statusguard::version::{ClusterVersion, Progress, Release, VersionSync};
-use statusguard_e2e::{Backend, Cluster, Webhook, crd};
+use statusguard_e2e::{Backend, Cluster, Webhook, all_crds};
 use statusguard_kube::{
     StrictWriter, Synced, sync_operator, sync_operator_with, write_outdated_count,
 };
@@ -28,7 +27,7 @@ async fn the_drivers_write_what_the_schemas_and_the_policy_accept() {
     };
     assert_eq!(sync("").await, Synced::NotServed);
 
-    cluster.install(&Vec::from_iter(Kind::ALL.iter().copied().map(crd)));
+    cluster.install(&all_crds());
     let webhook = Webhook::start(Backend::Host, json!({"enforceOnControllers": true}));
     cluster.register(&webhook);
     let stored = || cluster.kubectl("get co machine-config").json();

@@ -11,7 +11,7 @@ use crate::config::ignition::{Flaw, Flaws, Value};
 use crate::config::irreconcilable::obstacles;
 use crate::config::rendering::{Rendering, merge_order};
 use crate::config::spec::{Kernel, Spec};
-use crate::pool::MachineConfigPool;
+use crate::pool::{MachineConfigPool, Selector};
 
 /// The configs that a pool selects, in merge order. An absent, empty or invalid selector selects none.
 pub fn selected<'a>(
@@ -20,13 +20,10 @@ pub fn selected<'a>(
 ) -> Vec<&'a MachineConfig> {
     let selector = pool.spec.unmodelled.get("machineConfigSelector").cloned().unwrap_or_default();
     let selector = serde_json::from_value(selector).ok();
-    let Ok(selector) = crate::pool::reconcile::matching::NodeSelector::parse(selector.as_ref())
-    else {
+    let Some(selector) = selector.as_ref().and_then(Selector::of) else {
         return Vec::new();
     };
-    in_merge_order(
-        configs.into_iter().filter(|config| selector.matches_labels(|key| config.label(key))),
-    )
+    in_merge_order(configs.into_iter().filter(|config| selector.selects(|key| config.label(key))))
 }
 
 fn in_merge_order<'a>(

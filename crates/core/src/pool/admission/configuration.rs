@@ -1,76 +1,90 @@
 //! `spec.configuration` is the target, and `status.configuration` what every node has reached.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use super::counts;
-use crate::Rule;
-use crate::inspection::Inspection;
+use crate::finding::Fault;
+use crate::inspection::{Change, Inspection};
 use crate::json::Json;
-use crate::route::{Role, Route};
+use crate::route::Action;
 use crate::text::Quoted;
 
-const TARGET: &str = "spec.configuration.name";
+pub(super) const TARGET: &str = "spec.configuration.name";
 const REACHED: &str = "status.configuration.name";
 
-fn name<'a>(write: &mut Inspection<'a>, configuration: Json<'a>) -> Option<Cow<'a, str>> {
-    let [name] = write.fields(configuration, ["name"])?;
-    write.text(name)
+/// An update that changes a configuration's name.
+pub(super) struct Renaming<'a> {
+    from: Cow<'a, str>,
+    pub to: Cow<'a, str>,
 }
 
-pub(super) fn inspect_target(write: &mut Inspection<'_>) -> Option<()> {
-    let (stored, sent) = write.spec_change("configuration")?;
-    let sent = name(write, sent)?;
-    let reached = write.live().status.get("configuration");
-    if !write.route.is_update() {
-        return sent.is_empty().then(|| unset(write, reached))?;
+impl<'a> Renaming<'a> {
+    pub fn of_target(write: &Inspection<'a>) -> Option<Self> {
+        Self::of(write, write.spec_change("configuration")?)
     }
-    let stored = name(write, stored)?;
-    if stored == sent {
+
+    fn of(write: &Inspection<'a>, change: Change<'a>) -> Option<Self> {
+        let (to, from) = (name(write, change.after)?, name(write, change.before)?);
+        (write.action.is_update() && from != to).then_some(Self { from, to })
+    }
+}
+
+impl fmt::Display for Renaming<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({} -> {})", Quoted(&self.from), Quoted(&self.to))
+    }
+}
+
+fn name<'a>(write: &Inspection<'a>, configuration: Json<'a>) -> Option<Cow<'a, str>> {
+    let [name] = write.read.fields(configuration, ["name"])?;
+    write.read.text(name)
+}
+
+fn has_no_target(write: &Inspection<'_>) -> bool {
+    name(write, write.sent.spec.get("configuration")).is_some_and(|target| target.is_empty())
+}
+
+fn reached<'a>(write: &Inspection<'a>) -> Option<Cow<'a, str>> {
+    name(write, write.stored.status.get("configuration"))
+}
+
+pub(super) fn unset(write: &Inspection<'_>) -> Option<Fault> {
+    (!write.action.is_update() && has_no_target(write))
+        .then(|| Fault::new(TARGET, format!("{TARGET} is not set, so the pool has no target")))
+}
+
+pub(super) fn empty(write: &Inspection<'_>) -> Option<Fault> {
+    if write.action == Action::Audit && has_no_target(write) {
+        let reached = reached(write).filter(|name| !name.is_empty())?;
+        let problem = format!("{TARGET} is empty, but the nodes are at {}", Quoted(&reached));
+        let remedy = "Copy status.configuration into spec.configuration.";
+        return Some(Fault::new(TARGET, problem).with_remedy(remedy));
+    }
+    let wipe = Renaming::of_target(write).filter(|renaming| renaming.to.is_empty())?;
+    Some(Fault::new(TARGET, format!("{TARGET} {wipe} would leave the pool with no target")))
+}
+
+pub(super) fn edited(write: &Inspection<'_>) -> Option<Fault> {
+    if write.role.is_controller() {
         return None;
     }
-    let change = format!("{TARGET} ({} -> {})", Quoted(&stored), Quoted(&sent));
-    if sent.is_empty() {
-        let problem = format!("{change} would leave the pool with no target");
-        write.report(Rule::PoolConfigurationEmpty, TARGET, problem);
-    } else if write.role != Role::Controller {
-        let repairs_a_wipe = stored.is_empty() && name(write, reached).is_some_and(|n| n == sent);
-        if !repairs_a_wipe {
-            let problem = format!("{change} will be put back, perhaps after reboots");
-            write.report(Rule::PoolConfigurationEdited, TARGET, problem);
-        }
-    }
-    Some(())
+    let edit = Renaming::of_target(write).filter(|renaming| !renaming.to.is_empty())?;
+    let repairs_a_wipe = edit.from.is_empty() && reached(write).is_some_and(|name| name == edit.to);
+    let problem = format!("{TARGET} {edit} will be put back, perhaps after reboots");
+    (!repairs_a_wipe).then(|| Fault::new(TARGET, problem))
 }
 
-/// A new or a stored pool with no target.
-fn unset<'a>(write: &mut Inspection<'a>, reached: Json<'a>) -> Option<()> {
-    let problem = format!("{TARGET} is not set, so the pool has no target");
-    write.report(Rule::PoolConfigurationUnset, TARGET, problem);
-    let reached = name(write, reached).filter(|name| !name.is_empty())?;
-    let problem = format!("{TARGET} is empty, but the nodes are at {}", Quoted(&reached));
-    let remedy = "Copy status.configuration into spec.configuration.".to_owned();
-    write.report_with_remedy(Rule::PoolConfigurationEmpty, TARGET, problem, remedy);
-    Some(())
-}
-
-pub(super) fn inspect_reached(write: &mut Inspection<'_>) -> Option<()> {
-    if write.route == Route::Stored {
+pub(super) fn reached_too_early(write: &Inspection<'_>) -> Option<Fault> {
+    if write.action == Action::Audit {
         return None;
     }
-    let (stored, sent) = write.status_change("configuration")?;
-    let (stored, sent) = (name(write, stored)?, name(write, sent)?);
     // From empty, bootstrap and a restore may give any name.
-    if stored.is_empty() || stored == sent {
-        return None;
-    }
-    let why = match name(write, write.live().spec.get("configuration")) {
-        Some(target) if target != sent => format!("is not the target, {}", Quoted(&target)),
-        _ => {
-            let counts = counts::read(write, write.sent).filter(|c| !c.is_fully_updated())?;
-            format!("moves with {}", counts::progress(&counts))
-        }
+    let step = Renaming::of(write, write.status_change("configuration")?)
+        .filter(|renaming| !renaming.from.is_empty())?;
+    let why = match name(write, write.stored.spec.get("configuration")) {
+        Some(target) if target != step.to => format!("is not the target, {}", Quoted(&target)),
+        _ => format!("moves with {}", counts::unfinished_progress(write)?),
     };
-    let problem = format!("{REACHED} ({} -> {}) {why}", Quoted(&stored), Quoted(&sent));
-    write.report(Rule::PoolStatusConfiguration, REACHED, problem);
-    Some(())
+    Some(Fault::new(REACHED, format!("{REACHED} {step} {why}")))
 }

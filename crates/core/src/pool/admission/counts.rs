@@ -1,9 +1,9 @@
 //! Counts that no set of nodes could give. Each clause runs when one of its own inputs changes.
 
-use crate::Rule;
 use crate::condition::ConditionViews;
-use crate::document::Document;
+use crate::finding::Fault;
 use crate::inspection::Inspection;
+use crate::json::Path;
 use crate::pool::Counts;
 
 const MACHINES: &str = "machineCount";
@@ -11,25 +11,8 @@ const UPDATED: &str = "updatedMachineCount";
 const READY: &str = "readyMachineCount";
 const UNAVAILABLE: &str = "unavailableMachineCount";
 const DEGRADED: &str = "degradedMachineCount";
-
 /// The counts that decide whether the pool is fully updated.
-pub(super) fn read<'a>(write: &mut Inspection<'a>, pool: &Document<'a>) -> Option<Counts> {
-    let [machines, updated, ready, unavailable] =
-        [MACHINES, UPDATED, READY, UNAVAILABLE].map(|key| write.integer(pool.status.get(key)));
-    Some(Counts {
-        machines: machines?,
-        updated: updated?,
-        ready: ready?,
-        unavailable: unavailable?,
-        // Only a count that is read can be unreadable, and this one decides nothing.
-        degraded: pool.status.get(DEGRADED).as_integer().unwrap_or_default(),
-    })
-}
-
-pub(super) fn progress(counts: &Counts) -> String {
-    let Counts { machines, updated, ready, unavailable, .. } = counts;
-    format!("{updated} of {machines} nodes updated, {ready} ready and {unavailable} unavailable")
-}
+const PROGRESS: [&str; 4] = [MACHINES, UPDATED, READY, UNAVAILABLE];
 
 #[derive(Clone, Copy)]
 struct Count {
@@ -39,32 +22,23 @@ struct Count {
     changed: bool,
 }
 
-pub(super) fn inspect(write: &mut Inspection<'_>) {
-    let changes = [MACHINES, UPDATED, READY, UNAVAILABLE, DEGRADED]
-        .map(|key| (key, write.status_change(key)));
-    let counts = changes.map(|(key, change)| {
-        let value = write.sent.status.get(key);
-        let value = match change {
-            Some(_) => write.integer(value),
-            None => value.as_integer().or(value.is_zero().then_some(0)),
-        };
-        Count { key, value, changed: change.is_some() }
-    });
-    let [machines, updated, ready, unavailable, _] = counts;
-    let impossible = counts.into_iter().find_map(|count| out_of_range(count, machines));
-    if let Some((key, problem)) = impossible.or_else(|| overlap(ready, unavailable, machines)) {
-        write.report(Rule::PoolStatusCounts, &format!("status.{key}"), problem);
-    }
-    let progressed = [machines, updated, ready, unavailable].iter().any(|count| count.changed);
-    if progressed {
-        updated_too_early(write, |_| true);
+pub(super) fn impossible(write: &Inspection<'_>) -> Option<Fault> {
+    let counts = [MACHINES, UPDATED, READY, UNAVAILABLE, DEGRADED].map(|key| count(write, key));
+    let [machines, _, ready, unavailable, _] = counts;
+    let out_of_range = counts.into_iter().find_map(|count| out_of_range(count, machines));
+    let (key, problem) = out_of_range.or_else(|| overlap(ready, unavailable, machines))?;
+    Some(Fault::new(Path::from("status").key(key), problem))
+}
+
+fn count(write: &Inspection<'_>, key: &'static str) -> Count {
+    let sent = write.sent.status.get(key);
+    let changed = write.change(write.stored.status.get(key), sent).is_some();
+    let value = if changed {
+        write.read.integer(sent)
     } else {
-        write.if_status_changes("conditions", |write| {
-            updated_too_early(write, |write| {
-                ConditionViews::of(write, write.stored).find("Updated", "True").is_none()
-            });
-        });
-    }
+        sent.as_integer().or_else(|| sent.is_zero().then_some(0))
+    };
+    Count { key, value, changed }
 }
 
 fn out_of_range(count: Count, machines: Count) -> Option<(&'static str, String)> {
@@ -87,12 +61,31 @@ fn overlap(ready: Count, unavailable: Count, machines: Count) -> Option<(&'stati
     })
 }
 
-fn updated_too_early(write: &mut Inspection<'_>, is_new: fn(&mut Inspection<'_>) -> bool) {
-    if let Some(counts) = read(write, write.sent).filter(|counts| !counts.is_fully_updated())
-        && ConditionViews::sent(write).find("Updated", "True").is_some()
-        && is_new(write)
-    {
-        let problem = format!("status.conditions has Updated=True with {}", progress(&counts));
-        write.report(Rule::PoolStatusCounts, "status.conditions", problem);
+pub(super) fn updated_too_early(write: &Inspection<'_>) -> Option<Fault> {
+    let is_updated = |conditions: &ConditionViews<'_>| conditions.find("Updated", "True").is_some();
+    if !is_updated(ConditionViews::sent(write)) {
+        return None;
     }
+    let is_new = PROGRESS.iter().any(|key| write.status_change(key).is_some())
+        || write.status_change("conditions").is_some()
+            && !is_updated(&ConditionViews::stored(write));
+    if !is_new {
+        return None;
+    }
+    let problem =
+        format!("status.conditions has Updated=True with {}", unfinished_progress(write)?);
+    Some(Fault::new("status.conditions", problem))
+}
+
+/// The sent counts in words, unless they say that the pool is fully updated.
+pub(super) fn unfinished_progress(write: &Inspection<'_>) -> Option<String> {
+    let [machines, updated, ready, unavailable] =
+        PROGRESS.map(|key| write.read.integer(write.sent.status.get(key)));
+    let (machines, updated, ready, unavailable) = (machines?, updated?, ready?, unavailable?);
+    let counts = Counts { machines, updated, ready, unavailable, degraded: 0 };
+    (!counts.is_fully_updated()).then(|| {
+        format!(
+            "{updated} of {machines} nodes updated, {ready} ready and {unavailable} unavailable"
+        )
+    })
 }

@@ -1,6 +1,6 @@
 //! The rules on `spec.maxUnavailable`.
 
-use crate::Rule;
+use crate::finding::Fault;
 use crate::inspection::Inspection;
 use crate::json::Json;
 use crate::pool::{MASTER, MaxUnavailable};
@@ -9,54 +9,63 @@ use crate::text::Shown;
 const PATH: &str = "spec.maxUnavailable";
 const USUAL_CONTROL_PLANE: u64 = 3;
 
-pub(super) fn inspect(write: &mut Inspection<'_>) {
-    let [stored, sent] = [write.stored, write.sent].map(|pool| pool.spec.get("maxUnavailable"));
-    // Here 0, "" and absent all mean different things.
-    let same_type = stored.type_of() == sent.type_of();
-    if sent.is_null() || (same_type && write.spec_change("maxUnavailable").is_none()) {
-        return;
+/// A limit that the write sets.
+pub(super) struct SentLimit<'a> {
+    json: Json<'a>,
+    /// `None` if it is invalid.
+    value: Option<MaxUnavailable>,
+}
+
+impl<'a> SentLimit<'a> {
+    pub fn read(write: &Inspection<'a>) -> Option<Self> {
+        // Here 0, "" and absent all mean different things.
+        let json = write.exact_spec_change("maxUnavailable")?.after;
+        let parsed = match (json.as_integer(), json.as_str()) {
+            (Some(nodes), _) => MaxUnavailable::from_integer(nodes),
+            (_, Some(text)) => MaxUnavailable::from_string(&text),
+            _ if json.is_null() => return None,
+            _ => return write.read.refuse(json, "a whole number or a percentage"),
+        };
+        Some(Self { json, value: parsed.ok() })
     }
-    let parsed = match (sent.as_integer(), sent.as_str()) {
-        (Some(nodes), _) => MaxUnavailable::from_integer(nodes),
-        (_, Some(text)) => MaxUnavailable::from_string(&text),
-        _ => return write.report_unreadable(sent, "a whole number or a percentage"),
-    };
-    match parsed {
-        Err(_) => invalid(write, sent),
-        Ok(value) if value.is_zero() => {
-            let problem = format!("{PATH} is {}, which the controller treats as 1", Shown(sent));
-            write.report(Rule::PoolMaxUnavailableZero, PATH, problem);
+}
+
+pub(super) fn invalid(limit: &SentLimit<'_>) -> Option<Fault> {
+    if limit.value.is_some() {
+        return None;
+    }
+    let shown = Shown(limit.json).to_string();
+    let fault = Fault::new(PATH, format!("{PATH} is {shown}, which stops the pool from syncing"));
+    Some(match MaxUnavailable::meant_by(limit.json.as_str().as_deref().unwrap_or(&shown)) {
+        Some(percent @ MaxUnavailable::Percent(_)) => {
+            fault.with_remedy(format!("Write \"{percent}\"."))
         }
-        Ok(value) => quorum(write, value),
-    }
+        Some(nodes) if limit.json.as_integer().is_some() => {
+            fault.with_remedy(format!("Write {nodes}."))
+        }
+        Some(nodes) => fault.with_remedy(format!("Write {nodes}, without quotes.")),
+        None => fault,
+    })
 }
 
-fn invalid(write: &mut Inspection<'_>, sent: Json<'_>) {
-    let rule = Rule::PoolMaxUnavailableInvalid;
-    let shown = Shown(sent).to_string();
-    let problem = format!("{PATH} is {shown}, which stops the pool from syncing");
-    let remedy = match MaxUnavailable::meant_by(sent.as_str().as_deref().unwrap_or(&shown)) {
-        Some(nodes) if sent.as_integer().is_some() => format!("Write {nodes}."),
-        Some(nodes @ MaxUnavailable::Nodes(_)) => format!("Write {nodes}, without quotes."),
-        Some(percent) => format!("Write \"{percent}\"."),
-        None => return write.report(rule, PATH, problem),
-    };
-    write.report_with_remedy(rule, PATH, problem, remedy);
+pub(super) fn zero(limit: &SentLimit<'_>) -> Option<Fault> {
+    limit.value?.is_zero().then(|| {
+        let shown = Shown(limit.json);
+        Fault::new(PATH, format!("{PATH} is {shown}, which the controller treats as 1"))
+    })
 }
 
-fn quorum(write: &mut Inspection<'_>, value: MaxUnavailable) {
-    if write.sent.metadata.get("name").as_str().as_deref() != Some(MASTER) {
-        return;
-    }
-    let counted = write.integer(write.live().status.get("machineCount"));
+pub(super) fn quorum(write: &Inspection<'_>, limit: &SentLimit<'_>) -> Option<Fault> {
+    let value = limit.value.filter(|value| !value.is_zero() && write.name() == MASTER)?;
+    let counted = write.read.integer(write.stored.status.get("machineCount"));
     let counted = counted.and_then(|count| u64::try_from(count).ok()).filter(|count| *count > 0);
     let machines = counted.unwrap_or(USUAL_CONTROL_PLANE);
-    let limit = value.limit(machines);
-    if limit > 1 && limit > (machines - 1) / 2 {
+    let down = value.limit(machines);
+    (down > 1 && down > (machines - 1) / 2).then(|| {
         let problem = format!(
             "{PATH} ({value}) lets {} of {machines} control-plane nodes go down at once, which can cost etcd its quorum",
-            limit.min(machines)
+            down.min(machines)
         );
-        write.report(Rule::PoolQuorum, PATH, problem);
-    }
+        Fault::new(PATH, problem)
+    })
 }

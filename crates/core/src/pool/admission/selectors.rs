@@ -1,71 +1,80 @@
 //! The rules on a pool's two selectors. Each is judged by itself.
 
-use crate::Rule;
+use crate::finding::Fault;
 use crate::inspection::Inspection;
-use crate::json::{Json, Object};
-use crate::pool::selector::{Operator, SelectorFault, check_key, check_value};
+use crate::json::{Json, Path};
+use crate::lookup::query::ROLE;
+use crate::pool::{ARBITER, MASTER, WORKER};
+use crate::reader::Reader;
+use crate::selector::{Relation, Selector, SelectorFault, check_key, check_value};
 
-pub(super) fn inspect(write: &mut Inspection<'_>) {
-    if let Some((_, selector)) = write.spec_change("nodeSelector") {
-        if selector.is_zero() {
-            let problem = "spec.nodeSelector is empty, so the pool selects no node".to_owned();
-            write.report(Rule::PoolSelectorEmpty, "spec.nodeSelector", problem);
-        }
-        validate(write, selector, "spec.nodeSelector", "stops every pool");
-    }
-    if let Some((_, selector)) = write.spec_change("machineConfigSelector") {
-        validate(write, selector, "spec.machineConfigSelector", "stops this pool");
-    }
+pub(super) fn empty(write: &Inspection<'_>) -> Option<Fault> {
+    let problem = "spec.nodeSelector is empty, so the pool selects no node";
+    let selector = write.spec_change("nodeSelector")?.after;
+    selector.is_zero().then(|| Fault::new("spec.nodeSelector", problem))
 }
 
-fn validate<'a>(write: &mut Inspection<'a>, selector: Json<'a>, field: &str, harm: &str) {
-    let Some([labels, expressions]) = write.fields(selector, ["matchLabels", "matchExpressions"])
-    else {
-        return;
+pub(super) fn base_missing(write: &Inspection<'_>) -> Option<Fault> {
+    const PATH: &str = "spec.machineConfigSelector";
+    let selector = Selector::read(write.spec_change("machineConfigSelector")?.after)?;
+    let name = write.read.text(write.sent.metadata.get("name"))?;
+    let base = [MASTER, ARBITER].into_iter().find(|own| name == *own).unwrap_or(WORKER);
+    if selector.selects(|key| (key == ROLE).then_some(base)) {
+        return None;
+    }
+    let problem = format!("{PATH} leaves out the base configs, whose role is {base}");
+    let remedy = if name == base {
+        format!("Select matchLabels: {{{ROLE}: {base}}}.")
+    } else {
+        format!("Select {ROLE} with the operator In, and the values worker and the pool's name.")
     };
-    let in_labels = labels_fault(write, labels).map(|fault| ("matchLabels".to_owned(), fault));
-    if let Some((part, fault)) = in_labels.or_else(|| expressions_fault(write, expressions)) {
-        let path = format!("{field}.{part}");
-        let problem = format!("{path} {fault}; that {harm}");
-        write.report_with_remedy(Rule::PoolSelectorInvalid, &path, problem, fault.remedy().into());
-    }
+    Some(Fault::new(PATH, problem).with_remedy(remedy))
 }
 
-fn labels_fault<'a>(write: &mut Inspection<'a>, labels: Json<'a>) -> Option<SelectorFault> {
-    let labels = Object::split(labels);
-    let mut labels = write.is_readable(&labels).then(|| labels.iter())?;
-    labels.find_map(|(key, value)| check_key(key).err().or_else(|| value_fault(write, value)))
+pub(super) fn invalid(write: &Inspection<'_>, field: &'static str) -> Option<Fault> {
+    let (read, selector) = (&write.read, write.spec_change(field)?.after);
+    let [labels, expressions] = read.fields(selector, ["matchLabels", "matchExpressions"])?;
+    let (path, fault) = match labels_fault(read, labels) {
+        Some(fault) => (Path::from("spec").key(field).key("matchLabels"), fault),
+        None => {
+            let (index, fault) = expressions_fault(read, expressions)?;
+            (Path::from("spec").key(field).key("matchExpressions").index(index), fault)
+        }
+    };
+    let problem = format!("{path} {fault}; that stops every pool");
+    Some(Fault::new(path, problem).with_remedy(fault.remedy()))
 }
 
-fn value_fault<'a>(write: &mut Inspection<'a>, value: Json<'a>) -> Option<SelectorFault> {
-    check_value(&write.exact_text(value)?).err()
+fn labels_fault<'a>(read: &Reader<'a>, labels: Json<'a>) -> Option<SelectorFault> {
+    let labels = read.map(labels)?;
+    labels.iter().find_map(|(key, value)| check_key(key).err().or_else(|| value_fault(read, value)))
+}
+
+fn value_fault<'a>(read: &Reader<'a>, value: Json<'a>) -> Option<SelectorFault> {
+    check_value(&read.exact_text(value)?).err()
 }
 
 fn expressions_fault<'a>(
-    write: &mut Inspection<'a>,
+    read: &Reader<'a>,
     expressions: Json<'a>,
-) -> Option<(String, SelectorFault)> {
-    let mut first = None;
-    write.records(expressions, ["key", "operator", "values"], |write, index, expression| {
-        if first.is_none() {
-            first = expression_fault(write, expression).map(|fault| (index, fault));
-        }
-        Some(())
-    });
-    first.map(|(index, fault)| (format!("matchExpressions[{index}]"), fault))
+) -> Option<(usize, SelectorFault)> {
+    read.list(expressions)?.items().enumerate().find_map(|(index, expression)| {
+        let fields = read.fields(expression, ["key", "operator", "values"])?;
+        Some((index, expression_fault(read, fields)?))
+    })
 }
 
 fn expression_fault<'a>(
-    write: &mut Inspection<'a>,
+    read: &Reader<'a>,
     [key, operator, values]: [Json<'a>; 3],
 ) -> Option<SelectorFault> {
-    let (key, operator, values) = (write.text(key), write.text(operator), write.list(values));
+    let (key, operator, values) = (read.text(key), read.text(operator), read.list(values));
     let in_key = key.and_then(|key| check_key(&key).err());
     let in_operator = operator.and_then(|operator| {
-        match Operator::parse(&operator, values.unwrap_or_default().items().count()) {
+        match Relation::parse(&operator, values.unwrap_or_default().items().count()) {
             Err(SelectorFault::NeedsValues) if values.is_none() => None,
             outcome => outcome.err(),
         }
     });
-    in_key.or(in_operator).or_else(|| values?.items().find_map(|value| value_fault(write, value)))
+    in_key.or(in_operator).or_else(|| values?.items().find_map(|value| value_fault(read, value)))
 }

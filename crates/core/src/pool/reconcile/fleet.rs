@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::core::v1::Node;
 
-use super::matching::NodeSelector;
-use super::{MachineConfigPool, NodeState, PoolError, WORKER};
-use crate::pool::MASTER;
+use super::{MachineConfigPool, NodeState, PoolError};
+use crate::pool::placement::Placement;
+use crate::selector::Selector;
 
 /// What marked a pool as built as an image, before there were MachineOSConfigs.
 const LAYERING_LABEL: &str = "machineconfiguration.openshift.io/layering-enabled";
@@ -69,38 +69,31 @@ impl<'a> Fleet<'a> {
         let pools: BTreeMap<_, _> =
             pools.into_iter().map(|p| (p.name(), (p, Vec::new()))).collect();
         let selectors = pools.iter().map(|(name, (pool, _))| {
-            let selector =
-                NodeSelector::parse(pool.spec.node_selector.as_ref()).map_err(|fault| {
-                    PoolError::InvalidSelector {
-                        pool: (*name).to_owned(),
-                        problem: fault.to_string(),
-                    }
-                })?;
-            Ok((*name, selector))
+            let selector = pool.spec.node_selector.as_ref().map(Selector::try_of).transpose();
+            let selector = selector.map_err(|fault| PoolError::InvalidSelector {
+                pool: (*name).to_owned(),
+                problem: fault.to_string(),
+            })?;
+            Ok((*name, selector.unwrap_or_default()))
         });
         let selectors = selectors.collect::<Result<Vec<_>, PoolError>>()?;
         let mut nodes: Vec<_> = nodes.into_iter().map(NodeState::of).collect();
-        nodes.retain(|node| node.label("kubernetes.io/os") != Some("windows"));
         // A cache lists nodes in any order, and the status's messages must not depend on it.
         nodes.sort_by_key(|node| node.name());
         let mut fleet =
             Self { pools, contested: Vec::new(), operator_node: None, image_built: None };
         for node in nodes {
-            let matching = selectors.iter().filter(|(_, selector)| selector.matches(node));
-            fleet.assign(node, matching.map(|(name, _)| *name));
+            fleet.assign(node, Placement::of(&selectors, |key| node.label(key)));
         }
         Ok(fleet)
     }
 
-    fn assign(&mut self, node: NodeState<'a>, matching: impl Iterator<Item = &'a str>) {
-        let (built_in, custom): (Vec<_>, Vec<_>) =
-            matching.partition(|name| [MASTER, WORKER].contains(name));
-        if custom.len() > 1 {
-            return self.contested.push(Contested { node: node.name(), pools: custom });
-        }
-        let master = built_in.iter().find(|name| **name == MASTER);
-        let owner = master.or(custom.first()).or(built_in.first());
-        if let Some((_, members)) = owner.and_then(|name| self.pools.get_mut(name)) {
+    fn assign(&mut self, node: NodeState<'a>, placement: Placement<&'a str>) {
+        if placement.is_contested() {
+            self.contested.push(Contested { node: node.name(), pools: placement.custom });
+        } else if let Some((_, members)) =
+            placement.pool().and_then(|name| self.pools.get_mut(name))
+        {
             members.push(node);
         }
     }

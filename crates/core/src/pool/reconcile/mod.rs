@@ -2,7 +2,6 @@
 
 mod error;
 mod fleet;
-pub(crate) mod matching;
 mod model;
 mod node;
 mod rollout;
@@ -17,5 +16,4 @@ pub use node::NodeState;
 pub use rollout::{Hold, Rollout};
 pub use validity::{ExpectedRelease, InvalidPool};
 
-const WORKER: &str = "worker";
-const ARBITER: &str = "arbiter";
+use super::ARBITER;

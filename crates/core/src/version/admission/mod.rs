@@ -1,16 +1,73 @@
 //! The admission rules for a ClusterVersion.
 
+mod course;
+mod direction;
 mod read;
+mod readiness;
 mod spec;
 mod status;
 mod update;
 
+use course::Course;
+use read::KnownReleases;
+use update::UpdateRequest;
+
+use crate::Rule;
+use crate::checks::Checks;
+use crate::finding::Fault;
 use crate::inspection::Inspection;
+use crate::route::Action;
 
-pub(crate) use status::inspect as inspect_status;
+pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
+    if write.keeps_spec() {
+        if let Some(request) = UpdateRequest::read(write) {
+            inspect_update(write, &request, checks);
+        }
+        checks.run(Rule::VersionOverrides, || spec::overrides(write));
+        checks.run(Rule::VersionClusterId, || spec::cluster_id(write));
+        checks.run(Rule::VersionClusterIdChanged, || spec::cluster_id_changed(write));
+        checks.run(Rule::VersionChannelUnknown, || spec::channel_unknown(write));
+    }
+    if write.keeps_status() {
+        let history = status::SentHistory::new(write);
+        checks.run(Rule::VersionDesired, || status::desired(write, &history));
+        checks.run(Rule::VersionHistory, || status::history(write, &history));
+    }
+    if write.action == Action::Delete {
+        checks.run(Rule::VersionDeleted, || deleted(write));
+    }
+}
 
-pub(crate) fn inspect_spec(write: &mut Inspection<'_>) {
-    update::inspect(write);
-    spec::overrides(write);
-    spec::cluster_id(write);
+fn inspect_update<'a>(
+    write: &Inspection<'a>,
+    request: &UpdateRequest<'a>,
+    checks: &mut Checks<'_>,
+) {
+    checks.run(Rule::UpdateInvalid, || update::invalid(request));
+    let known = KnownReleases::read(write);
+    let course = known.as_ref().and_then(|known| Course::of(request, known));
+    if let Some(known) = &known {
+        checks.run(Rule::UpdateMismatch, || update::mismatch(request, known));
+        checks.run(Rule::UpdateUnlisted, || update::unlisted(request, known));
+    }
+    if let Some((known, course)) = known.as_ref().zip(course.as_ref()) {
+        checks.run(Rule::UpdateDowngrade, || direction::downgrade(known, course));
+        checks.run(Rule::UpdateSkipsMinor, || direction::skips_minor(known, course));
+        checks.run(Rule::UpdateBlocked, || readiness::blocked(write, course));
+        checks.run(Rule::UpdateNotRecommended, || readiness::not_recommended(known, course));
+        checks.run(Rule::UpdateUnsettled, || readiness::unsettled(write, course));
+    }
+    checks.run(Rule::UpdateForced, || update::forced(write, request));
+    checks.run(Rule::UpdateImageTag, || update::image_tag(request));
+    checks.run(Rule::UpdatePoolsUnready, || {
+        readiness::pools_unready(write, request, course.as_ref())
+    });
+}
+
+/// The operator ignores a ClusterVersion of any other name, so deleting one is tidying up.
+fn deleted(write: &Inspection<'_>) -> Option<Fault> {
+    let is_the_real_one =
+        write.name() == "version" || !write.stored.status.get("history").is_zero();
+    let problem = "deleting the ClusterVersion would lose the cluster's id and update history";
+    is_the_real_one.then(|| Fault::new("metadata.name", problem))
 }

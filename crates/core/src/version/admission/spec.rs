@@ -2,27 +2,31 @@
 
 use std::collections::HashSet;
 
-use crate::Rule;
+use crate::finding::Fault;
 use crate::inspection::Inspection;
-use crate::json::Json;
+use crate::json::{Json, Path};
+use crate::reader::Reader;
+use crate::spelling::closest;
 use crate::text::Quoted;
 
-pub(super) fn overrides(write: &mut Inspection<'_>) -> Option<()> {
-    let (stored, sent) = write.spec_change("overrides")?;
-    let before: HashSet<String> = unmanaged(write, stored).into_iter().map(|(_, id)| id).collect();
+const CLUSTER_ID: &str = "spec.clusterID";
+
+pub(super) fn overrides(write: &Inspection<'_>) -> Option<Fault> {
+    let change = write.spec_change("overrides")?;
+    let before: HashSet<String> =
+        unmanaged(&write.read, change.before).into_iter().map(|(_, id)| id).collect();
     let (index, object) =
-        unmanaged(write, sent).into_iter().find(|(_, id)| !before.contains(id))?;
-    let path = format!("spec.overrides[{index}].unmanaged");
+        unmanaged(&write.read, change.after).into_iter().find(|(_, id)| !before.contains(id))?;
+    let path = Path::from("spec.overrides").index(index).key("unmanaged");
     let problem = format!("{path} is true for {}, which blocks minor updates", Quoted(&object));
-    write.report(Rule::VersionOverrides, &path, problem);
-    Some(())
+    Some(Fault::new(path, problem))
 }
 
 /// The index of each override that is switched on, and the object that it names.
-fn unmanaged<'a>(write: &mut Inspection<'a>, overrides: Json<'a>) -> Vec<(usize, String)> {
+fn unmanaged<'a>(read: &Reader<'a>, overrides: Json<'a>) -> Vec<(usize, String)> {
     let keys = ["unmanaged", "kind", "group", "namespace", "name"];
-    let records = write.records(overrides, keys, |write, index, [unmanaged, object @ ..]| {
-        write.flag(unmanaged)?.then(|| {
+    let records = read.records(overrides, keys, |index, [unmanaged, object @ ..]| {
+        read.flag(unmanaged)?.then(|| {
             let [kind, group, namespace, name] = object.map(|f| f.as_str().unwrap_or_default());
             let dot = if group.is_empty() { "" } else { "." };
             (index, format!("{kind}{dot}{group} {namespace}/{name}"))
@@ -31,12 +35,20 @@ fn unmanaged<'a>(write: &mut Inspection<'a>, overrides: Json<'a>) -> Vec<(usize,
     records.readable
 }
 
-pub(super) fn cluster_id(write: &mut Inspection<'_>) -> Option<()> {
-    let (_, sent) = write.spec_change("clusterID")?;
-    let id = write.text(sent).filter(|id| !id.is_empty() && !is_random_uuid(id))?;
-    let problem = format!("spec.clusterID is {}, not a version 4 UUID", Quoted(&id));
-    write.report(Rule::VersionClusterId, "spec.clusterID", problem);
-    Some(())
+pub(super) fn cluster_id(write: &Inspection<'_>) -> Option<Fault> {
+    let id = write.read.text(write.spec_change("clusterID")?.after)?;
+    (!id.is_empty() && !is_random_uuid(&id)).then(|| {
+        Fault::new(CLUSTER_ID, format!("{CLUSTER_ID} is {}, not a version 4 UUID", Quoted(&id)))
+    })
+}
+
+pub(super) fn cluster_id_changed(write: &Inspection<'_>) -> Option<Fault> {
+    let change = write.spec_change("clusterID")?;
+    let (from, to) = (change.before.as_str()?, change.after.as_str()?);
+    (is_random_uuid(&from) && is_random_uuid(&to) && !from.eq_ignore_ascii_case(&to)).then(|| {
+        let (from, to) = (Quoted(&from), Quoted(&to));
+        Fault::new(CLUSTER_ID, format!("{CLUSTER_ID} ({from} -> {to}) makes this another cluster"))
+    })
 }
 
 fn is_random_uuid(text: &str) -> bool {
@@ -47,4 +59,24 @@ fn is_random_uuid(text: &str) -> bool {
             b'V' => b"89abAB".contains(&byte),
             _ => byte == *form,
         })
+}
+
+pub(super) fn channel_unknown(write: &Inspection<'_>) -> Option<Fault> {
+    let change = write.spec_change("channel").filter(|_| write.action.is_update())?;
+    let channel = write.read.text(change.after).filter(|channel| !channel.is_empty())?;
+    let [channels] = write.stored.status.get("desired").pick(["channels"]);
+    let channels = || channels.items().filter_map(Json::as_str);
+    if channels().any(|known| known == channel) {
+        return None;
+    }
+    let candidates = Vec::from_iter(channels().take(64));
+    let nearest = closest(&channel, candidates.iter().map(|known| &**known))?;
+    let problem = format!(
+        "spec.channel {} is not in status.desired.channels, so no update is offered",
+        Quoted(&channel)
+    );
+    Some(
+        Fault::new("spec.channel", problem)
+            .with_remedy(format!("The nearest is {}.", Quoted(nearest))),
+    )
 }

@@ -1,37 +1,42 @@
 //! The rules on `status.history` and `status.desired`.
 
+use std::cell::OnceCell;
+
 use super::read;
-use crate::Rule;
 use crate::condition::ConditionViews;
-use crate::inspection::{Inspection, Records};
-use crate::json::Json;
-use crate::route::Route;
+use crate::finding::Fault;
+use crate::inspection::Inspection;
+use crate::reader::Records;
+use crate::route::Action;
 use crate::version::release::{Obstacle, ReleaseId, Visit, is_refusal, obstacle_to_desired};
 
-pub(crate) fn inspect(write: &mut Inspection<'_>) {
-    let (stored, sent) = (write.stored.status.get("history"), write.sent.status.get("history"));
-    let mut history = None;
-    if let Some((from, to)) = desired_move(write) {
-        let history = history.insert(read::history(write, sent));
-        desired(write, &from, &to, history);
-    }
-    write.if_status_changes("history", |write| {
-        let history = history.get_or_insert_with(|| read::history(write, sent));
-        keeps_newest(write, stored, history);
-    });
+const DESIRED: &str = "status.desired";
+
+/// The sent history, which is read at most once.
+pub(super) struct SentHistory<'w, 'a> {
+    write: &'w Inspection<'a>,
+    visits: OnceCell<Records<Visit<'a>>>,
 }
 
-fn keeps_newest<'a>(
-    write: &mut Inspection<'a>,
-    stored: Json<'a>,
-    sent: &Records<Visit<'a>>,
-) -> Option<()> {
-    let newest = read::newest_visit(write, stored)?;
+impl<'w, 'a> SentHistory<'w, 'a> {
+    pub fn new(write: &'w Inspection<'a>) -> Self {
+        Self { write, visits: OnceCell::new() }
+    }
+
+    fn visits(&self) -> &Records<Visit<'a>> {
+        let Inspection { read, sent, .. } = self.write;
+        self.visits.get_or_init(|| read::history(read, sent.status.get("history")))
+    }
+}
+
+pub(super) fn history<'a>(write: &Inspection<'a>, sent: &SentHistory<'_, 'a>) -> Option<Fault> {
+    let change = write.status_change("history")?;
+    let sent = sent.visits();
+    let newest = read::newest_visit(&write.read, change.before)?;
+    let release = &newest.release;
     // After a rollback the release also has an earlier entry, which does not stand in for this one.
     let is_earlier = |visit: &Visit<'_>| is_before(&visit.started, &newest.started);
-    let mut kept =
-        sent.readable.iter().filter(|v| v.release.is_same(&newest.release) && !is_earlier(v));
-    let release = &newest.release;
+    let mut kept = sent.readable.iter().filter(|v| v.release.is_same(release) && !is_earlier(v));
     let problem = if kept.clone().next().is_none() {
         sent.is_complete.then(|| format!("status.history loses its newest entry, {release}"))?
     } else if newest.is_completed && !kept.any(|visit| visit.is_completed) {
@@ -39,8 +44,7 @@ fn keeps_newest<'a>(
     } else {
         return None;
     };
-    write.report(Rule::VersionHistory, "status.history", problem);
-    Some(())
+    Some(Fault::new("status.history", problem))
 }
 
 /// Only timestamps in UTC and of one precision are in order as text. Any others are not compared.
@@ -48,41 +52,57 @@ fn is_before(time: &str, other: &str) -> bool {
     time.len() == other.len() && time.ends_with('Z') && other.ends_with('Z') && time < other
 }
 
-fn desired_move<'a>(write: &mut Inspection<'a>) -> Option<(ReleaseId<'a>, ReleaseId<'a>)> {
-    let (stored, sent) = write.status_change("desired")?;
-    let (from, to) = (read::release(write, stored)?, read::release(write, sent)?);
-    (!to.is_empty() && !to.is_same(&from)).then_some((from, to))
+pub(super) fn desired<'a>(write: &Inspection<'a>, sent: &SentHistory<'_, 'a>) -> Option<Fault> {
+    let change = write.status_change("desired")?;
+    let from = read::release(&write.read, change.before)?;
+    let to = read::release(&write.read, change.after)?;
+    if write.action == Action::Audit {
+        return stored_desired(&to, sent.visits());
+    }
+    if to.is_same(&from) {
+        return None;
+    }
+    if to.is_empty() {
+        let problem =
+            format!("{DESIRED} ({from} -> unset) would no longer name the running release");
+        return Some(Fault::new(DESIRED, problem).with_remedy("Keep it as it is."));
+    }
+    let why = obstacle(&to, sent.visits(), refused_request(write).as_ref())?;
+    Some(Fault::new(DESIRED, format!("{DESIRED} ({from} -> {to}) {why}")))
 }
 
-fn desired(
-    write: &mut Inspection<'_>,
-    from: &ReleaseId<'_>,
+fn stored_desired(desired: &ReleaseId<'_>, history: &Records<Visit<'_>>) -> Option<Fault> {
+    if history.readable.is_empty() {
+        return None;
+    }
+    let problem = if desired.is_empty() {
+        format!("{DESIRED} is empty, though there is a history")
+    } else {
+        format!("{DESIRED} ({desired}) {}", obstacle(desired, history, None)?)
+    };
+    Some(Fault::new(DESIRED, problem))
+}
+
+fn obstacle(
     to: &ReleaseId<'_>,
     history: &Records<Visit<'_>>,
-) {
-    let is_stored = write.route == Route::Stored;
-    if is_stored && history.readable.is_empty() {
-        return;
+    refused: Option<&ReleaseId<'_>>,
+) -> Option<&'static str> {
+    match obstacle_to_desired(to, &history.readable, refused)? {
+        Obstacle::NotInHistory => {
+            history.is_complete.then_some("names a release that status.history does not have")
+        }
+        Obstacle::Refused => Some("follows a request that the same status refuses"),
     }
-    let refused = if is_stored { None } else { refused_request(write) };
-    let why = match obstacle_to_desired(to, &history.readable, refused.as_ref()) {
-        Some(Obstacle::NotInHistory) if !history.is_complete => return,
-        Some(Obstacle::NotInHistory) => "names a release that status.history does not have",
-        Some(Obstacle::Refused) => "follows a request that the same status refuses",
-        None => return,
-    };
-    let problem = if is_stored {
-        format!("status.desired ({to}) {why}")
-    } else {
-        format!("status.desired ({from} -> {to}) {why}")
-    };
-    write.report(Rule::VersionDesired, "status.desired", problem);
 }
 
-fn refused_request<'a>(write: &mut Inspection<'a>) -> Option<ReleaseId<'a>> {
-    ConditionViews::sent(write).iter().find(|condition| {
+fn refused_request<'a>(write: &Inspection<'a>) -> Option<ReleaseId<'a>> {
+    let is_refused = ConditionViews::sent(write).iter().any(|condition| {
         let (type_, status) = condition.parts();
         is_refusal(type_, status, &condition.reason())
-    })?;
-    read::release(write, write.live().spec.get("desiredUpdate"))
+    });
+    if !is_refused {
+        return None;
+    }
+    read::release(&write.read, write.stored.spec.get("desiredUpdate"))
 }

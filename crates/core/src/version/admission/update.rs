@@ -1,156 +1,119 @@
-//! The `update-` rules, on `spec.desiredUpdate`.
+//! The rules on the form of `spec.desiredUpdate`.
+
+use std::borrow::Cow;
 
 use semver::Version;
 
 use super::read::KnownReleases;
-use crate::Rule;
-use crate::condition::ConditionViews;
-use crate::inspection::Inspection;
+use crate::finding::Fault;
+use crate::inspection::{Change, Inspection};
+use crate::json::{Comparison, Json, Keys, Object, Omitted, Type};
 use crate::text::Quoted;
-use crate::version::release::newest_completed;
 
-const UPDATE: &str = "spec.desiredUpdate";
-const VERSION: &str = "spec.desiredUpdate.version";
-const IMAGE: &str = "spec.desiredUpdate.image";
+pub(super) const UPDATE: &str = "spec.desiredUpdate";
+pub(super) const VERSION: &str = "spec.desiredUpdate.version";
+pub(super) const IMAGE: &str = "spec.desiredUpdate.image";
 const FORCE: &str = "spec.desiredUpdate.force";
 
-pub(super) fn inspect(write: &mut Inspection<'_>) -> Option<()> {
-    let (_, update) = write.spec_change("desiredUpdate").filter(|(_, sent)| !sent.is_zero())?;
-    let keys = ["version", "image", "architecture", "acceptRisks", "force"];
-    let [version, image, architecture, risks, force] = write.fields(update, keys)?;
-    if [version, image, architecture, risks].iter().all(|field| field.is_zero()) {
-        write.report(Rule::UpdateInvalid, UPDATE, format!("{UPDATE} names no release"));
-    }
-    let (version, image) = (write.text(version), write.text(image));
-    if let Some(version) = version.as_deref().filter(|v| !v.is_empty() && parse(v).is_none()) {
-        let problem = format!("{VERSION} is {}, not a semantic version", Quoted(version));
-        write.report(Rule::UpdateInvalid, VERSION, problem);
-    }
-    against_status(write, version.as_deref(), image.as_deref());
-    if write.flag(force) == Some(true) {
-        let problem = format!("{FORCE} is true, so signature and precondition checks are skipped");
-        write.report(Rule::UpdateForced, FORCE, problem);
-    }
-    let image = image.filter(|image| !image.is_empty() && !has_digest(image))?;
-    let problem = format!("{IMAGE} {} has no digest, so it cannot be verified", Quoted(&image));
-    write.report(Rule::UpdateImageTag, IMAGE, problem);
-    Some(())
+/// An update that the write asks for. A text is `None` if it cannot be read, and empty if unset.
+pub(super) struct UpdateRequest<'a> {
+    pub version: Option<Cow<'a, str>>,
+    pub image: Option<Cow<'a, str>>,
+    pub names_nothing: bool,
+    force: Json<'a>,
 }
 
-fn parse(version: &str) -> Option<Version> {
-    Version::parse(version).ok()
-}
-
-fn has_digest(image: &str) -> bool {
-    let digest = image.split_once('@').and_then(|(_, digest)| digest.split_once(':'));
-    digest.is_some_and(|(algorithm, hash)| !algorithm.is_empty() && !hash.is_empty())
-}
-
-/// `version` and `image` are `None` when they cannot be read, and empty when they are not set.
-fn against_status(write: &mut Inspection<'_>, version: Option<&str>, image: Option<&str>) {
-    let status = &write.live().status;
-    if status.is_zero() {
-        return;
-    }
-    let mut known = KnownReleases::read(write, status);
-    let by_image = image.filter(|i| !i.is_empty()).and_then(|i| known.with_image(write, i));
-    if let Some(release) = by_image {
-        if let Some(version) = version.filter(|v| !v.is_empty() && *v != release.version) {
-            let version = Quoted(version);
-            let problem = format!(
-                "{IMAGE} is release {release}, but version is {version}, so no update starts"
-            );
-            write.report(Rule::UpdateMismatch, IMAGE, problem);
+impl<'a> UpdateRequest<'a> {
+    /// `None` if the write leaves the request as it is, withdraws it, or only turns `force` off.
+    pub fn read(write: &Inspection<'a>) -> Option<Self> {
+        // Here `{}` is not the same as absent: the operator calls it invalid.
+        let change = write.exact_spec_change("desiredUpdate")?;
+        let is_withdrawn = change.after.type_of() != Type::Object && change.after.is_zero();
+        if is_withdrawn || only_stops_forcing(change) {
+            return None;
         }
-        let path = if version == Some(&release.version) { VERSION } else { IMAGE };
-        direction(write, &mut known, path, &release.version);
-    } else {
-        unlisted(write, &known, version, image);
-        direction(write, &mut known, VERSION, version.unwrap_or_default());
+        let keys = ["version", "image", "architecture", "acceptRisks", "force"];
+        let [version, image, architecture, risks, force] = write.read.fields(change.after, keys)?;
+        Some(Self {
+            names_nothing: [version, image, architecture, risks].into_iter().all(Json::is_zero),
+            version: write.read.text(version),
+            image: write.read.text(image),
+            force,
+        })
     }
 }
 
-fn unlisted(
-    write: &mut Inspection<'_>,
-    known: &KnownReleases<'_>,
-    version: Option<&str>,
-    image: Option<&str>,
-) {
-    match (version, image) {
-        (Some(version), Some("")) if parse(version).is_some() => {
-            let mut listed = known.available.iter().chain([&known.current]);
-            if !listed.any(|release| release.version == version) {
-                let version = Quoted(version);
-                let problem = format!(
-                    "{VERSION} {version} is not in status.availableUpdates, so the operator cannot resolve it"
-                );
-                write.report(Rule::UpdateUnlisted, VERSION, problem);
-            }
-        }
-        (Some(""), Some(image)) if !image.is_empty() => {
-            let image = Quoted(image);
-            let problem =
-                format!("{IMAGE} {image} is unknown to the status, so its version was not checked");
-            write.report(Rule::UpdateUnlisted, IMAGE, problem);
-        }
-        _ => {}
-    }
+fn only_stops_forcing(change: Change<'_>) -> bool {
+    let (before, after) = (Object::split(change.before), Object::split(change.after));
+    let stops = before.get("force").as_bool() == Some(true) && after.get("force").is_zero();
+    let (before, after) = (before.without("force"), after.without("force"));
+    stops && Comparison::of_objects(&before, &after, Omitted::IsRemoved, Keys::Fields).is_same()
 }
 
-/// The rules that compare the target with the current version.
-fn direction<'a>(
-    write: &mut Inspection<'a>,
-    known: &mut KnownReleases<'a>,
-    path: &str,
-    target_name: &str,
-) -> Option<()> {
-    let (current, target) = (parse(&known.current.version)?, parse(target_name)?);
-    let asks = format!("{path} asks for {}", Quoted(target_name));
-    let steps = [
-        (Rule::UpdateDowngrade, downgrade(known, &current, &target)),
-        (Rule::UpdateSkipsMinor, skipped_minor(known, &current, &target)),
-    ];
-    for (rule, why) in steps {
-        if let Some(why) = why
-            && known.offered(write, &|offer| offer.version == target_name).is_none()
-        {
-            write.report(rule, path, format!("{asks}, {why}"));
-        }
+pub(super) fn invalid(request: &UpdateRequest<'_>) -> Option<Fault> {
+    if request.names_nothing {
+        return Some(Fault::new(UPDATE, format!("{UPDATE} names no release")));
     }
-    if minor(&target) > minor(&current) {
-        let reason = ConditionViews::of(write, write.live()).find("Upgradeable", "False")?.reason();
+    let version = request.version.as_deref().filter(|version| !version.is_empty())?;
+    Version::parse(version).is_err().then(|| {
+        Fault::new(VERSION, format!("{VERSION} is {}, not a semantic version", Quoted(version)))
+    })
+}
+
+pub(super) fn mismatch(
+    request: &UpdateRequest<'_>,
+    known: &KnownReleases<'_, '_>,
+) -> Option<Fault> {
+    let version = request.version.as_deref().filter(|version| !version.is_empty())?;
+    let release = known.with_image(request.image.as_deref()?)?;
+    (release.version != version).then(|| {
+        let version = Quoted(version);
         let problem =
-            format!("{asks}, a later minor, while Upgradeable=False: {}", Quoted(&reason));
-        write.report(Rule::UpdateBlocked, path, problem);
+            format!("{IMAGE} is release {release}, but version is {version}, so no update starts");
+        Fault::new(IMAGE, problem)
+    })
+}
+
+pub(super) fn unlisted(
+    request: &UpdateRequest<'_>,
+    known: &KnownReleases<'_, '_>,
+) -> Option<Fault> {
+    match (request.version.as_deref()?, request.image.as_deref()?) {
+        (version, "") if Version::parse(version).is_ok() => {
+            let mut listed = known.available.iter().chain([&known.current]);
+            listed.all(|release| release.version != version).then(|| {
+                let why = "is not in status.availableUpdates, so the operator cannot resolve it";
+                Fault::new(VERSION, format!("{VERSION} {} {why}", Quoted(version)))
+            })
+        }
+        ("", image) if !image.is_empty() => known.with_image(image).is_none().then(|| {
+            let why = "is unknown to the status, so its version cannot be confirmed";
+            Fault::new(IMAGE, format!("{IMAGE} {} {why}", Quoted(image)))
+        }),
+        _ => None,
     }
-    Some(())
 }
 
-fn downgrade(known: &KnownReleases<'_>, current: &Version, target: &Version) -> Option<String> {
-    let is_rollback = || {
-        let previous = known.previous().and_then(|release| parse(&release.version));
-        minor(target) == minor(current) && previous.as_ref() == Some(target)
+pub(super) fn forced<'a>(write: &Inspection<'a>, request: &UpdateRequest<'a>) -> Option<Fault> {
+    write.read.flag(request.force)?.then(|| {
+        let problem = format!("{FORCE} is true, so signature and precondition checks are skipped");
+        Fault::new(FORCE, problem)
+    })
+}
+
+pub(super) fn image_tag(request: &UpdateRequest<'_>) -> Option<Fault> {
+    let image = request.image.as_deref().filter(|image| !image.is_empty())?;
+    let lack = match image.split_once('@') {
+        Some((_, digest)) if is_digest(digest) => return None,
+        Some(_) => "a malformed digest",
+        None => "no digest",
     };
-    (target.cmp_precedence(current).is_lt() && !is_rollback())
-        .then(|| format!("a downgrade from {}", known.current))
+    let problem = format!("{IMAGE} {} has {lack}, so it cannot be verified", Quoted(image));
+    Some(Fault::new(IMAGE, problem))
 }
 
-fn skipped_minor(known: &KnownReleases<'_>, current: &Version, target: &Version) -> Option<String> {
-    let completed = newest_completed(&known.history)
-        .and_then(|release| Some((release, parse(&release.version)?)))
-        .filter(|(_, completed)| minor(completed) < minor(current));
-    let (which, release, base) = match &completed {
-        Some((release, completed)) => ("last completed", *release, completed),
-        None => ("current", &known.current, current),
-    };
-    skips_a_minor(base, target).then(|| format!("over one minor ahead of the {which} {release}"))
-}
-
-fn minor(version: &Version) -> (u64, u64) {
-    (version.major, version.minor)
-}
-
-fn skips_a_minor(from: &Version, to: &Version) -> bool {
-    let is_step_to_five = matches!((minor(from), minor(to)), ((4, 22..), (5, 0)));
-    !is_step_to_five && minor(to) > (from.major, from.minor.saturating_add(1))
+fn is_digest(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(algorithm, hash)| {
+        !algorithm.is_empty() && !hash.is_empty() && hash.bytes().all(|b| b.is_ascii_hexdigit())
+    })
 }

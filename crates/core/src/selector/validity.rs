@@ -1,11 +1,11 @@
-//! What makes a label selector valid, for admission and for membership alike.
+//! What makes a label selector valid.
 
 use std::fmt;
 
 use crate::text::Quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operator {
+pub(crate) enum Relation {
     In,
     NotIn,
     Exists,
@@ -21,7 +21,7 @@ pub(crate) enum SelectorFault {
     TakesNoValues,
 }
 
-impl Operator {
+impl Relation {
     /// The operator, if it can be used with this many values.
     pub fn parse(name: &str, values: usize) -> Result<Self, SelectorFault> {
         match (name, values) {
@@ -36,13 +36,13 @@ impl Operator {
     }
 }
 
-pub(super) fn check_key(key: &str) -> Result<(), SelectorFault> {
+pub(crate) fn check_key(key: &str) -> Result<(), SelectorFault> {
     let mut parts = key.as_bytes().rsplitn(2, |byte| *byte == b'/');
     let is_valid = parts.next().is_some_and(is_name) && parts.next().is_none_or(is_dns_subdomain);
     is_valid.then_some(()).ok_or_else(|| SelectorFault::Key(key.to_owned()))
 }
 
-pub(super) fn check_value(value: &str) -> Result<(), SelectorFault> {
+pub(crate) fn check_value(value: &str) -> Result<(), SelectorFault> {
     let is_valid = value.is_empty() || is_name(value.as_bytes());
     is_valid.then_some(()).ok_or_else(|| SelectorFault::Value(value.to_owned()))
 }
@@ -51,7 +51,7 @@ fn is_name(text: &[u8]) -> bool {
     text.len() <= 63 && is_word(text, u8::is_ascii_alphanumeric, b"-_.")
 }
 
-fn is_dns_subdomain(text: &[u8]) -> bool {
+pub(crate) fn is_dns_subdomain(text: &[u8]) -> bool {
     let is_edge = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
     text.len() <= 253 && text.split(|byte| *byte == b'.').all(|label| is_word(label, is_edge, b"-"))
 }

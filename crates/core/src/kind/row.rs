@@ -1,0 +1,132 @@
+//! The columns of the table of kinds.
+
+use crate::checks::Checks;
+use crate::inspection::Inspection;
+pub use crate::route::Action;
+
+/// Everything that statusguard knows about one kind.
+pub struct Row {
+    /// The API group.
+    pub group: &'static str,
+    /// The resource's name.
+    pub plural: &'static str,
+    /// Whether it is namespaced.
+    pub scope: Scope,
+    /// Which of the policy objects in `deploy/` guards it.
+    pub product: Product,
+    /// Where its status is written.
+    pub status: StatusAt,
+    /// Whether a message may show values of its spec.
+    pub spec: Values,
+    /// Whether it has the rules on dropped writes.
+    pub route_rules: RouteRules,
+    /// Who owns its status, as a message says it.
+    pub owner: &'static str,
+    /// Its controllers.
+    pub controllers: &'static [Account],
+    /// Who else may write its status.
+    pub status_writers: &'static [Account],
+    /// What the rules that read one request judge.
+    pub judged: &'static [Action],
+    /// What the rules that read other objects judge.
+    pub looked_up: &'static [Action],
+    /// An update needs no lookup unless it changes a field at one of these paths.
+    pub looked_up_fields: &'static [&'static [&'static str]],
+    pub(crate) rules: &'static [fn(&Inspection<'_>, &mut Checks<'_>)],
+}
+
+/// Where objects of a kind live.
+pub enum Scope {
+    /// Outside any namespace.
+    Cluster,
+    /// In namespaces.
+    Namespaced,
+}
+
+/// What a cluster must run for statusguard to guard a kind.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Product {
+    /// OpenShift or OKD.
+    OpenShift,
+    /// KubeVirt.
+    KubeVirt,
+}
+
+/// Where a kind's status is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StatusAt {
+    /// `/status`.
+    Subresource,
+    /// The main resource.
+    MainResource,
+    /// It has no status.
+    Nowhere,
+}
+
+/// Whether a kind has the rules on dropped writes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RouteRules {
+    /// It has them, and `otherKinds` changes nothing.
+    Own,
+    /// It has those of another kind, if `otherKinds` lists it.
+    IfListed,
+}
+
+/// Whether values may be shown.
+pub enum Values {
+    /// They may.
+    Plain,
+    /// Only their paths may.
+    Secret,
+}
+
+/// Some user names. `deploy/` says the same in CEL, which is generated from these.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Account {
+    /// Exactly this user.
+    User(&'static str),
+    /// Every user whose name begins with this.
+    UsersFrom(&'static str),
+    /// Every service account of a namespace, because account names change between releases.
+    Namespace(&'static str),
+    /// In any namespace, the service accounts whose names begin with this.
+    ServiceAccountsFrom(&'static str),
+}
+
+/// The garbage collector and the namespace controller may delete any kind.
+pub const DELETERS: &[Account] = &[Account::Namespace("kube-system")];
+
+/// Defines `Kind` from its rows.
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident => $row:expr,)*) => {
+        /// A kind of object that statusguard guards.
+        ///
+        /// ```
+        /// use statusguard::Kind;
+        ///
+        /// assert_eq!(Kind::find("kubevirt.io", "VirtualMachine"), Some(Kind::VirtualMachine));
+        /// assert_eq!(Kind::find("example.com", "VirtualMachine"), None);
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Kind {
+            $($(#[$doc])* $kind,)*
+        }
+
+        impl Kind {
+            /// Every guarded kind.
+            pub const ALL: &'static [Self] = &[$(Self::$kind,)*];
+
+            /// The object's `kind`.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$kind => stringify!($kind),)* }
+            }
+
+            #[doc(hidden)]
+            pub const fn row(self) -> &'static Row {
+                match self { $(Self::$kind => const { &$row },)* }
+            }
+        }
+    };
+}
+pub(super) use kinds;

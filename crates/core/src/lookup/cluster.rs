@@ -1,0 +1,161 @@
+//! The other objects, for the length of one review: each list is asked for once, and a kind that
+//! has failed is not asked for again.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+
+use super::{Answer, Freshness, Lookup, Outage, Query, query};
+use crate::json::{Cursor, Json, Malformed};
+use crate::selector::is_dns_subdomain;
+
+#[derive(Default)]
+pub(crate) struct Cluster<'a> {
+    lookup: Option<&'a dyn Lookup>,
+    pools: OnceCell<Option<Cow<'a, str>>>,
+    nodes: OnceCell<Option<Cow<'a, str>>>,
+    source_configs: OnceCell<Option<Cow<'a, str>>>,
+    failures: RefCell<Vec<&'static Query>>,
+}
+
+pub(crate) enum Got<'a> {
+    Found(Fetched<'a>),
+    NotFound,
+    Unavailable,
+}
+
+/// The text of one object, which is known to be JSON.
+pub(crate) struct Fetched<'a>(Cow<'a, str>);
+
+/// An object of a list, or a fetched one, split as far as the rules need.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Listed<'a> {
+    pub name: Json<'a>,
+    pub labels: Json<'a>,
+    pub annotations: Json<'a>,
+    pub owners: Json<'a>,
+    pub spec: Json<'a>,
+    pub status: Json<'a>,
+}
+
+impl<'a> Cluster<'a> {
+    pub fn new(lookup: Option<&'a dyn Lookup>) -> Self {
+        Self { lookup, ..Self::default() }
+    }
+
+    pub fn get(&self, query: &'static Query, name: &str, freshness: Freshness) -> Got<'a> {
+        let Some(lookup) = self.source_of(query) else {
+            return Got::Unavailable;
+        };
+        // The name may come from the request, and it becomes part of a URL.
+        if !is_dns_subdomain(name.as_bytes()) {
+            return Got::NotFound;
+        }
+        match lookup.get(query, name, freshness) {
+            Answer::NotFound => Got::NotFound,
+            answer => match self.text_of(query, answer).filter(|text| Json::parse(text).is_ok()) {
+                Some(text) => Got::Found(Fetched(text)),
+                None => Got::Unavailable,
+            },
+        }
+    }
+
+    pub(super) fn listed_pools(&self) -> Option<Vec<Listed<'_>>> {
+        self.list(&query::POOLS, &self.pools)
+    }
+
+    pub(super) fn listed_nodes(&self) -> Option<Vec<Listed<'_>>> {
+        self.list(&query::NODES, &self.nodes)
+    }
+
+    /// The MachineConfigs that have a role.
+    pub fn source_configs(&self) -> Option<Vec<Listed<'_>>> {
+        self.list(&query::CONFIGS, &self.source_configs)
+    }
+
+    /// The lookup to warn of. Older clusters have no MachineConfiguration, and lose no rule by it.
+    pub fn first_failure(&self) -> Option<&'static Query> {
+        let failures = self.failures.borrow();
+        failures.iter().copied().find(|failed| failed.kind != query::MACHINE_CONFIGURATION.kind)
+    }
+
+    fn list<'s>(
+        &self,
+        query: &'static Query,
+        cache: &'s OnceCell<Option<Cow<'a, str>>>,
+    ) -> Option<Vec<Listed<'s>>> {
+        let text = cache.get_or_init(|| self.text_of(query, self.source_of(query)?.list(query)));
+        let items = items(text.as_deref()?).ok().flatten();
+        if items.is_none() {
+            self.failures.borrow_mut().push(query);
+        }
+        items
+    }
+
+    fn source_of(&self, query: &Query) -> Option<&'a dyn Lookup> {
+        self.lookup
+            .filter(|_| self.failures.borrow().iter().all(|failed| failed.kind != query.kind))
+    }
+
+    fn text_of(&self, query: &'static Query, answer: Answer<'a>) -> Option<Cow<'a, str>> {
+        match answer {
+            Answer::Found(text) => return Some(text),
+            Answer::Unavailable(Outage::NotCollected) => {}
+            Answer::Unavailable(Outage::Failed) | Answer::NotFound => {
+                self.failures.borrow_mut().push(query);
+            }
+        }
+        None
+    }
+}
+
+impl<'a> Got<'a> {
+    pub fn found(self) -> Option<Fetched<'a>> {
+        match self {
+            Self::Found(fetched) => Some(fetched),
+            Self::NotFound | Self::Unavailable => None,
+        }
+    }
+}
+
+impl Fetched<'_> {
+    pub fn listed(&self) -> Listed<'_> {
+        Listed::read(&mut Cursor::new(&self.0)).unwrap_or_default()
+    }
+}
+
+impl<'a> Listed<'a> {
+    fn read(cursor: &mut Cursor<'a>) -> Result<Self, Malformed> {
+        let mut object = Self::default();
+        cursor.members(|key, cursor| {
+            match &*key {
+                "metadata" => {
+                    [object.name, object.labels, object.annotations, object.owners] =
+                        cursor.pick(["name", "labels", "annotations", "ownerReferences"])?;
+                }
+                "spec" => object.spec = cursor.value()?,
+                "status" => object.status = cursor.value()?,
+                _ => drop(cursor.value()?),
+            }
+            Ok(())
+        })?;
+        Ok(object)
+    }
+}
+
+/// One pass over the text, because a list of nodes runs to megabytes.
+fn items(list: &str) -> Result<Option<Vec<Listed<'_>>>, Malformed> {
+    let mut items = None;
+    Cursor::new(list).members(|key, cursor| {
+        if key != "items" {
+            return cursor.value().map(drop);
+        }
+        let items = items.insert(Vec::new());
+        let mut has_more = cursor.open(b'[', b']')?;
+        while has_more {
+            items.push(Listed::read(cursor)?);
+            has_more = cursor.proceed(b']')?;
+        }
+        Ok(())
+    })?;
+    Ok(items)
+}

@@ -1,0 +1,79 @@
+//! How rules read objects other than the one that is written. The core itself does no I/O.
+
+mod cluster;
+pub(crate) mod nodes;
+pub(crate) mod pools;
+pub(crate) mod query;
+
+use std::borrow::Cow;
+
+pub(crate) use cluster::{Cluster, Got, Listed};
+pub use query::Query;
+
+/// A source of a cluster's objects. All that the rules ask for are cluster-wide.
+///
+/// ```
+/// use statusguard::lookup::{Answer, Freshness, Lookup, Query};
+/// use statusguard::{Rule, Settings, review_with};
+///
+/// struct EmptyCluster;
+///
+/// impl Lookup for EmptyCluster {
+///     fn get(&self, _: &Query, _name: &str, _: Freshness) -> Answer<'_> {
+///         Answer::NotFound
+///     }
+///
+///     fn list(&self, _: &Query) -> Answer<'_> {
+///         Answer::Found(r#"{"items": []}"#.into())
+///     }
+/// }
+///
+/// let request = br#"{
+///   "kind": {"group": "machineconfiguration.openshift.io", "kind": "MachineConfigPool"},
+///   "operation": "UPDATE",
+///   "userInfo": {"username": "admin"},
+///   "oldObject": {"spec": {"configuration": {"name": "rendered-a"}}},
+///   "object": {"spec": {"configuration": {"name": "rendered-b"}}}
+/// }"#;
+/// let verdict = review_with(request, &Settings::default(), &EmptyCluster);
+/// assert!(verdict.denials().any(|finding| finding.rule == Rule::ConfigMissing));
+/// ```
+pub trait Lookup {
+    /// The object with this name, which is always a valid one.
+    fn get(&self, query: &Query, name: &str, freshness: Freshness) -> Answer<'_>;
+
+    /// The query's objects, as `{"items": […]}`. The list may lag behind the cluster.
+    fn list(&self, query: &Query) -> Answer<'_>;
+}
+
+/// How old an answer may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Freshness {
+    /// It may come from a cache.
+    Cached,
+    /// It must come from the API server, because a denial may rest on it.
+    Fresh,
+}
+
+/// What a [`Lookup`] knows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Answer<'a> {
+    /// The object or the list, as JSON.
+    Found(Cow<'a, str>),
+    /// The object certainly does not exist.
+    NotFound,
+    /// It cannot be known. That silences the rules that asked.
+    Unavailable(Outage),
+}
+
+/// Why an answer is unavailable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outage {
+    /// The cluster did not answer, or refused to. The verdict gets an `unreadable` warning.
+    Failed,
+    /// The source never had this kind, as when a dump lacks it. The verdict gets no finding.
+    NotCollected,
+}

@@ -1,0 +1,58 @@
+//! The cluster's pools, as the rules read them.
+
+use std::borrow::Cow;
+
+use super::Cluster;
+use super::cluster::Listed;
+use crate::json::Json;
+use crate::pool::MASTER;
+use crate::selector::Selector;
+
+pub(crate) struct PoolView<'a> {
+    pub name: Cow<'a, str>,
+    /// `None` if it is invalid or cannot be read, and likewise the next.
+    pub node_selector: Option<Selector<'a>>,
+    pub config_selector: Option<Selector<'a>>,
+    /// `spec.configuration.name`, which is empty until the pool has rendered.
+    pub target: Cow<'a, str>,
+    /// `spec.configuration.source`.
+    pub sources: Json<'a>,
+    pub is_paused: bool,
+    conditions: Json<'a>,
+}
+
+impl Cluster<'_> {
+    pub fn pools(&self) -> Option<Vec<PoolView<'_>>> {
+        Some(self.listed_pools()?.into_iter().map(PoolView::of).collect())
+    }
+}
+
+impl<'a> PoolView<'a> {
+    pub fn of(pool: Listed<'a>) -> Self {
+        let [nodes, configs, configuration, paused] =
+            pool.spec.pick(["nodeSelector", "machineConfigSelector", "configuration", "paused"]);
+        let ([target, sources], [conditions]) =
+            (configuration.pick(["name", "source"]), pool.status.pick(["conditions"]));
+        Self {
+            name: pool.name.as_str().unwrap_or_default(),
+            node_selector: Selector::read(nodes),
+            config_selector: Selector::read(configs),
+            target: target.as_str().unwrap_or_default(),
+            sources,
+            is_paused: paused.as_bool() == Some(true),
+            conditions,
+        }
+    }
+
+    pub fn is_master(&self) -> bool {
+        self.name == MASTER
+    }
+
+    /// Whether the condition of this type is `True`.
+    pub fn is(&self, type_: &str) -> bool {
+        self.conditions.records(["type", "status"]).flatten().any(|condition| {
+            let [found, status] = condition.map(Json::as_str);
+            found.as_deref() == Some(type_) && status.as_deref() == Some("True")
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! Every query that a rule makes. Each distinct list costs policy-server a watch for good, so
+//! they are few, and none is built from a request.
+
+/// A kind to read, and which of it is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Query {
+    /// The API group, which is `""` for the core group.
+    pub group: &'static str,
+    /// The API version within that group.
+    pub version: &'static str,
+    /// The kind.
+    pub kind: &'static str,
+    /// The resource's name, as RBAC rules give it.
+    pub plural: &'static str,
+    /// The dotted paths that the rules read, beside `metadata`. An answer may have more.
+    pub fields: &'static [&'static str],
+    /// A list has only the objects that carry this label, with any value.
+    pub with_label: Option<&'static str>,
+}
+
+impl Query {
+    /// One query of each kind that the rules read.
+    pub const KINDS: &'static [Self] = &[POOLS, NODES, CONFIGS, MACHINE_CONFIGURATION, CRDS];
+
+    /// The `apiVersion` of its objects.
+    pub fn api_version(&self) -> String {
+        let slash = if self.group.is_empty() { "" } else { "/" };
+        format!("{}{slash}{}", self.group, self.version)
+    }
+}
+
+pub(crate) const ROLE: &str = "machineconfiguration.openshift.io/role";
+
+pub(crate) const POOLS: Query = Query {
+    group: "machineconfiguration.openshift.io",
+    version: "v1",
+    kind: "MachineConfigPool",
+    plural: "machineconfigpools",
+    fields: &["spec", "status.conditions", "status.configuration"],
+    with_label: None,
+};
+
+pub(crate) const NODES: Query = Query {
+    group: "",
+    version: "v1",
+    kind: "Node",
+    plural: "nodes",
+    fields: &["metadata"],
+    with_label: None,
+};
+
+/// Listed, these are the source configs. The label keeps the many large rendered ones out.
+pub(crate) const CONFIGS: Query = Query {
+    group: "machineconfiguration.openshift.io",
+    version: "v1",
+    kind: "MachineConfig",
+    plural: "machineconfigs",
+    fields: &["spec"],
+    with_label: Some(ROLE),
+};
+
+/// Only to get by name.
+pub(crate) const CONFIG_METADATA: Query = Query { fields: &["metadata"], ..CONFIGS };
+
+pub(crate) const MACHINE_CONFIGURATION: Query = Query {
+    group: "operator.openshift.io",
+    version: "v1",
+    kind: "MachineConfiguration",
+    plural: "machineconfigurations",
+    fields: &["spec.irreconcilableValidationOverrides"],
+    with_label: None,
+};
+
+pub(crate) const CRDS: Query = Query {
+    group: "apiextensions.k8s.io",
+    version: "v1",
+    kind: "CustomResourceDefinition",
+    plural: "customresourcedefinitions",
+    fields: &["spec.versions.name", "spec.versions.subresources"],
+    with_label: None,
+};

@@ -1,0 +1,99 @@
+//! The pipeline: a borrowed request, the rules of its kind, faults, levels, a verdict.
+
+use std::cell::OnceCell;
+
+use crate::checks::Checks;
+use crate::document::Document;
+use crate::inspection::Inspection;
+use crate::json::Type;
+use crate::lookup::{Cluster, Lookup};
+use crate::reader::Reader;
+use crate::request::{Request, RequestError};
+use crate::route::{self, Action, Writer, WrittenKind};
+use crate::{Finding, Level, Reads, Rule, Settings, Verdict, softening, unreadable};
+
+pub(crate) fn judge(
+    request: &Request<'_>,
+    settings: &Settings,
+    lookup: Option<&dyn Lookup>,
+) -> Result<Verdict, RequestError> {
+    let Some(kind) = WrittenKind::of(request, settings)? else {
+        return Ok(Verdict::new(Vec::new()));
+    };
+    let writer = Writer::of(request.user_info);
+    let Some(action) = Action::of(request, writer.as_ref())?.filter(|action| kind.judges(*action))
+    else {
+        return Ok(Verdict::new(Vec::new()));
+    };
+    // The audit scanner reads every object, and would pay for a lookup each time.
+    let lookup = lookup.filter(|_| action != Action::Audit);
+    let reach = if lookup.is_some() { Reads::OtherObjects } else { Reads::Request };
+    let mut checks = Checks::new(settings, reach);
+    if writer.is_none() {
+        let error = RequestError::Missing("userInfo");
+        checks.run(Rule::Unreadable, || Some(unreadable::request(&error)));
+    }
+    let (writer, nothing) = (writer.unwrap_or_default(), Document::default());
+    let (stored, sent) = match action {
+        Action::Create => (&nothing, &request.sent),
+        Action::Update | Action::UpdateStatus => (&request.stored, &request.sent),
+        Action::Delete => (&request.stored, &nothing),
+        Action::Audit => (&request.sent, &request.sent),
+    };
+    let write = Inspection {
+        role: writer.role(&kind, action, settings),
+        kind,
+        action,
+        writer,
+        sent,
+        stored,
+        request,
+        settings,
+        cluster: Cluster::new(lookup),
+        read: Reader::default(),
+        sent_conditions: OnceCell::new(),
+    };
+    match missing_object(&write) {
+        Some(error) => checks.run(Rule::Unreadable, || Some(unreadable::request(&error))),
+        None if is_stale(&write) => {}
+        None => run_rules(&write, &mut checks),
+    }
+    Ok(Verdict::new(findings(&write, checks)))
+}
+
+fn missing_object(write: &Inspection<'_>) -> Option<RequestError> {
+    let is_missing = |document: &Document<'_>| document.json.type_of() != Type::Object;
+    if write.action != Action::Delete && is_missing(write.sent) {
+        return Some(RequestError::Missing("object"));
+    }
+    (write.action != Action::Create && is_missing(write.stored))
+        .then_some(RequestError::Missing("oldObject"))
+}
+
+/// The API server will answer 409, which clients retry. They give up on a denial.
+fn is_stale(write: &Inspection<'_>) -> bool {
+    let [stored, sent] = [write.stored, write.sent]
+        .map(|document| document.metadata.get("resourceVersion").as_str().unwrap_or_default());
+    !stored.is_empty() && !sent.is_empty() && stored != sent
+}
+
+fn run_rules(write: &Inspection<'_>, checks: &mut Checks<'_>) {
+    match write.kind.guarded {
+        Some(kind) => kind.row().rules.iter().for_each(|inspect| inspect(write, checks)),
+        None => route::inspect_listed(write, checks),
+    }
+    checks.run(Rule::Unreadable, || unreadable::fields(write));
+}
+
+fn findings(write: &Inspection<'_>, checks: Checks<'_>) -> Vec<Finding> {
+    let graded = checks.faults.into_iter().filter_map(|(rule, fault)| {
+        let excuse = || softening::excuse(rule, &fault, write);
+        let (level, softened) = softening::grade(rule, write.settings, excuse)?;
+        Some(fault.into_finding(rule, level, softened))
+    });
+    // A failed lookup is not the writer's doing, so it denies at no level.
+    let failed_lookup = unreadable::lookup(write)
+        .filter(|_| write.settings.level(Rule::Unreadable) != Level::Off)
+        .map(|fault| fault.into_finding(Rule::Unreadable, Level::Warn, None));
+    graded.chain(failed_lookup).collect()
+}

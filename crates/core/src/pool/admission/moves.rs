@@ -1,0 +1,87 @@
+//! What a write does to the pools that nodes are in.
+
+use std::borrow::Cow;
+
+use crate::inspection::Inspection;
+use crate::json::Object;
+use crate::lookup::pools::PoolView;
+use crate::pool::placement::Placement;
+use crate::selector::Selector;
+
+type NamedSelectors<'w> = Vec<(Cow<'w, str>, Selector<'w>)>;
+
+pub(super) struct Moves<'w> {
+    pub cause: Cause<'w>,
+    pub nodes: Vec<Move<'w>>,
+    /// If not, a node that seems to be in no pool may be in one whose selector we cannot use.
+    pub knows_every_selector: bool,
+}
+
+pub(super) enum Cause<'w> {
+    /// A pool's new `nodeSelector`.
+    Selector(Selector<'w>),
+    /// A node's new labels.
+    Labels(Object<'w>),
+}
+
+pub(super) struct Move<'w> {
+    pub node: Cow<'w, str>,
+    pub before: Placement<Cow<'w, str>>,
+    pub after: Placement<Cow<'w, str>>,
+}
+
+impl<'w> Moves<'w> {
+    /// For a pool's creation, or a change of its `nodeSelector`.
+    pub fn by_selector(write: &'w Inspection<'_>) -> Option<Self> {
+        // A stored selector that is invalid has stopped every pool, so any valid one is a repair.
+        let change = write.spec_change("nodeSelector")?;
+        let (old, new) = (Selector::read(change.before)?, Selector::read(change.after)?);
+        if old.is_empty() && new.is_empty() {
+            return None;
+        }
+        let name = write.name();
+        let mut pools = write.cluster.pools()?;
+        pools.retain(|pool| pool.name != name);
+        let (others, knows_every_selector) = usable_selectors(pools);
+        let with_own = |own: &Selector<'w>| [&others[..], &[(name.clone(), own.clone())]].concat();
+        let (before, after) = (with_own(&old), with_own(&new));
+        let nodes = write.cluster.nodes()?.into_iter().filter_map(|node| {
+            let labels = node.labels();
+            (old.selects_labels(&labels) != new.selects_labels(&labels)).then(|| Move {
+                node: node.name(),
+                before: place(&before, &labels),
+                after: place(&after, &labels),
+            })
+        });
+        Some(Self { nodes: nodes.collect(), cause: Cause::Selector(new), knows_every_selector })
+    }
+
+    /// For a change of a node's labels.
+    pub fn by_labels(write: &'w Inspection<'_>) -> Option<Self> {
+        let (old, new) = write.label_change()?;
+        let (pools, knows_every_selector) = usable_selectors(write.cluster.pools()?);
+        let own =
+            Move { node: write.name(), before: place(&pools, &old), after: place(&pools, &new) };
+        Some(Self { cause: Cause::Labels(new), nodes: vec![own], knows_every_selector })
+    }
+
+    pub fn path(&self) -> &'static str {
+        match self.cause {
+            Cause::Selector(_) => "spec.nodeSelector",
+            Cause::Labels(_) => "metadata.labels",
+        }
+    }
+}
+
+/// Also tells whether they are all there.
+fn usable_selectors(pools: Vec<PoolView<'_>>) -> (NamedSelectors<'_>, bool) {
+    let count = pools.len();
+    let usable = pools.into_iter().filter_map(|pool| Some((pool.name, pool.node_selector?)));
+    let usable: Vec<_> = usable.collect();
+    let is_complete = usable.len() == count;
+    (usable, is_complete)
+}
+
+fn place<'w>(pools: &NamedSelectors<'w>, labels: &Object<'_>) -> Placement<Cow<'w, str>> {
+    Placement::of(pools, |key| labels.get(key).as_str())
+}

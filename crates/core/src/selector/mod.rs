@@ -1,0 +1,119 @@
+//! Label selectors: one implementation of matching, for admission and reconciliation alike.
+
+mod validity;
+
+use std::borrow::Cow;
+
+#[cfg(feature = "reconcile")]
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+pub(crate) use validity::{Relation, SelectorFault, check_key, check_value, is_dns_subdomain};
+
+use crate::json::{Json, Object};
+use crate::reader::Reader;
+
+/// A larger selector is not matched, since that is done for every node. No real one comes near.
+const MAX_BYTES: usize = 64 << 10;
+const MAX_REQUIREMENTS: usize = 64;
+
+/// A valid label selector.
+#[derive(Clone, Debug, Default)]
+pub struct Selector<'a>(Vec<Requirement<'a>>);
+
+#[derive(Clone, Debug)]
+struct Requirement<'a> {
+    key: Cow<'a, str>,
+    relation: Relation,
+    /// Sorted.
+    values: Vec<Cow<'a, str>>,
+}
+
+impl<'a> Selector<'a> {
+    /// `None` if the selector is invalid.
+    #[cfg(feature = "reconcile")]
+    pub fn of(selector: &'a LabelSelector) -> Option<Self> {
+        Self::try_of(selector).ok()
+    }
+
+    #[cfg(feature = "reconcile")]
+    pub(crate) fn try_of(selector: &'a LabelSelector) -> Result<Self, SelectorFault> {
+        let labels = selector.match_labels.iter().flatten();
+        let labels =
+            labels.map(|(key, value)| Requirement::new(key.into(), "In", vec![value.into()]));
+        let expressions = selector.match_expressions.iter().flatten().map(|expression| {
+            let values = expression.values.iter().flatten().map(Cow::from).collect();
+            Requirement::new(Cow::from(&expression.key), &expression.operator, values)
+        });
+        labels.chain(expressions).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// `None` if the selector is invalid, or cannot be read.
+    pub(crate) fn read(json: Json<'a>) -> Option<Self> {
+        if json.source().len() > MAX_BYTES {
+            return None;
+        }
+        let read = Reader::default();
+        let [labels, expressions] = read.fields(json, ["matchLabels", "matchExpressions"])?;
+        let mut requirements = Vec::new();
+        for (key, value) in read.map(labels)?.iter() {
+            requirements
+                .push(Requirement::new(key.clone(), "In", vec![read.exact_text(value)?]).ok()?);
+        }
+        for expression in read.list(expressions)?.items() {
+            let [key, operator, values] = read.fields(expression, ["key", "operator", "values"])?;
+            let values = read.list(values)?.items().map(|value| read.exact_text(value));
+            let values = values.collect::<Option<_>>()?;
+            requirements
+                .push(Requirement::new(read.text(key)?, &read.text(operator)?, values).ok()?);
+        }
+        (requirements.len() <= MAX_REQUIREMENTS).then_some(Self(requirements))
+    }
+
+    /// Whether it requires nothing.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether an object meets every requirement. `label` gives the value of one of its labels.
+    pub fn matches<L: AsRef<str>>(&self, label: impl Fn(&str) -> Option<L>) -> bool {
+        self.0.iter().all(|required| required.is_met(label(&required.key).as_ref().map(L::as_ref)))
+    }
+
+    /// Matches as a pool does: unlike elsewhere in Kubernetes, an empty selector selects nothing.
+    pub(crate) fn selects<L: AsRef<str>>(&self, label: impl Fn(&str) -> Option<L>) -> bool {
+        !self.is_empty() && self.matches(label)
+    }
+
+    pub(crate) fn selects_labels(&self, labels: &Object<'_>) -> bool {
+        self.selects(|key| labels.get(key).as_str())
+    }
+
+    /// The values that it asks a label to have.
+    pub(crate) fn wanted_values(&self, key: &str) -> impl Iterator<Item = &str> {
+        let wanted = self.0.iter().filter(move |r| r.key == key && r.relation == Relation::In);
+        wanted.flat_map(|requirement| requirement.values.iter().map(|value| &**value))
+    }
+}
+
+impl<'a> Requirement<'a> {
+    fn new(
+        key: Cow<'a, str>,
+        operator: &str,
+        mut values: Vec<Cow<'a, str>>,
+    ) -> Result<Self, SelectorFault> {
+        check_key(&key)?;
+        values.iter().try_for_each(|value| check_value(value))?;
+        values.sort();
+        Ok(Self { key, relation: Relation::parse(operator, values.len())?, values })
+    }
+
+    fn is_met(&self, label: Option<&str>) -> bool {
+        let is_listed =
+            label.is_some_and(|label| self.values.binary_search_by(|v| (**v).cmp(label)).is_ok());
+        match self.relation {
+            Relation::In => is_listed,
+            Relation::NotIn => !is_listed,
+            Relation::Exists => label.is_some(),
+            Relation::DoesNotExist => label.is_none(),
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The rule that owns up to what the other rules could not read.
+
+use crate::finding::Fault;
+use crate::inspection::Inspection;
+use crate::json::{MAX_DEPTH, MAX_ENTRIES, Path};
+use crate::reader::Stumble;
+use crate::request::RequestError;
+
+pub(crate) fn fields(write: &Inspection<'_>) -> Vec<Fault> {
+    let fault = |stumble| match stumble {
+        Stumble::Value { value, expected } => {
+            let (whose, path) = match write.sent.path_to(value) {
+                Some(path) => ("", Some(path)),
+                None => ("the stored ", write.stored.path_to(value)),
+            };
+            let path = path.unwrap_or(Path::from("object"));
+            let problem =
+                format!("{whose}{path} is not {expected}, so rules that need it were skipped");
+            Fault::new(path, problem)
+        }
+        Stumble::TooLargeToCompare { section } => {
+            let size = format!("over {MAX_DEPTH} levels or {MAX_ENTRIES} keys");
+            Fault::new(section, format!("{section} has {size}, so it was not compared"))
+        }
+    };
+    write.read.stumbles().into_iter().map(fault).collect()
+}
+
+pub(crate) fn request(error: &RequestError) -> Fault {
+    Fault::new(error.path(), error.to_string()).with_remedy("Send an admission.k8s.io/v1 request.")
+}
+
+pub(crate) fn lookup(write: &Inspection<'_>) -> Option<Fault> {
+    let query = write.cluster.first_failure()?;
+    let dot = if query.group.is_empty() { "" } else { "." };
+    let problem = format!("looking up {} failed, so rules that need it were skipped", query.kind);
+    let remedy = format!(
+        "policy-server needs get, list and watch on {}{dot}{}, and the kind in contextAwareResources.",
+        query.plural, query.group
+    );
+    Some(Fault::new("lookups", problem).with_remedy(remedy))
+}

@@ -1,0 +1,67 @@
+//! A cluster for lookups, whose cache can lag and whose kinds can be forbidden.
+
+use std::cell::RefCell;
+
+use serde_json::{Value, json};
+use statusguard::lookup::{Answer, Freshness, Lookup, Outage, Query};
+use statusguard::{Verdict, review_payload_with};
+use statusguard_testkit::cases::Outcome;
+use statusguard_testkit::{Write, objects};
+
+use crate::{assert_within_limits, outcome};
+
+#[derive(Default)]
+pub struct FakeCluster {
+    pub objects: Vec<Value>,
+    /// What lists and cached gets show, if that differs.
+    pub cache: Option<Vec<Value>>,
+    pub outage: Option<(&'static str, Outage)>,
+    /// Each call, such as `list Node` or `get MachineConfig a`.
+    pub calls: RefCell<Vec<String>>,
+}
+
+impl FakeCluster {
+    pub fn of(objects: impl IntoIterator<Item = Value>) -> Self {
+        Self { objects: objects.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn verdict(&self, write: &Write) -> Verdict {
+        review_payload_with(&write.clone().under(json!({"lookups": true})).payload(), self)
+    }
+
+    #[track_caller]
+    pub fn assert_finds(&self, write: Write, rules: &str) {
+        let verdict = self.verdict(&write);
+        assert_eq!(outcome(&verdict), Outcome::listed(rules), "{verdict:#?}");
+        assert_within_limits(&verdict);
+    }
+
+    fn cached(&self) -> &[Value] {
+        self.cache.as_ref().unwrap_or(&self.objects)
+    }
+
+    fn answer(&self, call: String, query: &Query, value: Option<&Value>) -> Answer<'_> {
+        self.calls.borrow_mut().push(call);
+        match (self.outage, value) {
+            (Some((kind, outage)), _) if kind == query.kind => Answer::Unavailable(outage),
+            (_, Some(value)) => Answer::Found(value.to_string().into()),
+            (_, None) => Answer::NotFound,
+        }
+    }
+}
+
+impl Lookup for FakeCluster {
+    fn get(&self, query: &Query, name: &str, freshness: Freshness) -> Answer<'_> {
+        let source = if freshness == Freshness::Fresh { &self.objects } else { self.cached() };
+        self.answer(
+            format!("get {} {name}", query.kind),
+            query,
+            objects::get(source, query.kind, name),
+        )
+    }
+
+    fn list(&self, query: &Query) -> Answer<'_> {
+        let list = objects::list(self.cached(), query.kind, query.with_label);
+        self.answer(format!("list {}", query.kind), query, Some(&list))
+    }
+}

@@ -1,0 +1,38 @@
+use statusguard::{Reads, review_payload, review_payload_with};
+use statusguard_testkit::scenes;
+
+use crate::cluster::FakeCluster;
+use crate::{assert_within_limits, outcome};
+
+#[test]
+fn every_scene_gets_its_exact_rule_sets() {
+    let mut text = String::new();
+    // The rules on MachineConfigs have tests of their own.
+    let scenes = scenes::all().into_iter();
+    for scene in
+        scenes.filter(|scene| scene.case.review["request"]["kind"]["kind"] != "MachineConfig")
+    {
+        let (case, cluster) = (scene.case, FakeCluster::of(scene.cluster));
+        let verdict = review_payload_with(case.payload().to_string().as_bytes(), &cluster);
+        assert_eq!(outcome(&verdict), case.expected, "{}: {verdict:#?}", case.name);
+        assert_within_limits(&verdict);
+        for finding in verdict.findings {
+            text +=
+                &format!("{} ({} at {})\n  {finding}\n", case.name, finding.level, finding.path);
+        }
+    }
+    insta::assert_snapshot!(text);
+}
+
+#[test]
+fn without_the_setting_nothing_is_looked_up() {
+    for scene in scenes::all() {
+        let (mut payload, cluster) = (scene.case.payload(), FakeCluster::of(scene.cluster));
+        payload["settings"]["lookups"].take();
+        let payload = payload.to_string().into_bytes();
+        let verdict = review_payload_with(&payload, &cluster);
+        assert_eq!(cluster.calls.take(), [""; 0], "{}", scene.case.name);
+        assert_eq!(verdict, review_payload(&payload));
+        assert!(verdict.findings.iter().all(|f| f.rule.info().reads == Reads::Request));
+    }
+}
