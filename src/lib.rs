@@ -3,6 +3,7 @@
 //! None of them returns an error for any input, because Kubewarden turns a guest error into a
 //! denial whatever `failurePolicy` says.
 
+mod host;
 mod response;
 
 use kubewarden_policy_sdk::protocol_version_guest;
@@ -20,7 +21,7 @@ pub extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    let verdict = statusguard::review_payload(payload);
+    let verdict = statusguard::review_payload_with(payload, &host::Host);
     Ok(serde_json::to_vec(&response::from_verdict(&verdict))?)
 }
 

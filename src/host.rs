@@ -1,0 +1,64 @@
+//! Answers the core's lookups with Kubewarden's host calls.
+
+use kubewarden_policy_sdk::wapc_guest::host_call;
+use serde::Serialize;
+use statusguard::lookup::{Answer, Freshness, Lookup, Outage, Query};
+
+/// Any name proves the permission. A pool has this one, so that its proof comes from the cache.
+const PROBE: &str = "master";
+const FAILED: Answer<'static> = Answer::Unavailable(Outage::Failed);
+
+pub(crate) struct Host;
+
+/// The SDK's own types for these calls need an older k8s-openapi.
+#[derive(Serialize)]
+struct Get<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+    name: &'a str,
+    disable_cache: bool,
+    field_masks: &'a [&'a str],
+}
+
+#[derive(Serialize)]
+struct List<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+    label_selector: Option<&'a str>,
+    field_masks: &'a [&'a str],
+}
+
+impl Lookup for Host {
+    fn get(&self, query: &Query, name: &str, freshness: Freshness) -> Answer<'_> {
+        let (api_version, kind) = (&query.api_version(), query.kind);
+        let disable_cache = freshness != Freshness::Cached;
+        let request = Get { api_version, kind, name, disable_cache, field_masks: query.fields };
+        // Only its text tells this error from a refusal.
+        let not_found = format!("Cannot find {api_version}/{kind} named '{name}'");
+        match call("get_resource", &request) {
+            Ok(object) => Answer::Found(object.into()),
+            Err(error) if error.contains(&not_found) => Answer::NotFound,
+            Err(_) => FAILED,
+        }
+    }
+
+    fn list(&self, query: &Query) -> Answer<'_> {
+        // A list with no permission never answers, but a get fails at once.
+        if self.get(query, PROBE, Freshness::Cached) == FAILED {
+            return FAILED;
+        }
+        let request = List {
+            api_version: &query.api_version(),
+            kind: query.kind,
+            label_selector: query.with_label,
+            field_masks: query.fields,
+        };
+        call("list_resources_all", &request).map_or(FAILED, |list| Answer::Found(list.into()))
+    }
+}
+
+fn call(operation: &str, request: &impl Serialize) -> Result<String, String> {
+    let request = serde_json::to_vec(request).map_err(|error| error.to_string())?;
+    let answer = host_call("kubewarden", "kubernetes", operation, &request);
+    String::from_utf8(answer.map_err(|error| error.to_string())?).map_err(|error| error.to_string())
+}
