@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use statusguard_offline::{Checker, Dump, Report, Source, Update};
+use statusguard_offline::{Change, Checker, Dump, Report, Source, Update};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(source) = Source::decode("manifest", bytes) else { return };
@@ -10,6 +10,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     Checker::default().check(&source, &mut report);
     let _ = dump.read(&source);
     serde_json::to_string(&dump.plan(&[])).unwrap();
+    let mut change = Change::new(Update::Replace);
+    let _ = change.apply(&source);
+    serde_json::to_string(&dump.plan_change(&change, &[])).unwrap();
     Checker::default().against(dump, Update::Merge).check(&source, &mut report);
 
     let lines = 1..=source.text().split('\n').count();

@@ -4,6 +4,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_offline::{Change, Disruption, Plan, Update};
 use statusguard_testkit::configs::{config, ignition};
+use statusguard_testkit::fixtures::daemon_report;
 use statusguard_testkit::merged;
 
 use crate::cluster::{Cluster, change_to, files, patch, ssh_key};
@@ -87,6 +88,20 @@ fn a_new_pool_with_the_same_configs_reboots_nothing() {
     assert_eq!((canary.created, canary.affected, reboots(&plan)), (true, 1, Some(false)));
 }
 
+#[rstest]
+#[case("rendered-infra-1", Some(true))]
+#[case("rendered-typo", Some(false))]
+fn a_node_pointed_at_another_config(
+    #[values("currentConfig", "desiredConfig")] annotation: &str,
+    #[case] name: &str,
+    #[case] is_rebooted: Option<bool>,
+) {
+    let plan =
+        Cluster::at_rest().apply(&[patch("Node", "a", daemon_report(&[(annotation, name)]))]);
+    assert_eq!(reboots(&plan), is_rebooted);
+    assert_eq!(warnings(&plan).contains("does not exist"), name == "rendered-typo");
+}
+
 #[test]
 fn a_paused_pool_reboots_later() {
     let plan = Cluster::at_rest().apply(&[chrony(), worker_spec(json!({"paused": true}))]);
@@ -122,7 +137,7 @@ fn a_change_is_not_blamed_for_an_update_that_is_under_way() {
 fn a_revert_spares_the_nodes_that_never_left() {
     let arrived = [("currentConfig", "rendered-worker-2"), ("desiredConfig", "rendered-worker-2")];
     let plan = Cluster::with_a_pending_file()
-        .edit("c", statusguard_testkit::fixtures::daemon_report(&arrived))
+        .edit("c", daemon_report(&arrived))
         .delete("MachineConfig", "70-late");
     assert_eq!(summary(&plan), "This change reboots 1 worker, for /etc/late.");
     let worker = pool_named(&plan, "worker");
@@ -135,6 +150,7 @@ fn a_revert_spares_the_nodes_that_never_left() {
 fn only_replacing_removes_what_a_manifest_leaves_out(#[case] update: Update, #[case] moves: bool) {
     let plan = Cluster::at_rest().plan(update, &[config("50-tuning", "infra", json!({}))], &[]);
     assert_eq!(change_to(&plan, "infra").retargeted, Some(moves));
+    assert_eq!(warnings(&plan).ends_with("--replace would remove: 50-tuning."), !moves);
 }
 
 #[rstest]

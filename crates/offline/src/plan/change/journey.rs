@@ -41,15 +41,21 @@ impl<'a> Comparison<'a> {
 
     /// `None` if the change sends the node nowhere new.
     fn journey(&self, node: NodeState<'a>, pool: &'a MachineConfigPool) -> Option<Journey<'a>> {
-        let from = self.before.node(node.name())?.desired_config();
+        let was = self.before.node(node.name())?;
+        let from = was.desired_config();
         let old_pool = self.was_in.get(node.name()).map(|(_, old)| *old);
         let heading = old_pool.filter(|old| !old.is_paused() || pool.is_paused());
         let bound_for = heading.and_then(MachineConfigPool::target).unwrap_or(from);
         let old_pool = old_pool.map(MachineConfigPool::name);
-        let by_pool = pool.target().filter(|to| ![from, bound_for].contains(to));
-        let by_hand = Some(node.desired_config()).filter(|to| ![from, ""].contains(to));
-        let by_pool = by_pool.map(|to| Journey { from, bound_for, to, old_pool });
-        by_pool.or(by_hand.map(|to| Journey { from, bound_for: from, to, old_pool }))
+        if let Some(to) = pool.target().filter(|to| ![from, bound_for].contains(to)) {
+            return Some(Journey { from, bound_for, to, old_pool });
+        }
+        // An edit of its annotations sets its daemon going too.
+        let (current, to) = (node.current_config(), node.desired_config());
+        let from = if current == was.current_config() { from } else { current };
+        let can_start = |name: &str| !name.is_empty() && !self.before.is_without(name);
+        let starts = from != to && can_start(from) && can_start(to);
+        starts.then_some(Journey { from, bound_for: from, to, old_pool })
     }
 
     /// What changes on the way, each with its description, if the dump has enough to tell.

@@ -54,6 +54,7 @@ impl Plan {
 
         let renderings = rendering::render_all(&before, &after, change);
         let mut warnings = warnings::of_manifests(change, dump);
+        warnings.extend(warnings::of_merging(change, &after));
         warnings.extend(warnings::of_pools(&before, &after, &renderings));
         for (pool, rendering) in after.inventory.pools.iter_mut().zip(&renderings) {
             rendering.write_to(pool);

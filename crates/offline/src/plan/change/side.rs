@@ -69,6 +69,12 @@ impl<'a> Side<'a> {
         })
     }
 
+    /// Whether the dump has rendered configs, and this is not among them.
+    pub fn is_without(&self, rendered: &str) -> bool {
+        !self.configs.contains_key(rendered)
+            && self.configs.values().any(MachineConfig::is_rendered)
+    }
+
     /// Whether this side has the config, with the same labels and spec.
     pub fn has_same(&self, config: &MachineConfig) -> bool {
         self.configs.get(config.name()).is_some_and(|own| {

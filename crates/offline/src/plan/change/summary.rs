@@ -96,6 +96,7 @@ fn rollout(pool: &PoolPlan, impact: &Impact<'_>) -> Option<String> {
     }
     let causes = impact.causes.iter().map(|item| match item {
         Item::File(name) | Item::Unit(name) => name.clone(),
+        Item::User(name) => format!("the keys or password of {name}"),
         other => other.to_string(),
     });
     if !impact.causes.is_empty() {

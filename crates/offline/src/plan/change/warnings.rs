@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use statusguard::config::MachineConfig;
+use statusguard::config::{MachineConfig, Merged};
 use statusguard::pool::{MachineConfigPool, NodeState};
 
 use super::Move;
@@ -52,6 +52,24 @@ pub(super) fn of_manifests(change: &Change, dump: &Dump) -> Vec<String> {
         is_empty.then(|| "The change has no pool, MachineConfig or node.".to_owned()),
     ];
     warnings.into_iter().flatten().collect()
+}
+
+/// Merging keeps a field that was taken out of a manifest, where `kubectl apply` removes it.
+pub(super) fn of_merging(change: &Change, after: &Side<'_>) -> Option<String> {
+    let keeps_more = |manifest: &&Manifest| {
+        let merged = |config| Merged::of([config]).ok();
+        let whole: Option<MachineConfig> = serde_json::from_value(manifest.to_value()).ok();
+        let pair = whole
+            .as_ref()
+            .and_then(merged)
+            .zip(after.configs.get(manifest.name()).and_then(merged));
+        pair.is_some_and(|(whole, stored)| !stored.changes_from(&whole).is_empty())
+    };
+    let configs = change.applied.iter().map(|live| &live.manifest).filter(|m| m.kind() == CONFIG);
+    about(
+        "Planned as keeping fields that the manifest leaves out, which --replace would remove",
+        configs.filter(keeps_more).map(|manifest| manifest.name().to_owned()),
+    )
 }
 
 /// `after` is as the manifests leave it, before any rendering.
@@ -121,9 +139,9 @@ fn is_stranded(node: NodeState<'_>, before: &Side<'_>, after: &Side<'_>) -> bool
     // The operator renders a target again if it is deleted.
     let is_target = |name: &str| after.inventory.pools.iter().any(|p| p.target() == Some(name));
     let is_missing = |name: &str| !after.configs.contains_key(name) && !is_target(name);
-    let lists_rendered = before.configs.values().any(MachineConfig::is_rendered);
     named(node).iter().filter(|name| !name.is_empty() && is_missing(name)).any(|name| {
-        before.configs.contains_key(name) || (lists_rendered && !named_before.contains(name))
+        before.configs.contains_key(name)
+            || (!named_before.contains(name) && before.is_without(name))
     })
 }
 
