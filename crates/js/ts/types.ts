@@ -102,7 +102,7 @@ export interface Condition {
 /** A MachineConfigPool's status. Fields that the rules do not compute are kept as written. */
 export interface PoolStatus {
   observedGeneration?: number;
-  configuration: { name?: string; source?: { name?: string }[] };
+  configuration: { name?: string; source?: { apiVersion?: string; kind?: string; name?: string }[] };
   machineCount: number;
   updatedMachineCount: number;
   readyMachineCount: number;
