@@ -55,7 +55,7 @@ pub use review::{
     review, review_payload, review_payload_with, review_with, try_review, try_review_with,
 };
 pub use rule::{Level, Reads, RuleInfo, UnknownRule};
-pub use settings::{Settings, SettingsError};
+pub use settings::{ListedKind, Principal, Settings, SettingsBuilder, SettingsError};
 pub use spelling::nearest;
 
 /// The table of kinds, for the generator of `deploy/`. It is no part of the public API.

@@ -1,10 +1,12 @@
 //! The policy's settings.
 
+mod build;
 mod other_kinds;
 mod parse;
 
 use std::borrow::Cow;
 
+pub use build::{ListedKind, Principal, SettingsBuilder};
 pub(crate) use other_kinds::OtherKind;
 pub use parse::SettingsError;
 

@@ -1,5 +1,6 @@
 //! The admission rules, through the public API. In a table, `~rule` is a warning.
 
+mod built_settings;
 mod cluster;
 mod comparing;
 mod conditions;
