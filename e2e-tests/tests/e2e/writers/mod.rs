@@ -2,6 +2,7 @@
 
 mod drivers;
 mod gadget;
+mod greeting;
 mod kept;
 mod routes;
 mod updating;
