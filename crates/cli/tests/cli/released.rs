@@ -1,12 +1,14 @@
 //! What the released command read and printed, in `tests/released`, holds today too.
 //!
-//! Those files are a record of commit 2a9e0df. Do not edit them to make a test pass, unless the
-//! released result was wrong; then say so in docs/upgrading.md.
+//! `reports.json` is the output of commit 2a9e0df, so never edit it by hand. If a new rule rightly
+//! denies an input, list that in docs/upgrading.md, repair the input, and record that run again
+//! with the command of that commit.
 
 use std::path::PathBuf;
 
 use rstest::rstest;
 use serde_json::{Value, json};
+use statusguard::{Level, Reads, Rule};
 use statusguard_testkit::{entries, root};
 
 use crate::{run, statusguard};
@@ -50,10 +52,13 @@ fn first_break(path: &str, released: &Value, today: &Value) -> Option<String> {
     (!holds).then(|| format!("{path} was {released}, and is {today}"))
 }
 
+fn recorded_runs() -> Vec<Value> {
+    serde_json::from_slice(&std::fs::read(folder().join("reports.json")).unwrap()).unwrap()
+}
+
 #[test]
 fn todays_reports_hold_the_released_ones() {
-    let recorded = std::fs::read(folder().join("reports.json")).unwrap();
-    let recorded: Vec<Value> = serde_json::from_slice(&recorded).unwrap();
+    let recorded = recorded_runs();
     assert!(!recorded.is_empty());
     let breaks = recorded.iter().filter_map(|released| {
         let args = released["args"].as_str().unwrap();
@@ -77,6 +82,18 @@ fn the_released_settings_load() {
         let mut check = statusguard("check manifests/downgrade.yaml --settings");
         let today = run(check.arg(&file).current_dir(folder()));
         assert_eq!((today.code, today.stderr.as_str()), (0, ""), "{file:?}");
+    }
+}
+
+#[test]
+fn the_manual_lists_each_new_rule_that_denies_a_write() {
+    let runs = recorded_runs();
+    let released = runs.iter().find(|run| run["args"] == "explain").unwrap()["report"].as_array();
+    let is_new = |rule: &Rule| released.unwrap().iter().all(|known| known["id"] != rule.id());
+    let page = std::fs::read_to_string(root().join("docs/upgrading.md")).unwrap();
+    let denying = Rule::ALL.iter().filter(|rule| rule.default_level() == Level::Deny);
+    for rule in denying.filter(|rule| is_new(rule) && rule.info().reads != Reads::Dump) {
+        assert!(page.contains(&format!("| `{rule}` |")), "docs/upgrading.md lacks {rule}");
     }
 }
 
