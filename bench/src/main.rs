@@ -1,6 +1,7 @@
 //! `make bench`: the policy's cost beside three baselines, in one run. `ONLY=fuel` runs one part.
 
 mod command;
+mod config;
 mod guest;
 mod meter;
 mod server;
@@ -10,9 +11,10 @@ use std::path::PathBuf;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 4] = [
+    let parts: [(&str, fn()); 5] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
+        ("config", config::run),
         ("command", command::run),
         ("server", server::run),
     ];

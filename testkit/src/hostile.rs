@@ -1,5 +1,7 @@
 //! Requests made to exhaust a reader: by depth, by size, or by not being JSON.
 
+mod configs;
+
 use serde_json::{Value, json};
 
 use crate::fixtures::{kubevirt, operator, pool, version};
@@ -145,7 +147,9 @@ pub fn scaled_down(divisor: usize) -> Vec<Hostile> {
         ("no object", b"[]".to_vec(), unreadable),
         ("text after the object", [&in_status.payload()[..], b"{}"].concat(), unreadable),
     ];
-    requests.into_iter().map(|(name, payload, rules)| Hostile { name, payload, rules }).collect()
+    let requests =
+        requests.into_iter().map(|(name, payload, rules)| Hostile { name, payload, rules });
+    requests.chain(configs::scaled_down(divisor)).collect()
 }
 
 /// An update in which `patch` marks one field with `"@"`, for [`fill`].

@@ -128,6 +128,12 @@ impl Fault {
         Self { remedy: Some(remedy.into()), ..self }
     }
 
+    /// Adds to the end of the problem.
+    pub fn continued(mut self, text: &str) -> Self {
+        self.problem.push_str(text);
+        self
+    }
+
     /// The problem gives way to the API server's limits, so that the remedy is never cut.
     pub fn into_finding(self, rule: Rule, level: Level, softened: Option<Softening>) -> Finding {
         let limit = if level == Level::Deny { DENIAL_BYTES } else { WARNING_BYTES };

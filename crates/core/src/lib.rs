@@ -15,7 +15,6 @@
 mod catalogue;
 mod checks;
 pub mod condition;
-#[allow(dead_code, reason = "the admission rules use the rest")]
 pub mod config;
 mod document;
 mod finding;

@@ -1,11 +1,14 @@
 //! What a running node cannot be changed to. The operator refuses to render it.
 
-use super::ignition::{Flaws, Index, Record, Value, flaws_of_merged};
+use super::ignition::{Flaws, Index, Value, flaws_of_merged};
 use super::rendering::Rendering;
 use crate::json::Json;
 
 /// It tells a node to skip its checks.
 pub(super) const FORCE_FILE: &str = "/run/machine-config-daemon-force";
+
+pub(super) const FILES: [&str; 2] = ["storage", "files"];
+const USERS: [&str; 2] = ["passwd", "users"];
 
 const AT_INSTALLATION: &str = "Only a node's first boot applies it";
 
@@ -39,12 +42,12 @@ impl Overrides {
     /// Those of the MachineConfiguration `cluster`.
     #[cfg(feature = "reconcile")]
     pub fn of(machine_configuration: &serde_json::Value) -> Self {
-        Self::read(Json::parse(&machine_configuration.to_string()).unwrap_or_default())
+        Self::in_spec(Json::parse(&machine_configuration["spec"].to_string()).unwrap_or_default())
     }
 
-    pub(super) fn read(machine_configuration: Json<'_>) -> Self {
-        let path = ["spec", "irreconcilableValidationOverrides", "storage"];
-        let names = path.iter().fold(machine_configuration, |json, key| json.pick([key])[0]);
+    pub(super) fn in_spec(spec: Json<'_>) -> Self {
+        let [overrides] = spec.pick(["irreconcilableValidationOverrides"]);
+        let [names] = overrides.pick(["storage"]);
         let is_listed =
             |name| names.items().any(|listed| listed.as_str().is_some_and(|l| l == name));
         Self(FIXED.each_ref().map(|fixed| fixed.allowed_by.is_some_and(is_listed)))
@@ -78,14 +81,10 @@ pub(super) fn obstacles<'a>(
     flaws
 }
 
-/// Whether the two differ in a part that [`obstacles`] compares.
-pub(super) fn differ_in_fixed_parts(old: &Record<'_>, new: &Record<'_>) -> bool {
-    let mut paths = FIXED.iter().map(|fixed| &fixed.path).chain([&USERS]);
-    paths.any(|path| old.list(path) != new.list(path))
+/// The lists that [`obstacles`] compares with the current ones.
+pub(super) fn compared_lists() -> impl Iterator<Item = [&'static str; 2]> {
+    FIXED.iter().map(|fixed| fixed.path).chain([USERS])
 }
-
-pub(super) const FILES: [&str; 2] = ["storage", "files"];
-const USERS: [&str; 2] = ["passwd", "users"];
 
 fn fixed_list<'a>(fixed: &Fixed, old: &[Value<'a>], new: &[Value<'a>], flaws: &mut Flaws<'a>) {
     if old == new {

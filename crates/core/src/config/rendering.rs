@@ -1,12 +1,11 @@
 //! What a pool renders from the configs that it selects.
 
 use super::ignition::{Record, merge};
-use super::spec::{Kernel, Spec};
+use super::spec::Spec;
 
 pub(super) struct Rendering<'a> {
     pub ignition: Record<'a>,
     pub fips: bool,
-    pub kernel: Kernel,
 }
 
 /// Sorts configs for merging. Those of `worker` come first, so a custom pool's own win over them.
@@ -18,10 +17,6 @@ impl<'a> Rendering<'a> {
     /// The specs are in [`merge_order`].
     pub fn of(specs: &[&Spec<'a>]) -> Self {
         let trees: Vec<_> = specs.iter().map(|spec| spec.ignition.tree()).collect();
-        Self {
-            ignition: merge(&trees),
-            fips: specs.iter().any(|spec| spec.fips),
-            kernel: specs.iter().map(|spec| spec.kernel()).fold(Kernel::default(), Kernel::then),
-        }
+        Self { ignition: merge(&trees), fips: specs.iter().any(|spec| spec.fips) }
     }
 }

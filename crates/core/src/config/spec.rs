@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::ignition::{Flaws, Ignition, Unjudged, Value};
-use crate::json::Object;
-use crate::spelling::closest;
+use crate::json::{Json, Object};
+use crate::nearest;
+use crate::reader::Reader;
 use crate::text::Quoted;
 
 const KERNEL_TYPES: [&str; 3] = ["default", "realtime", "64k-pages"];
@@ -17,15 +18,20 @@ pub(super) struct Spec<'a> {
 }
 
 impl<'a> Spec<'a> {
-    pub fn read(spec: &Object<'a>) -> Result<Self, Unjudged> {
-        let mut extensions = spec.get("extensions").items();
+    pub fn read(spec: &Object<'a>, read: &Reader<'a>) -> Result<Self, Unjudged> {
+        let mut extensions = read.list(spec.get("extensions")).unwrap_or_default().items();
         Ok(Self {
             ignition: Ignition::read(spec.get("config"))?,
-            fips: spec.get("fips").as_bool() == Some(true),
-            kernel_type: spec.get("kernelType").as_str().unwrap_or_default(),
+            fips: read.flag(spec.get("fips")) == Some(true),
+            kernel_type: read.text(spec.get("kernelType")).unwrap_or_default(),
             has_kernel_devel: extensions
                 .any(|name| name.as_str().is_some_and(|n| n == "kernel-devel")),
         })
+    }
+
+    /// For a config that is not the one under review, so that no finding is made of its fields.
+    pub fn of_other(spec: Json<'a>) -> Result<Self, Unjudged> {
+        Self::read(&Object::split(spec), &Reader::default())
     }
 
     pub fn kernel(&self) -> Kernel {
@@ -38,10 +44,11 @@ impl<'a> Spec<'a> {
         let mut flaws = self.ignition.flaws().within_config();
         let kernel_type = &self.kernel_type;
         if !kernel_type.is_empty() && !KERNEL_TYPES.contains(&&**kernel_type) {
-            let problem =
-                format!("is {}, and not default, realtime or 64k-pages", Quoted(kernel_type));
-            let remedy =
-                format!("Did you mean {}?", closest(kernel_type, KERNEL_TYPES).unwrap_or_default());
+            let problem = format!("is {}, which the operator does not know", Quoted(kernel_type));
+            let remedy = match nearest(kernel_type, KERNEL_TYPES) {
+                Some(known) => format!("Did you mean {known}?"),
+                None => "Use default, realtime or 64k-pages.".into(),
+            };
             flaws.add("kernelType", Some(&Value::Text(kernel_type.clone())), &problem, &remedy);
         }
         self.kernel().check(&mut flaws);
@@ -58,13 +65,21 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
+    pub fn of(specs: &[&Spec<'_>]) -> Self {
+        specs.iter().map(|spec| spec.kernel()).fold(Self::default(), Self::then)
+    }
+
+    pub fn clashes(self) -> bool {
+        self.has_devel && self.other.is_some()
+    }
+
     /// A later config cannot go back to the default kernel.
     pub fn then(self, later: Self) -> Self {
         Self { other: later.other.or(self.other), has_devel: self.has_devel || later.has_devel }
     }
 
     pub fn check(self, flaws: &mut Flaws<'_>) {
-        if self.has_devel && self.other.is_some() {
+        if self.clashes() {
             let problem = "has kernel-devel beside a kernelType other than default";
             flaws.add("extensions", None, problem, "Remove one of the two.");
         }

@@ -86,12 +86,6 @@ impl<'a> Selector<'a> {
     pub(crate) fn selects_labels(&self, labels: &Object<'_>) -> bool {
         self.selects(|key| labels.get(key).as_str())
     }
-
-    /// The values that it asks a label to have.
-    pub(crate) fn wanted_values(&self, key: &str) -> impl Iterator<Item = &str> {
-        let wanted = self.0.iter().filter(move |r| r.key == key && r.relation == Relation::In);
-        wanted.flat_map(|requirement| requirement.values.iter().map(|value| &**value))
-    }
 }
 
 impl<'a> Requirement<'a> {

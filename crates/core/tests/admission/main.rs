@@ -4,6 +4,8 @@ mod built_settings;
 mod cluster;
 mod comparing;
 mod conditions;
+mod config_alone;
+mod config_cluster;
 mod hostile;
 mod messages;
 mod pool;

@@ -7,11 +7,7 @@ use crate::{assert_within_limits, outcome};
 #[test]
 fn every_scene_gets_its_exact_rule_sets() {
     let mut text = String::new();
-    // The rules on MachineConfigs have tests of their own.
-    let scenes = scenes::all().into_iter();
-    for scene in
-        scenes.filter(|scene| scene.case.review["request"]["kind"]["kind"] != "MachineConfig")
-    {
+    for scene in scenes::all() {
         let (case, cluster) = (scene.case, FakeCluster::of(scene.cluster));
         let verdict = review_payload_with(case.payload().to_string().as_bytes(), &cluster);
         assert_eq!(outcome(&verdict), case.expected, "{}: {verdict:#?}", case.name);

@@ -6,7 +6,7 @@ use super::read::is_spelling_of;
 use super::shape::{Form, Shape};
 use super::{Flaws, Version, schema};
 use crate::json::{Json, Type};
-use crate::spelling::closest;
+use crate::nearest;
 
 /// Anything longer, or with other characters, may be a secret that slipped into a key's place.
 const SHOWN_BYTES: usize = 32;
@@ -60,11 +60,10 @@ fn remedy(key: &str, value: Json<'_>, shape: &'static Shape, version: Version) -
         return format!("It belongs at spec.config.{home}.");
     }
     let fields = shape.fields.iter().filter(|field| field.is_in(version));
-    let names: Vec<_> = fields.map(|field| field.name).collect();
-    format!(
-        "Remove it, or correct it: the nearest key there is {}.",
-        closest(key, names).unwrap_or_default()
-    )
+    match nearest(key, fields.map(|field| field.name)) {
+        Some(name) => format!("Did you mean {name}?"),
+        None => "Remove it.".into(),
+    }
 }
 
 /// The shallowest place where Ignition reads this key.

@@ -135,7 +135,7 @@ impl<'a> Flaws<'a> {
             let inner = flaw.steps.iter().rposition(is_index).map_or(0, |index| index + 1);
             flaw.steps.drain(..inner);
             if inner > 0 && !flaw.field.is_empty() {
-                flaw.problem = format!("is merged so that its {} {}", flaw.field, flaw.problem);
+                flaw.problem = format!("is refused once merged: {} {}", flaw.field, flaw.problem);
                 flaw.value = flaw.title.clone().map(|title| Value::Text(title.into()));
             }
         }

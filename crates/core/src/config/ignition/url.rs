@@ -5,8 +5,8 @@ use super::Version;
 /// The rest of a sentence about the URL, and what to do.
 pub(super) type Problem = (&'static str, &'static str);
 
-const ENCODE: &str = "Write data:;base64, and then the output of base64 -w0.";
-const BAD_HEADER: Problem = ("has no valid media type and comma after data:", ENCODE);
+const ENCODE: &str = "Write \"data:;base64,\" and then the output of base64 -w0.";
+const BAD_HEADER: Problem = ("is a data URL with a bad media type, or no comma", ENCODE);
 const MALFORMED: Problem = ("is not a valid URL", "Correct it, and percent-encode what needs it.");
 
 pub(super) fn check_source(url: &str, version: Version) -> Result<(), Problem> {
@@ -25,7 +25,7 @@ pub(super) fn check_source(url: &str, version: Version) -> Result<(), Problem> {
         "arn" => version >= Version::V3_4 && is_s3_object(url),
         _ => false,
     };
-    let problem = "has no scheme that this version of Ignition takes, such as data: or https:";
+    let problem = "has no scheme that this version of Ignition takes";
     if is_known { Ok(()) } else { Err((problem, ENCODE)) }
 }
 

@@ -92,6 +92,7 @@ pub(super) fn report<'a>(written: Json<'a>, flaws: &mut Flaws<'a>) {
         [b'3', b'.', minor @ b'0'..=b'5'] | [b'3', b'.', minor @ b'0'..=b'5', b'.', ..] => {
             format!("Write \"3.{}.0\".", char::from(*minor))
         }
+        [] => "Write one, such as \"3.2.0\".".into(),
         _ => "Give Ignition's version, such as \"3.2.0\", and not OpenShift's or Butane's.".into(),
     };
     let start = flaws.mark();

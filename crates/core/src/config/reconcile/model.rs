@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{ConfigError, Merged};
 use crate::Unmodelled;
-use crate::config::{ROLE_LABEL, is_rendered};
+use crate::config::is_rendered;
+use crate::lookup::query::ROLE;
 use crate::resource::null_as_default;
 
 /// Files, units and kernel settings for the nodes of each pool that selects it.
@@ -95,7 +96,7 @@ impl MachineConfig {
     }
 
     pub(super) fn role(&self) -> Option<&str> {
-        self.label(ROLE_LABEL)
+        self.label(ROLE)
     }
 
     pub(super) fn is_annotated(&self, key: &str) -> bool {

@@ -4,7 +4,7 @@ use super::change::{Items, items_of};
 use super::{Item, MachineConfig};
 use crate::config::ignition::{Unjudged, Value};
 use crate::config::spec::Spec;
-use crate::json::{Json, Object};
+use crate::json::Json;
 
 const GENERATED: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
 const IMAGE_OVERRIDDEN: &str = "machineconfiguration.openshift.io/os-image-url-overridden";
@@ -61,7 +61,7 @@ impl Source {
     }
 
     pub fn read(&self) -> Result<Spec<'_>, Unjudged> {
-        Spec::read(&Object::split(Json::parse(&self.spec).unwrap_or_default()))
+        Spec::of_other(Json::parse(&self.spec).unwrap_or_default())
     }
 
     pub fn items<'a>(&'a self, spec: &Spec<'a>) -> Items<'a> {

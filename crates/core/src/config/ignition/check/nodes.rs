@@ -19,8 +19,8 @@ pub fn file<'a>(file: &Record<'a>, checker: &mut Checker<'a>) {
         return;
     }
     if checker.is_version_3() && file.at(&["contents", "source"]).is_none() {
-        let remedy = "Set contents.source, which is \"data:,\" for an empty file.";
-        checker.report(file, "contents", "has no source to overwrite the file with", remedy);
+        let remedy = "Set contents.source (\"data:,\" for an empty file), or overwrite: false.";
+        checker.report(file, "contents", "has no source, though overwrite is true", remedy);
     } else if !checker.is_version_3() && file.is_set("append") {
         checker.report(file, "append", "is true beside overwrite", "Remove append.");
     }
@@ -82,7 +82,7 @@ pub(super) fn path<'a>(record: &Record<'a>, field: &'static str, checker: &mut C
     } else if !path.starts_with('/') {
         "is not absolute"
     } else if checker.is_version_3() && !is_clean(path) {
-        "has a spare slash, . or .."
+        "has a spare slash, or a part that is only dots"
     } else {
         return;
     };

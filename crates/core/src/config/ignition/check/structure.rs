@@ -19,6 +19,7 @@ pub(super) fn report_type<'a>(json: Json<'a>, name: &str, form: Form, checker: &
         Form::Flag => ("a boolean", "Write true or false, without quotes."),
         Form::Number => ("a whole number", "Write one, without quotes."),
         Form::Record(_) => ("an object", "Write its keys indented below it, with no dash."),
+        Form::Records(..) if name == "append" => ("a list", "Remove it: no pool takes append."),
         Form::Texts(_) | Form::Records(..) => ("a list", "Begin each entry with a dash."),
     };
     let mode = json.as_str().filter(|_| name == "mode").and_then(|text| nodes::mode_meant(&text));

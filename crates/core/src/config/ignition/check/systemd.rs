@@ -48,9 +48,9 @@ fn contents<'a>(unit: &Record<'a>, checker: &mut Checker<'a>) {
             ("has text after a section name", "break the line; in YAML, use | and not >")
         }
         Syntax::NoEqualsSign => {
-            ("has a line with no =", "write Key=value, or end the line before it with \\")
+            ("has a line with no =", "write Key=value, or end the line before with a backslash")
         }
-        Syntax::LongLine => ("has a line of over 2048 bytes", "split it with \\"),
+        Syntax::LongLine => ("has a line of over 2048 bytes", "split it with a backslash"),
     };
     checker.report(unit, "contents", problem, &format!("On its line {line}, {remedy}."));
 }
