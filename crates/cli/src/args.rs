@@ -36,6 +36,8 @@ pub enum Command {
     },
     /// Show where each pool's update stands, or what a change would reboot
     Plan(PlanArgs),
+    /// Say whether an update of the cluster would start now, and finish
+    Preflight(crate::preflight::PreflightArgs),
     /// List the rules, or explain one
     Explain {
         /// A rule id, such as status-via-main

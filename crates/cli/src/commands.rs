@@ -44,6 +44,7 @@ pub fn run(cli: Cli) -> Result<Output, InputError> {
         Command::Check(args) => return Ok(check(args, settings)),
         Command::Review { file, format } => return review(&file, format, &settings),
         Command::Plan(args) => return Ok(plan(&args)),
+        Command::Preflight(args) => return Ok(crate::preflight::run(&args, &settings)),
         Command::Explain { rule, format } => match (rule, format) {
             (Some(rule), Format::Text) => render::explain::one(rule, &settings),
             (Some(rule), Format::Json) => render::json(&rule.info()),
@@ -67,6 +68,7 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
         Command::Check(args) => args.paths.iter().chain(&args.old).collect(),
         Command::Plan(args) => args.paths.iter().chain(&args.apply).chain(&args.delete).collect(),
         Command::Review { file, .. } => vec![file],
+        Command::Preflight(args) => args.paths.iter().collect(),
         Command::Explain { .. } | Command::Completions { .. } => Vec::new(),
     };
     match paths.into_iter().chain(&cli.settings).filter(|path| *path == input::STDIN).count() {
@@ -116,7 +118,7 @@ fn plan(args: &PlanArgs) -> Output {
     crate::plan::run(args, &dump, errors)
 }
 
-fn read_dump(paths: &[PathBuf]) -> (Dump, Vec<InputError>) {
+pub fn read_dump(paths: &[PathBuf]) -> (Dump, Vec<InputError>) {
     let mut dump = Dump::default();
     let errors = input::read_all(paths)
         .flat_map(|source| source.map_or_else(|error| vec![error], |source| dump.read(&source)))

@@ -3,7 +3,9 @@
 mod args;
 mod commands;
 mod input;
+mod live;
 mod plan;
+mod preflight;
 mod render;
 
 use std::io::{self, Write};

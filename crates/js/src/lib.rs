@@ -29,6 +29,14 @@ struct PlanOptions {
     replace: bool,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct PreflightOptions {
+    to: Option<String>,
+    file: Option<String>,
+    settings: serde_json::Value,
+}
+
 /// The verdict on an admission request.
 #[wasm_bindgen]
 pub fn review(request: &str, settings: &str) -> Result<String, JsError> {
@@ -78,6 +86,20 @@ pub fn plan(text: &str, options: &str) -> Result<String, JsError> {
     };
     refuse(&plan.errors)?;
     Ok(serde_json::to_string(&plan)?)
+}
+
+/// Whether an update of the dumped cluster would start now, and finish.
+#[wasm_bindgen]
+pub fn preflight(text: &str, options: &str) -> Result<String, JsError> {
+    let PreflightOptions { to, file, settings } = read_options(options)?;
+    if to.as_deref() == Some("") {
+        return Err(JsError::new("options: to is empty"));
+    }
+    let settings = Settings::from_json(&settings.to_string())?;
+    let preflight =
+        dump(file.as_deref().unwrap_or(INPUT), text)?.preflight(to.as_deref(), &settings);
+    refuse(&preflight.errors)?;
+    Ok(serde_json::to_string(&preflight)?)
 }
 
 /// The rule catalogue.

@@ -1,5 +1,5 @@
 // Runs in Node and in the browser, and returns what the package did, for the test to judge.
-export function exercise(statusguard, { cases, dump, manifest, change }) {
+export function exercise(statusguard, { cases, dump, manifest, change, troubled }) {
   const thrown = (call) => {
     try {
       return `returned ${JSON.stringify(call())}`;
@@ -7,7 +7,7 @@ export function exercise(statusguard, { cases, dump, manifest, change }) {
       return error instanceof Error ? error.message : "threw something that is no Error";
     }
   };
-  const { check, plan, review, rules } = statusguard;
+  const { check, plan, preflight, review, rules } = statusguard;
   const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}]`);
   // The errors come first, so the rest shows that the module still works after them.
   const errors = [
@@ -25,6 +25,8 @@ export function exercise(statusguard, { cases, dump, manifest, change }) {
     () => plan("kind: Pod"),
     () => plan(dump, { replace: true }),
     () => plan(dump, { apply: "a: 1\na: 2" }),
+    () => preflight("kind: Pod"),
+    () => preflight(troubled, { to: "" }),
   ].map(thrown);
   return {
     errors,
@@ -37,6 +39,8 @@ export function exercise(statusguard, { cases, dump, manifest, change }) {
     mapped: [dump].map(plan)[0],
     applied: plan(change.dump, { apply: change.config }),
     deleted: plan(change.dump, { delete: change.dump }).change.deletedPools,
+    preflight: preflight(troubled, { to: "4.19.2", file: "<stdin>" }),
+    readyInWarnMode: preflight(troubled, { settings: { mode: "warn" } }).ready,
     rules: rules(),
   };
 }

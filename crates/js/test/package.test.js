@@ -29,7 +29,8 @@ const cases = Object.entries(JSON.parse(read("e2e-tests/cases/expected.json"))).
 });
 const change = { dump: read("examples/idle-cluster.yaml"), config: read("examples/chrony.yaml") };
 const planChange = ["plan", "examples/idle-cluster.yaml", "--apply=examples/chrony.yaml"];
-const input = { cases, change, dump: read("examples/cluster.yaml"), manifest: read("examples/downgrade.yaml") };
+const troubled = read("examples/troubled-cluster.yaml");
+const input = { cases, change, troubled, dump: read("examples/cluster.yaml"), manifest: read("examples/downgrade.yaml") };
 
 function command(args, stdin) {
   const program = process.env.STATUSGUARD ?? assert.fail("run this through `make npm-test`");
@@ -56,6 +57,8 @@ function assertRight(results) {
     "the input: has no MachineConfigPool; give the output of oc get mcp,nodes -o yaml",
     "options: replace needs apply",
     '<apply>:2: duplicate key "a", first on line 1; keep one, or separate documents with ---',
+    "the input: has no ClusterVersion; give the output of oc get clusterversion,co,mcp,nodes -o yaml",
+    "options: to is empty",
   ]);
   for (const [index, { name, allowed, deny, warn }] of cases.entries()) {
     const verdict = results.verdicts[index];
@@ -70,6 +73,8 @@ function assertRight(results) {
   assert.deepEqual(results.mapped, results.plan);
   assert.deepEqual(results.applied, command(planChange));
   assert.deepEqual([results.applied.change.reboots, results.deleted], [true, ["master", "worker"]]);
+  assert.deepEqual(results.preflight, command(["preflight", "-", "--to=4.19.2"], troubled));
+  assert.deepEqual([results.preflight.ready, results.readyInWarnMode], [false, true]);
   assert.deepEqual(results.rules, command(["explain"]));
 }
 
@@ -123,12 +128,13 @@ test("the types fit the real results, reject misuse, and have no any", async () 
   const literal = (value) => JSON.stringify(value, (key, field) => (key === "errors" ? undefined : field));
   write(
     "consumer.ts",
-    `import { check, plan as planOf, review, type Plan, type Report, type RuleInfo, type Verdict } from "statusguard";
+    `import { check, plan as planOf, review, type Plan, type Preflight, type Report, type RuleInfo, type Verdict } from "statusguard";
     export const verdicts: Verdict[] = ${literal(commandVerdicts)};
     export const report: Report = ${literal(command(["check", "examples"]))};
     export const plan: Plan = ${literal(command(["plan", "examples/cluster.yaml"]))};
     export const changed: Plan = ${literal(command(planChange))};
     export const plans: Plan[] = [planOf("", { apply: "" }), ...[""].map(planOf)];
+    export const preflight: Preflight = ${literal(command(["preflight", "-", "--to=4.19.2"], troubled))};
     export const rules: RuleInfo[] = ${literal(command(["explain"]))};
     export const line: number = check("").objects[0].findings[0].line;
     // @ts-expect-error

@@ -1,5 +1,5 @@
 import { requireLoaded } from "./load.js";
-import type { CheckOptions, Plan, PlanOptions, Report, RuleInfo, Settings, Verdict } from "./types.js";
+import type { CheckOptions, Plan, PlanOptions, Preflight, PreflightOptions, Report, RuleInfo, Settings, Verdict } from "./types.js";
 import * as wasm from "./wasm/statusguard.js";
 
 export { init, init as default } from "./load.js";
@@ -34,6 +34,14 @@ export function plan(text: string): Plan;
 export function plan(text: string, options?: PlanOptions | number): Plan {
   const given = typeof options === "number" ? undefined : options;
   return call(() => wasm.plan(requireText(text), toJson("options", given ?? {}))) as Plan;
+}
+
+/**
+ * Says whether an update would start now, and finish, from a dump of a cluster in YAML or JSON.
+ * @throws Error if the text has a fault, or no ClusterVersion.
+ */
+export function preflight(text: string, options?: PreflightOptions): Preflight {
+  return call(() => wasm.preflight(requireText(text), toJson("options", options ?? {}))) as Preflight;
 }
 
 /** Every rule, with its default level, reason, example and remedy. */

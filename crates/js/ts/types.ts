@@ -218,6 +218,46 @@ export interface Plan {
   change?: ChangePlan;
 }
 
+/** The flags of `statusguard preflight`. */
+export interface PreflightOptions {
+  /** The version to update to, such as `4.19.2`. */
+  to?: string;
+  /** The name to give the text in the report and in errors. */
+  file?: string;
+  settings?: Settings | null;
+}
+
+/** A finding, and the object that it is about. */
+export interface PreflightFinding extends Finding {
+  kind: Kind | "MachineConfig" | "Node" | "PodDisruptionBudget";
+  name: string;
+  namespace?: string;
+  /** When the trouble began, if the cluster records that. */
+  since?: string;
+  /** The next step, with which the message ends. Absent if the two cannot be told apart. */
+  remedy?: string;
+  /** Every node, pod or operator of which the message names a few. */
+  affected?: string[];
+  file: string;
+  line: number;
+}
+
+/** Whether an update would start now, and finish. */
+export interface Preflight {
+  /** Whether no finding is a `deny`. */
+  ready: boolean;
+  /** The cluster's version. */
+  version: string | null;
+  /** The version that was asked about. */
+  to: string | null;
+  /** The blockers, and then the warnings. */
+  findings: PreflightFinding[];
+  /** What is worth knowing before an update, and breaks no rule. */
+  notes: string[];
+  /** The kinds that a rule needed and the dump lacked, wholly or in part. */
+  notChecked: string[];
+}
+
 /** A rule's entry in the catalogue. */
 export interface RuleInfo {
   id: string;

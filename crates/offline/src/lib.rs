@@ -25,6 +25,7 @@ mod check;
 mod dump;
 mod error;
 mod plan;
+mod preflight;
 mod read;
 mod review;
 mod settings;
@@ -37,6 +38,7 @@ pub use plan::{
     Blocker, Change, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption,
     Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
 };
+pub use preflight::{Preflight, PreflightFinding};
 pub use review::review;
 pub use settings::read_settings;
 pub use source::{MAX_BYTES, Source};

@@ -3,6 +3,7 @@
 
 mod controller;
 mod deploy;
+mod eviction;
 mod guest;
 mod kubectl;
 mod kwctl;

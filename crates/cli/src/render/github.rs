@@ -6,6 +6,10 @@ use statusguard_offline::Report;
 use super::{UNPAIRED, is_unpaired, summary, title};
 
 pub fn report(report: &Report) -> String {
+    closed_by(report, &summary(report))
+}
+
+pub fn closed_by(report: &Report, closing: &str) -> String {
     let mut text = String::new();
     for object in &report.objects {
         let name = title(object);
@@ -28,7 +32,7 @@ pub fn report(report: &Report) -> String {
     for error in &report.errors {
         text += &command("error", &error.file, error.line, "statusguard", &error.message);
     }
-    text + &summary(report) + "\n"
+    text + closing + "\n"
 }
 
 fn command(level: &str, file: &str, line: Option<usize>, title: &str, message: &str) -> String {

@@ -6,10 +6,14 @@ use statusguard_offline::{InputError, ObjectReport, Report};
 use super::{UNPAIRED, is_unpaired, printable, summary, title};
 
 pub fn report(report: &Report) -> String {
-    let mut suite = TestSuite::new("statusguard check");
+    closed_by(report, "check", &summary(report))
+}
+
+pub fn closed_by(report: &Report, command: &str, closing: &str) -> String {
+    let mut suite = TestSuite::new(format!("statusguard {command}"));
     suite.add_test_cases(report.objects.iter().map(object_case));
     suite.add_test_cases(report.errors.iter().map(error_case));
-    suite.set_system_out(summary(report));
+    suite.set_system_out(closing);
     let mut xml = quick_junit::Report::new("statusguard");
     xml.add_test_suite(suite);
     xml.to_string().expect("writing to a string cannot fail")

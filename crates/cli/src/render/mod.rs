@@ -5,6 +5,7 @@ pub mod github;
 pub mod junit;
 mod layout;
 pub mod plan;
+pub mod preflight;
 pub mod sarif;
 pub mod text;
 
@@ -37,7 +38,7 @@ fn level_style(level: Level) -> Style {
 }
 
 /// The text on one line, with whatever could steer a terminal written as an escape.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

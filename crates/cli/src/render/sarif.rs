@@ -11,6 +11,10 @@ const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn report(report: &Report) -> String {
+    closed_by(report, &summary(report))
+}
+
+pub fn closed_by(report: &Report, closing: &str) -> String {
     let results = report.objects.iter().flat_map(|object| {
         object.findings.iter().map(move |found| {
             let text = format!("{}: {}", title(object), found.finding.message);
@@ -25,7 +29,7 @@ pub fn report(report: &Report) -> String {
     let unpaired = report.objects.iter().filter(|object| is_unpaired(object)).map(|object| {
         notice("note", &format!("{} {UNPAIRED}.", title(object)), &object.file, Some(object.line))
     });
-    let closing = json!({"level": "note", "message": {"text": summary(report)}});
+    let closing = json!({"level": "note", "message": {"text": closing}});
     super::json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

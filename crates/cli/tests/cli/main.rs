@@ -3,6 +3,7 @@
 mod files;
 mod formats;
 mod plan;
+mod preflight;
 mod released;
 mod verdicts;
 

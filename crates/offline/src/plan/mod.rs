@@ -4,7 +4,7 @@ mod change;
 pub(crate) mod inventory;
 mod pool;
 mod report;
-mod update;
+pub(crate) mod update;
 mod vacancy;
 
 use statusguard::pool::{Fleet, MaxUnavailable};

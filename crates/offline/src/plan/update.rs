@@ -4,7 +4,7 @@ use super::ClusterUpdate;
 use crate::Dump;
 use crate::read::Tree;
 
-pub(super) fn under_way(dump: &Dump) -> Option<ClusterUpdate> {
+pub(crate) fn under_way(dump: &Dump) -> Option<ClusterUpdate> {
     let status = dump.of_kind("ClusterVersion").next()?.manifest.tree.get(&["status"])?;
     let list = |key| status.get(&[key]).map(Tree::items).unwrap_or_default();
     let text = |tree: Option<&Tree>, key| tree?.text(&[key]).map(str::to_owned);

@@ -1,0 +1,88 @@
+//! What a preflight returns. Its JSON form is that of `statusguard preflight --format json`.
+
+use serde::Serialize;
+use statusguard::{Finding, Level};
+
+use crate::{InputError, JudgedAs, LocatedFinding, ObjectReport, Report};
+
+/// Whether an update would start now, and finish.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Preflight {
+    /// Whether nothing blocks an update, and all input could be read.
+    pub ready: bool,
+    /// The cluster's version, `status.desired.version`.
+    pub version: Option<String>,
+    /// The version that was asked about.
+    pub to: Option<String>,
+    /// The blockers, and then the warnings.
+    pub findings: Vec<PreflightFinding>,
+    /// What is worth knowing before an update, and breaks no rule.
+    pub notes: Vec<String>,
+    /// The kinds that a rule needed and the dump lacked, wholly or in part.
+    pub not_checked: Vec<&'static str>,
+    /// What could not be read.
+    pub errors: Vec<InputError>,
+}
+
+impl Preflight {
+    /// The findings of one level. Those of [`Level::Deny`] are the blockers.
+    pub fn at_level(&self, level: Level) -> impl Iterator<Item = &PreflightFinding> {
+        self.findings.iter().filter(move |found| found.finding.level == level)
+    }
+
+    /// Records input that could not be read, ahead of the faults that may follow from it.
+    pub fn add_errors(&mut self, errors: Vec<InputError>) {
+        self.ready &= errors.is_empty();
+        self.errors.splice(..0, errors);
+    }
+
+    /// The findings as a check's report, with an entry for each, for the formats of a check.
+    pub fn to_report(&self) -> Report {
+        let entry = |found: &PreflightFinding| {
+            let PreflightFinding { finding, kind, name, namespace, file, line, .. } = found.clone();
+            ObjectReport {
+                file,
+                line,
+                kind,
+                name,
+                namespace,
+                judged_as: JudgedAs::Stored,
+                allowed: finding.level != Level::Deny,
+                findings: vec![LocatedFinding { finding, line, source: String::new() }],
+            }
+        };
+        let (objects, errors) = (self.findings.iter().map(entry).collect(), self.errors.clone());
+        Report { allowed: self.ready, objects, errors, ..Report::default() }
+    }
+}
+
+/// A finding, and the object that it is about.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PreflightFinding {
+    /// The finding.
+    #[serde(flatten)]
+    pub finding: Finding,
+    /// The object's kind.
+    pub kind: &'static str,
+    /// Its name.
+    pub name: String,
+    /// Its namespace, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
+    /// When the trouble began, if the cluster records that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
+    /// The next step, with which the message ends. Absent if the two cannot be told apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
+    /// Every node, pod or operator of which the message names a few.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub affected: Vec<String>,
+    /// The file that the object is in.
+    pub file: String,
+    /// The line of the field, or of the nearest parent that the file has.
+    pub line: usize,
+}

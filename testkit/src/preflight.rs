@@ -1,0 +1,41 @@
+//! A cluster that is ready for an update, and what can hold up its drains.
+
+use serde_json::{Value, json};
+
+use crate::fixtures::{condition, node, operator, pool, version};
+
+/// A ClusterVersion, an operator, and the pools `master` and `worker` with three nodes each.
+pub fn ready_cluster() -> Vec<Value> {
+    let nodes = ["master", "worker"]
+        .into_iter()
+        .flat_map(|role| (1..=3).map(move |n| node(&format!("{role}-{n}"), &[role])));
+    [version(), operator(), pool("master"), pool("worker")].into_iter().chain(nodes).collect()
+}
+
+/// A ready pod on `worker-1`, with the label `app: db`.
+pub fn pod(namespace: &str, name: &str) -> Value {
+    json!({
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"namespace": namespace, "name": name, "labels": {"app": "db"}},
+        "spec": {"nodeName": "worker-1", "containers": [{"name": "db", "image": "registry.example/db"}]},
+        "status": {"phase": "Running", "conditions": [condition("Ready", "True")]},
+    })
+}
+
+/// A budget for `app: db` that needs one pod, and has `allowed` more.
+pub fn budget(namespace: &str, name: &str, allowed: u32) -> Value {
+    json!({
+        "apiVersion": "policy/v1",
+        "kind": "PodDisruptionBudget",
+        "metadata": {"namespace": namespace, "name": name, "generation": 1},
+        "spec": {"minAvailable": 1, "selector": {"matchLabels": {"app": "db"}}},
+        "status": {
+            "observedGeneration": 1,
+            "expectedPods": allowed + 1,
+            "currentHealthy": allowed + 1,
+            "desiredHealthy": 1,
+            "disruptionsAllowed": allowed,
+        },
+    })
+}
