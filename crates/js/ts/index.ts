@@ -28,6 +28,7 @@ export function check(text: string, options?: CheckOptions): Report {
  * `apply` or `delete`, it shows the pools after that change; the dump then needs the MachineConfigs.
  * @throws Error if a text has a fault, or the dump has no pool, or a pool that cannot be planned.
  */
+// eslint-disable-next-line @typescript-eslint/unified-signatures -- only the next one fits `map`
 export function plan(text: string, options?: PlanOptions): Plan;
 /** So that `texts.map(plan)` works, an index in place of the options is passed over. */
 export function plan(text: string): Plan;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use statusguard::pool::{Fleet, MachineConfigPool};
+use statusguard::pool::{Fleet, MachineConfigPool, Selector};
 
 use super::inventory::Inventory;
 
@@ -15,7 +15,7 @@ pub(super) fn cause(
     if !fleet.members(pool).is_empty() {
         return None;
     }
-    if has_empty_selector(pool) {
+    if pool.spec.node_selector.as_ref().and_then(Selector::of).is_none_or(|s| s.is_empty()) {
         return Some("its nodeSelector is empty, which matches nothing".into());
     }
     if inventory.nodes.is_empty() {
@@ -33,11 +33,4 @@ pub(super) fn cause(
         None => "selected by more than one custom pool".to_owned(),
     });
     Some(format!("{subject} {}", Vec::from_iter(BTreeSet::from_iter(places)).join(" or ")))
-}
-
-fn has_empty_selector(pool: &MachineConfigPool) -> bool {
-    pool.spec.node_selector.as_ref().is_none_or(|selector| {
-        selector.match_labels.iter().flatten().next().is_none()
-            && selector.match_expressions.iter().flatten().next().is_none()
-    })
 }

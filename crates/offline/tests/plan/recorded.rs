@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use statusguard_offline::{Plan, PoolChange, Update};
+use statusguard_testkit::scenes::{self, Scene};
 use statusguard_testkit::{entries, real};
 
 use crate::cluster::Cluster;
@@ -19,16 +20,8 @@ fn pools_where(plan: &Plan, holds: fn(&PoolChange) -> bool) -> Vec<&str> {
 
 #[test]
 fn each_scene_ends_as_it_did() {
-    for scene in entries(&statusguard_testkit::shared("scenes").unwrap()) {
-        let read = |f: &str| {
-            serde_json::from_slice::<Value>(&std::fs::read(scene.join(f)).unwrap()).unwrap()
-        };
-        let (name, cluster, request, outcome) = (
-            scene.display(),
-            Cluster(vec![read("cluster.json")]),
-            &read("request.json")["request"],
-            &read("expected.json")["outcome"],
-        );
+    for Scene { case, cluster, outcome, .. } in scenes::of_openshift() {
+        let (name, request, cluster) = (&case.name, &case.review["request"], Cluster(cluster));
         let plan = match request["operation"].as_str() {
             Some("DELETE") => cluster.plan(Update::Replace, &[], &[request["oldObject"].clone()]),
             _ => cluster.plan(Update::Replace, &[request["object"].clone()], &[]),
