@@ -108,6 +108,11 @@ impl Settings {
         Kind::named(kind).is_some() || self.other_kinds.iter().any(|entry| entry.matches_name(kind))
     }
 
+    /// Whether `otherKinds` has an entry.
+    pub fn has_other_kinds(&self) -> bool {
+        !self.other_kinds.is_empty()
+    }
+
     /// A finding of a rule that runs outside admission, at the level that these settings give it.
     /// `None` if the rule is off. With no `remedy` the catalogue's is used.
     pub fn finding(

@@ -6,7 +6,7 @@ use super::{Grant, Mode, OtherKind, Settings, Subject};
 use crate::json::{Json, Object, Type};
 use crate::spelling::nearest;
 use crate::text::{Quoted, Shown};
-use crate::{Kind, Level, Rule};
+use crate::{Kind, Level, PathStep, Rule};
 
 const KEYS: &[&str] = &[
     "mode",
@@ -24,12 +24,21 @@ const KEYS: &[&str] = &[
 #[error("{path}: {problem}")]
 pub struct SettingsError {
     path: String,
+    steps: Vec<PathStep>,
     problem: String,
 }
 
 impl SettingsError {
+    /// No key of `path` has a dot in it. One that starts with a dot is inside an entry.
     fn new(path: &str, problem: impl Display) -> Self {
-        Self { path: path.to_owned(), problem: problem.to_string() }
+        let keys = path.split('.').filter(|key| !matches!(*key, "" | "settings"));
+        let steps = keys.map(|key| PathStep::Key(key.to_owned())).collect();
+        Self { path: path.to_owned(), steps, problem: problem.to_string() }
+    }
+
+    fn in_entry(mut self, key: &str, index: usize) -> Self {
+        self.steps.splice(..0, [PathStep::Key(key.to_owned()), PathStep::Index(index)]);
+        Self { path: format!("{key}[{index}]{}", self.path), ..self }
     }
 
     pub(super) fn not_json(at: usize) -> Self {
@@ -51,6 +60,11 @@ impl SettingsError {
     /// The setting at fault, such as `statusWriters[0].kinds`.
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// The same, step by step. It is empty for a fault of the settings as a whole.
+    pub fn steps(&self) -> &[PathStep] {
+        &self.steps
     }
 }
 
@@ -89,7 +103,7 @@ impl Settings {
                     None => "list it under otherKinds first".to_owned(),
                 };
             let problem = format!("unknown kind {}; {hint}", Quoted(name));
-            return Err(SettingsError::new(&format!("{key}[{index}].kinds"), problem));
+            return Err(SettingsError::new(".kinds", problem).in_entry(key, index));
         }
         Ok(())
     }
@@ -166,11 +180,7 @@ fn entries<T>(
 ) -> Result<Vec<T>, SettingsError> {
     let entries = list(key, json)?.into_iter().enumerate();
     // An entry's path is built only on failure: settings are read again for every request.
-    let located = |index: usize, error: SettingsError| SettingsError {
-        path: format!("{key}[{index}]{}", error.path),
-        ..error
-    };
-    entries.map(|(index, entry)| read(entry).map_err(|error| located(index, error))).collect()
+    entries.map(|(index, entry)| read(entry).map_err(|error| error.in_entry(key, index))).collect()
 }
 
 fn grant(json: Json<'_>) -> Result<Grant, SettingsError> {
