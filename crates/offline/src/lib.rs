@@ -24,14 +24,19 @@
 mod check;
 mod dump;
 mod error;
+mod lookup;
 mod plan;
 mod preflight;
 mod read;
 mod review;
 mod settings;
+mod sieve;
 mod source;
 
-pub use check::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};
+pub use check::{
+    Baseline, Checker, Ignored, JudgedAs, KUSTOMIZATIONS, LocatedFinding, ObjectReport, Report,
+    Update,
+};
 pub use dump::{Dump, DumpKind};
 pub use error::InputError;
 pub use plan::{
@@ -39,6 +44,7 @@ pub use plan::{
     Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
 };
 pub use preflight::{Preflight, PreflightFinding};
-pub use review::review;
+pub use review::{Reviewed, review, review_against};
 pub use settings::read_settings;
+pub use sieve::{Sieve, Sifted};
 pub use source::{MAX_BYTES, Source};

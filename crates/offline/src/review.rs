@@ -1,9 +1,11 @@
 //! Judges an admission request from a file.
 
+use serde::Serialize;
 use serde::de::IgnoredAny;
 use statusguard::{RequestError, Settings, Verdict};
 
-use crate::{InputError, Source};
+use crate::lookup::Snapshot;
+use crate::{Dump, InputError, Source};
 
 /// Judges an AdmissionReview, or the bare request in one, as the policy does.
 ///
@@ -18,13 +20,46 @@ use crate::{InputError, Source};
 /// # Errors
 /// The text is no admission request.
 pub fn review(source: &Source, settings: &Settings) -> Result<Verdict, InputError> {
-    statusguard::try_review(source.text().as_bytes(), settings).map_err(|error| {
-        // The policy's reader knows only a byte offset.
-        if let RequestError::NotJson(_) = error
-            && let Err(cause) = serde_json::from_str::<IgnoredAny>(source.text())
-        {
-            return source.error(cause.line(), format_args!("invalid JSON: {cause}"));
-        }
-        InputError::new(source.name(), error)
+    let verdict = statusguard::try_review(source.text().as_bytes(), settings);
+    verdict.map_err(|error| located(source, &error))
+}
+
+/// A verdict that was reached with lookups.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Reviewed {
+    /// The verdict.
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    /// The kinds that a rule needed and the dump lacks. That rule found nothing.
+    pub not_checked: Vec<String>,
+}
+
+/// [`review`] with lookups, which `cluster` answers.
+///
+/// # Errors
+/// The text is no admission request.
+pub fn review_against(
+    source: &Source,
+    settings: &Settings,
+    cluster: &Dump,
+) -> Result<Reviewed, InputError> {
+    let snapshot = Snapshot::new(cluster, cluster);
+    let verdict =
+        statusguard::try_review_with(source.text().as_bytes(), settings, &snapshot.as_it_is());
+    Ok(Reviewed {
+        verdict: verdict.map_err(|error| located(source, &error))?,
+        not_checked: snapshot.lacked(),
     })
+}
+
+fn located(source: &Source, error: &RequestError) -> InputError {
+    // The policy's reader knows only a byte offset.
+    if let RequestError::NotJson(_) = error
+        && let Err(cause) = serde_json::from_str::<IgnoredAny>(source.text())
+    {
+        return source.error(cause.line(), format_args!("invalid JSON: {cause}"));
+    }
+    InputError::new(source.name(), error)
 }

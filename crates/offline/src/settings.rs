@@ -22,7 +22,7 @@ pub fn read_settings(source: &Source) -> Result<Settings, InputError> {
     match &documents[..] {
         [] => Ok(Settings::default()),
         [tree] => Settings::from_json(&tree.to_value().to_string())
-            .map_err(|error| source.error(tree.line_of(error.path()), error)),
+            .map_err(|error| source.error(tree.line_at(error.steps()), error)),
         [_, second, ..] => {
             Err(source.error(second.line, "has a second document; settings are one"))
         }

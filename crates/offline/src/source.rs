@@ -1,5 +1,7 @@
 //! A file's text, whatever its encoding and line endings.
 
+use std::path::{Path, PathBuf};
+
 use crate::InputError;
 
 /// The largest file that is read: 256 MiB.
@@ -11,6 +13,8 @@ pub struct Source {
     name: String,
     text: String,
     line_starts: Vec<u32>,
+    path: Option<PathBuf>,
+    is_named: bool,
 }
 
 impl Source {
@@ -48,7 +52,28 @@ impl Source {
         }
         let starts = text.match_indices('\n').filter_map(|(at, _)| u32::try_from(at + 1).ok());
         let line_starts = std::iter::once(0).chain(starts).collect();
-        Ok(Self { name, text, line_starts })
+        Ok(Self { name, text, line_starts, path: None, is_named: true })
+    }
+
+    /// The same at this path, by which other files name it. The default is its name.
+    #[must_use]
+    pub fn at(self, path: impl Into<PathBuf>) -> Self {
+        Self { path: Some(path.into()), ..self }
+    }
+
+    /// The same as a file that the user did not name. A check then leaves its templates
+    /// unchecked, and passes over faults in its documents of other kinds.
+    #[must_use]
+    pub fn found_in_folder(self) -> Self {
+        Self { is_named: false, ..self }
+    }
+
+    pub(crate) fn is_named(&self) -> bool {
+        self.is_named
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new(&self.name))
     }
 
     /// The name that reports use.

@@ -20,9 +20,11 @@ fn pool_json() -> Value {
 }
 
 fn check(bytes: impl Into<Vec<u8>>) -> Report {
+    // The pools here are as short as they can be.
+    let settings = statusguard::Settings::from_json(r#"{"rules": {"pool-base-missing": "off"}}"#);
     let mut report = Report::default();
     match Source::decode("f", bytes) {
-        Ok(source) => Checker::default().check(&source, &mut report),
+        Ok(source) => Checker::new(settings.unwrap()).check(&source, &mut report),
         Err(error) => report.add_error(error),
     }
     report
@@ -211,7 +213,7 @@ fn a_finding_is_located_through_lists_and_dotted_keys() {
     let selector = "spec:\n  nodeSelector:\n    matchLabels:\n      a: b\n      c.d/e: true\n    matchExpressions:\n    - {key: a, operator: Exists}\n    - {key: a, operator: In}";
     let findings = check(format!("{HEAD}{selector}")).objects.remove(0).findings;
     let places = findings.iter().map(|found| (found.line, found.source.trim()));
-    assert_eq!(Vec::from_iter(places), [(7, "c.d/e: true"), (10, "- {key: a, operator: In}")]);
+    assert_eq!(Vec::from_iter(places), [(10, "- {key: a, operator: In}"), (7, "c.d/e: true")]);
 }
 
 #[rstest]

@@ -1,19 +1,34 @@
 //! Judges manifests and dumps, by building the request that the API server would send.
 
+mod arrivals;
+mod baseline;
+mod contents;
+mod doubts;
+mod embedded;
+mod fields;
+mod guides;
 mod pitfalls;
+mod placeholders;
+mod policy;
+mod quote;
 mod report;
+mod request;
+mod run;
+mod write;
 
-use serde_json::{Value, json};
-use statusguard::{Kind, Settings};
+use std::borrow::Borrow;
 
-pub use report::{JudgedAs, LocatedFinding, ObjectReport, Report};
+use statusguard::Settings;
 
-use crate::error::shortened;
-use crate::read::{self, Manifest};
+pub use baseline::Baseline;
+pub use guides::KUSTOMIZATIONS;
+pub use report::{Ignored, JudgedAs, LocatedFinding, ObjectReport, Report};
+
+use self::arrivals::Arrivals;
+use self::contents::Contents;
+use self::run::Run;
+use crate::lookup::Snapshot;
 use crate::{Dump, InputError, Source};
-
-const ORDINARY_USER: &str = "user";
-const SOURCE_LINE_CHARS: usize = 160;
 
 /// How a manifest is applied to its live object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,8 +46,10 @@ pub struct Checker {
     settings: Settings,
     user: Option<String>,
     groups: Vec<String>,
-    live: Option<(Dump, Update)>,
+    old: Option<(Baseline, Update)>,
     denies_warnings: bool,
+    is_strict: bool,
+    takes_exports_as_manifests: bool,
 }
 
 impl Checker {
@@ -47,10 +64,29 @@ impl Checker {
         Self { user: Some(user.into()).filter(|user| !user.is_empty()), groups, ..self }
     }
 
-    /// The same, judging each manifest as an update of its partner in `live`.
+    /// The same, judging each manifest as an update of its partner in `live`. Rules that read
+    /// other objects see `live` with the other manifests applied.
     #[must_use]
     pub fn against(self, live: Dump, update: Update) -> Self {
-        Self { live: Some((live, update)), ..self }
+        self.since(live.into(), update)
+    }
+
+    /// As [`Self::against`], with a baseline that may come from Git.
+    #[must_use]
+    pub fn since(self, baseline: Baseline, update: Update) -> Self {
+        Self { old: Some((baseline, update)), ..self }
+    }
+
+    /// The same, with an error for whatever would be left unchecked.
+    #[must_use]
+    pub fn strict(self) -> Self {
+        Self { is_strict: true, ..self }
+    }
+
+    /// The same, judging an object that has a `uid` as a write, not as one that is stored.
+    #[must_use]
+    pub fn taking_exports_as_manifests(self) -> Self {
+        Self { takes_exports_as_manifests: true, ..self }
     }
 
     /// The same, with no object allowed that has a warning.
@@ -61,97 +97,52 @@ impl Checker {
 
     /// Adds a file's objects and faults to `report`. The crate's documentation has an example.
     pub fn check(&self, source: &Source, report: &mut Report) {
-        read::each_object(source, &mut |manifest| {
-            let judged = manifest.map_err(|flaw| flaw.error).and_then(|manifest| {
-                manifest.guarded_kind().map(|kind| self.judge(source, kind, &manifest)).transpose()
-            });
-            match judged {
-                Ok(Some(object)) => report.add(object),
-                Ok(None) => report.skipped += 1,
-                Err(error) => report.add_error(error),
-            }
-        });
+        self.check_all([Ok(source)], &[], report);
     }
 
-    fn judge(
+    /// Adds the objects and faults of files that are applied together. `guides` are the
+    /// kustomizations and PolicyGenerators that may name some of them as fragments.
+    pub fn check_all<S: Borrow<Source>>(
         &self,
-        source: &Source,
-        kind: Kind,
-        manifest: &Manifest,
-    ) -> Result<ObjectReport, InputError> {
-        pitfalls::check(kind, manifest).map_err(|(line, message)| source.error(line, message))?;
-        let (judged_as, mut request) =
-            self.request(manifest).map_err(|message| source.error(manifest.tree.line, message))?;
-        request["kind"] = json!({"group": kind.group(), "kind": kind.name()});
-        if judged_as != JudgedAs::Stored {
-            request["userInfo"] = self.user_info();
+        sources: impl IntoIterator<Item = Result<S, InputError>>,
+        guides: &[Source],
+        report: &mut Report,
+    ) {
+        let contents = Contents::new(&self.settings, guides);
+        if self.old.is_none() && !self.settings.has_other_kinds() {
+            // No file bears on another, so only one is in memory at a time.
+            return self.run(&contents, &Arrivals::default(), sources, report);
         }
-        let verdict = statusguard::review(request.to_string().as_bytes(), &self.settings);
-        let allowed =
-            if self.denies_warnings { verdict.findings.is_empty() } else { verdict.allowed };
-        // In flow style one line can hold the whole object, with what a message would not show.
-        let secrets = [
-            manifest.tree.get(&["metadata", "annotations"]),
-            manifest.tree.get(&["spec"]).filter(|_| kind.is_kubevirt()),
-        ];
-        let secret_lines = secrets.map(|tree| tree.map(|tree| tree.line));
-        let findings = verdict.findings.into_iter().map(|finding| {
-            let line = manifest.tree.line_of(&finding.path);
-            let text = if secret_lines.contains(&Some(line)) { "" } else { source.line(line) };
-            LocatedFinding { finding, line, source: shortened(text, SOURCE_LINE_CHARS) }
-        });
-        Ok(ObjectReport {
-            file: source.name().to_owned(),
-            line: manifest.tree.line,
-            kind: kind.name(),
-            name: manifest.name().to_owned(),
-            namespace: manifest.namespace().map(str::to_owned),
-            judged_as,
-            allowed,
-            findings: findings.collect(),
-        })
+        let sources = Vec::from_iter(sources);
+        let arrivals = Arrivals::survey(self, &contents, sources.iter().flatten().map(S::borrow));
+        self.run(&contents, &arrivals, sources, report);
     }
 
-    fn request(&self, manifest: &Manifest) -> Result<(JudgedAs, Value), String> {
-        let create =
-            |judged_as| (judged_as, json!({"operation": "CREATE", "object": manifest.to_value()}));
-        let Some((dump, update)) = &self.live else {
-            return Ok(create(if manifest.is_stored() {
-                JudgedAs::Stored
-            } else {
-                JudgedAs::Create
-            }));
-        };
-        let Some(live) = dump.partner(manifest)? else {
-            return Ok(create(JudgedAs::Unpaired));
-        };
-        let stored = live.manifest.to_value();
-        let (judged_as, mut sent) = match update {
-            Update::Replace => (JudgedAs::Replace, manifest.to_value()),
-            Update::Merge => {
-                let mut merged = stored.clone();
-                json_patch::merge(&mut merged, &manifest.to_value());
-                (JudgedAs::Merge, merged)
+    /// Records something of a guarded kind that could not be judged, and is no fault in itself.
+    pub fn leave_unchecked(&self, why: InputError, report: &mut Report) {
+        if self.is_strict { report.add_error(why) } else { report.unchecked.push(why) }
+    }
+
+    fn run<S: Borrow<Source>>(
+        &self,
+        contents: &Contents<'_>,
+        arrivals: &Arrivals,
+        sources: impl IntoIterator<Item = Result<S, InputError>>,
+        report: &mut Report,
+    ) {
+        let nothing = Baseline::default();
+        let baseline = self.old.as_ref().map_or(&nothing, |(baseline, _)| baseline);
+        let snapshot = Snapshot::new(&baseline.dump, &arrivals.cluster);
+        let run =
+            Run { checker: self, arrivals, snapshot, has_every_pool: baseline.has_every_pool() };
+        for source in sources {
+            match source.as_ref().map(S::borrow) {
+                Ok(source) => contents.each(source, &mut |entry| run.take(source, entry, report)),
+                Err(error) => report.add_error(error.clone()),
             }
-        };
-        // An exported manifest's old version would make the write stale, and so pass unjudged.
-        json_patch::merge(&mut sent, &json!({"metadata": {"resourceVersion": null}}));
-        Ok((judged_as, json!({"operation": "UPDATE", "object": sent, "oldObject": stored})))
-    }
-
-    /// With the groups that impersonation adds.
-    fn user_info(&self) -> Value {
-        let user = self.user.as_deref().unwrap_or(ORDINARY_USER);
-        let mut groups = self.groups.clone();
-        let account =
-            user.strip_prefix("system:serviceaccount:").and_then(|rest| rest.split_once(':'));
-        if let Some((namespace, _)) = account {
-            groups.extend([
-                "system:serviceaccounts".into(),
-                format!("system:serviceaccounts:{namespace}"),
-            ]);
         }
-        groups.push("system:authenticated".into());
-        json!({"username": user, "groups": groups})
+        report.not_checked.extend(run.snapshot.lacked());
+        report.not_checked.sort();
+        report.not_checked.dedup();
     }
 }

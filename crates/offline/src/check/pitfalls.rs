@@ -1,37 +1,56 @@
-//! Files that parse, but do not say what their author meant.
+//! Files that parse, but whose object cannot be judged as it is written.
 
 use serde_json::Value;
 use statusguard::Kind;
 
-use crate::error::quoted;
-use crate::read::{Manifest, Tree};
+use super::contents::Entry;
+use super::placeholders::{self, Placeholder, key_of};
+use super::write::{Write, has_status};
+use crate::Source;
 
-/// The error is a line and a cause.
-pub(super) fn check(kind: Kind, manifest: &Manifest) -> Result<(), (usize, String)> {
-    let tree = &manifest.tree;
-    if let Some(version) =
-        tree.get(&["spec", "desiredUpdate", "version"]).filter(|_| kind == Kind::ClusterVersion)
+/// The write, or why it is not judged.
+pub(super) fn screen(source: &Source, write: Write) -> Entry {
+    let manifest = &write.manifest;
+    if let Some(version) = manifest.tree.get(&["spec", "desiredUpdate", "version"])
         && let Some(Value::Number(number)) = version.scalar()
+        && manifest.guarded_kind() == Some(Kind::ClusterVersion)
     {
         let message = format!(
             "spec.desiredUpdate.version is unquoted, so it reads as the number {number}; write all three parts in quotes, such as \"4.20.0\""
         );
-        return Err((version.line, message));
+        return Entry::Error(source.error(version.line, message));
     }
-    // A virtual machine's cloud-init data may rightly hold a template, and a dump is what it is.
-    let spec = tree.get(&["spec"]).filter(|_| !kind.is_kubevirt() && !manifest.is_stored());
-    match tree.get(&["metadata", "name"]).into_iter().chain(spec).find_map(template) {
-        Some((line, text)) => {
-            Err((line, format!("has the unrendered template {}; render it first", quoted(text))))
+    // A dump is what it is, and a host fills in its own objects.
+    if manifest.is_stored() || write.host.is_some() {
+        return Entry::Write(write);
+    }
+    // In a file that the user vouches for, a variable that was left in a data URL is the
+    // operator's to refuse, and `config-invalid` says so.
+    let is_template =
+        |found: &Placeholder| !source.is_named() || !found.is_variable_in_url(manifest);
+    match placeholders::in_manifest(manifest).into_iter().find(is_template) {
+        // The value may be secret, so only its place is given.
+        Some(placeholder) => {
+            let field =
+                Vec::from_iter(placeholder.path.iter().filter_map(key_of).take(2)).join(".");
+            let message = format!(
+                "has an unrendered template in {field}; render it first, as with helm template or envsubst"
+            );
+            Entry::template(source, source.error(placeholder.line, message))
         }
-        None => Ok(()),
+        None => Entry::Write(write),
     }
 }
 
-fn template(tree: &Tree) -> Option<(usize, &str)> {
-    let keys = tree.members().iter().map(|(key, member)| (member.line, &**key));
-    let mut texts = tree.text(&[]).map(|text| (tree.line, text)).into_iter().chain(keys);
-    let mut children = tree.items().iter().chain(tree.members().iter().map(|(_, member)| member));
-    let own = texts.find(|(_, text)| text.contains("{{") || text.contains("${"));
-    own.or_else(|| children.find_map(template))
+/// Whether it is a status to compare with, as the inputs of fleet policies are. Nobody creates an
+/// object with no name, or a pool or a ClusterVersion with no spec.
+pub(super) fn is_status_pattern(write: &Write) -> bool {
+    let manifest = &write.manifest;
+    let needs_spec =
+        matches!(manifest.guarded_kind(), Some(Kind::MachineConfigPool | Kind::ClusterVersion));
+    !manifest.is_stored()
+        && write.host.is_none()
+        && has_status(manifest)
+        && manifest.tree.get(&["spec"]).is_none()
+        && (needs_spec || manifest.name().is_empty())
 }

@@ -7,6 +7,7 @@ use crate::InputError;
 
 /// The outcome of checking some files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Report {
     /// Whether every object is allowed, and every file could be read.
@@ -17,11 +18,41 @@ pub struct Report {
     pub skipped: usize,
     /// What could not be read.
     pub errors: Vec<InputError>,
+    /// How many files name no guarded kind, and so were not parsed.
+    pub skipped_files: usize,
+    /// How many objects a policy only forbids or looks at.
+    pub not_writes: usize,
+    /// What holds a guarded kind and could not be judged, such as a template.
+    pub unchecked: Vec<InputError>,
+    /// The kinds that a rule needed and the live objects lack. That rule found nothing.
+    pub not_checked: Vec<String>,
+    /// What the user asked to leave out.
+    pub ignored: Ignored,
+}
+
+/// How much the user asked to leave out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Ignored {
+    /// Files and folders that a pattern excludes. A folder counts as one.
+    pub paths: usize,
+    /// Findings that a comment silences.
+    pub findings: usize,
 }
 
 impl Default for Report {
     fn default() -> Self {
-        Self { allowed: true, objects: Vec::new(), skipped: 0, errors: Vec::new() }
+        Self {
+            allowed: true,
+            objects: Vec::new(),
+            skipped: 0,
+            errors: Vec::new(),
+            skipped_files: 0,
+            not_writes: 0,
+            unchecked: Vec::new(),
+            not_checked: Vec::new(),
+            ignored: Ignored::default(),
+        }
     }
 }
 
@@ -54,6 +85,9 @@ pub struct ObjectReport {
     /// Its namespace, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub namespace: Option<String>,
+    /// The kind and name of the Template, policy or other object that it is embedded in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
     /// Which request stood for it.
     pub judged_as: JudgedAs,
     /// Whether it passes.
@@ -88,6 +122,6 @@ pub struct LocatedFinding {
     pub finding: Finding,
     /// The line of its field, or of the nearest parent that the file has.
     pub line: usize,
-    /// That line's text, cut short. Empty if it may also hold a secret.
+    /// That line's text, cut short. Empty if it may hold a secret, or another object's text.
     pub source: String,
 }

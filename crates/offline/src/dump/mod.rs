@@ -9,6 +9,8 @@ use std::collections::btree_map::Entry;
 pub use kinds::DumpKind;
 pub(crate) use pod::Pod;
 
+use statusguard::PathStep;
+
 use crate::error::quoted;
 use crate::read::{self, Manifest};
 use crate::{InputError, Source};
@@ -200,7 +202,7 @@ impl Live {
             let (file, line) = (&self.file, known.tree.line);
             let problem = "give the dump of one cluster";
             return Err(
-                new.error("", format_args!("differs from the one at {file}:{line}; {problem}"))
+                new.error(&[], format_args!("differs from the one at {file}:{line}; {problem}"))
             );
         }
         if versions.1 > versions.0 {
@@ -209,9 +211,9 @@ impl Live {
         Ok(())
     }
 
-    pub fn error(&self, path: &str, problem: impl std::fmt::Display) -> InputError {
+    pub fn error(&self, path: &[PathStep], problem: impl std::fmt::Display) -> InputError {
         let Self { file, manifest } = self;
         let message = format!("{} {} {problem}", manifest.kind(), quoted(manifest.name()));
-        InputError::at(file, manifest.tree.line_of(path), message)
+        InputError::at(file, manifest.tree.line_at(path), message)
     }
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::Node;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use serde_path_to_error::Segment;
+use statusguard::PathStep;
 use statusguard::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
 
 use crate::dump::Live;
@@ -71,19 +73,20 @@ impl<'a> Inventory<'a> {
 
     /// A pool's fault, at its file and line.
     pub fn locate(&self, error: &PoolError) -> InputError {
-        let (name, path, problem) = match error {
+        let (name, field, problem) = match error {
             PoolError::InvalidSelector { pool, problem, .. } => {
-                (pool, "spec.nodeSelector", format!("stops every pool: its nodeSelector {problem}"))
+                (pool, "nodeSelector", format!("stops every pool: its nodeSelector {problem}"))
             }
             PoolError::InvalidMaxUnavailable { pool, source, .. } => (
                 pool,
-                "spec.maxUnavailable",
+                "maxUnavailable",
                 format!("has stopped syncing: its maxUnavailable {source}"),
             ),
             _ => return InputError::new("the input", error),
         };
+        let path = ["spec", field].map(|key| PathStep::Key(key.to_owned()));
         let live = self.dump.of_kind(POOL).find(|live| live.manifest.name() == name);
-        live.map_or_else(|| InputError::new("the input", error), |live| live.error(path, problem))
+        live.map_or_else(|| InputError::new("the input", error), |live| live.error(&path, problem))
     }
 }
 
@@ -97,7 +100,12 @@ pub(crate) fn typed<T: DeserializeOwned>(
     let read = |live: &Live| {
         serde_path_to_error::deserialize(to_value(&live.manifest.tree)).map_err(|error| {
             let cause = shortened(&error.to_string(), 200);
-            live.error(&error.path().to_string(), format_args!("cannot be read: {cause}"))
+            let path = error.path().iter().map_while(|segment| match segment {
+                Segment::Map { key } => Some(PathStep::Key(key.clone())),
+                Segment::Seq { index } => Some(PathStep::Index(*index)),
+                Segment::Enum { .. } | Segment::Unknown => None,
+            });
+            live.error(&Vec::from_iter(path), format_args!("cannot be read: {cause}"))
         })
     };
     dump.of_kind(kind).filter_map(|live| read(live).map_err(|e| errors.push(e)).ok()).collect()

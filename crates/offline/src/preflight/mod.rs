@@ -73,7 +73,7 @@ impl Dump {
             Some(live)
                 if live.manifest.tree.get(&["status"]).is_none_or(|s| s.members().is_empty()) =>
             {
-                Err(live.error("", format_args!("has no status, so it tells nothing; {hint}")))
+                Err(live.error(&[], format_args!("has no status, so it tells nothing; {hint}")))
             }
             Some(live) => Ok(live),
         }

@@ -43,6 +43,7 @@ impl Preflight {
         let entry = |found: &PreflightFinding| {
             let PreflightFinding { finding, kind, name, namespace, file, line, .. } = found.clone();
             ObjectReport {
+                within: None,
                 file,
                 line,
                 kind,

@@ -126,7 +126,7 @@ fn about(object: &Live, finding: Finding) -> PreflightFinding {
         remedy: None,
         affected: Vec::new(),
         file: object.file.clone(),
-        line: manifest.tree.line_of(&finding.path),
+        line: manifest.tree.line_at(finding.steps()),
         finding,
     }
 }

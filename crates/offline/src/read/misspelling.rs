@@ -57,7 +57,7 @@ pub(crate) fn kinds_near(typed: &str) -> impl Iterator<Item = Kind> {
 }
 
 /// Other projects have kinds of the same names, so the group must be near too, or missing.
-fn is_meant(api_version: &str, known: Kind) -> bool {
+pub(crate) fn is_meant(api_version: &str, known: Kind) -> bool {
     let (group, _) = api_version.split_once('/').unwrap_or((api_version, ""));
     let is_openshift = |group: &str| group.ends_with(".openshift.io");
     matches!(api_version, "" | "v1")

@@ -2,7 +2,7 @@
 
 mod dialect;
 mod json;
-mod misspelling;
+pub(crate) mod misspelling;
 mod objects;
 mod scalar;
 mod symptoms;
@@ -11,7 +11,7 @@ mod yaml;
 
 use std::rc::Rc;
 
-pub(crate) use objects::{Manifest, each_object, objects};
+pub(crate) use objects::{Manifest, each_object, each_object_in, objects};
 pub(crate) use tree::{Content, Tree};
 
 use crate::{InputError, Source};
@@ -84,6 +84,26 @@ pub(crate) fn documents(source: &Source) -> Vec<Result<Tree, InputError>> {
         });
     });
     documents
+}
+
+/// The documents in a string of a file. Those of a literal block keep their own lines.
+pub(crate) fn documents_in_string(source: &Source, string: &Tree) -> Result<Vec<Tree>, InputError> {
+    let text = string.text(&[]).unwrap_or_default();
+    let header = source.line(string.line).split('#').next().unwrap_or_default();
+    let is_block = header.trim_end().trim_end_matches(['-', '+']).ends_with('|');
+    // An item that is a string starts with its text, and a member with its key.
+    let is_item = text.lines().next().is_some_and(|first| header.trim() == first.trim());
+    let last = text.lines().count().max(1);
+    let in_file = |line: usize| match (is_block, is_item) {
+        (true, _) => string.line + line.min(last),
+        (_, true) => string.line + line.clamp(1, last) - 1,
+        _ => string.line,
+    };
+    let read = Source::decode(source.name(), text)
+        .and_then(|inner| documents(&inner).into_iter().collect());
+    let trees: Vec<Tree> =
+        read.map_err(|error| source.error(in_file(error.line.unwrap_or(0)), error.message))?;
+    Ok(trees.iter().map(|tree| tree.moved(&in_file)).collect())
 }
 
 fn pieces(source: &Source, lists: Lists, sink: Sink<'_>) {

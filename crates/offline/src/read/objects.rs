@@ -32,6 +32,11 @@ pub(crate) fn each_object(source: &Source, found: Found<'_>) {
     });
 }
 
+/// Hands on the objects in a tree that stands inside another object.
+pub(crate) fn each_object_in(source: &Source, tree: &Tree, found: Found<'_>) {
+    collect(source, tree, ("", ""), found);
+}
+
 type Found<'f> = &'f mut dyn FnMut(Result<Manifest, Flaw<'_>>);
 
 /// An API version and a kind. Either may be empty.
@@ -71,7 +76,7 @@ fn collect(source: &Source, tree: &Tree, implied: Type<'_>, found: Found<'_>) {
 
 impl Manifest {
     pub fn guarded_kind(&self) -> Option<Kind> {
-        Kind::find(self.api_version.split('/').next()?, &self.kind)
+        Kind::find(self.group(), &self.kind)
     }
 
     pub fn is_node(&self) -> bool {
@@ -81,6 +86,15 @@ impl Manifest {
     /// The API group. The core group is empty.
     pub fn group(&self) -> &str {
         self.api_version.split_once('/').map_or("", |(group, _)| group)
+    }
+
+    pub fn version(&self) -> &str {
+        self.api_version.rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Another state of the same object.
+    pub fn with_tree(&self, tree: Tree) -> Self {
+        Self { tree, ..self.clone() }
     }
 
     pub fn kind(&self) -> &str {
@@ -95,10 +109,9 @@ impl Manifest {
         self.metadata("name").or(self.metadata("generateName")).unwrap_or_default()
     }
 
-    /// Only KubeVirt's kinds have one. kustomize also gives one to the cluster-wide kinds, and
-    /// the API server ignores it.
+    /// kustomize gives one to cluster-wide kinds too, and the API server ignores it.
     pub fn namespace(&self) -> Option<&str> {
-        self.metadata("namespace").filter(|_| self.guarded_kind().is_some_and(Kind::is_kubevirt))
+        self.metadata("namespace").filter(|_| self.guarded_kind().is_none_or(Kind::is_namespaced))
     }
 
     /// Whether it was read from a cluster.

@@ -25,8 +25,11 @@ fn number(text: &str) -> Option<Value> {
     integer(&text).map(Value::from).or_else(|| float(&text))
 }
 
+/// kubectl sends `1e3` and `08` as whole numbers.
 fn float(text: &str) -> Option<Value> {
-    serde_json::Number::from_f64(text.parse().ok()?).map(Value::Number)
+    let number: f64 = text.parse().ok()?;
+    let whole = number.to_string().parse::<i64>().map(Value::from);
+    whole.ok().or_else(|| serde_json::Number::from_f64(number).map(Value::Number))
 }
 
 fn integer(text: &str) -> Option<i64> {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::Value;
+use statusguard::PathStep;
 
 use crate::error::quoted;
 
@@ -43,6 +44,11 @@ impl Tree {
         })
     }
 
+    /// The items of the list at `keys`, if there is one.
+    pub fn items_at(&self, keys: &[&str]) -> &[Tree] {
+        self.get(keys).map_or(&[], Self::items)
+    }
+
     pub fn scalar(&self) -> Option<&Value> {
         match &self.content {
             Content::Scalar(value) => Some(value),
@@ -67,27 +73,48 @@ impl Tree {
         }
     }
 
-    /// The line of a path such as `a.b[0]["c.d"]`, or of as much of it as is there.
-    pub fn line_of(&self, path: &str) -> usize {
-        self.first_step(path).map_or(self.line, |(child, rest)| child.line_of(rest))
+    /// A value that is in no file.
+    pub fn from_value(value: Value) -> Self {
+        let content = match value {
+            Value::Array(items) => Content::List(items.into_iter().map(Self::from_value).collect()),
+            Value::Object(members) => Content::Map(
+                members.into_iter().map(|(k, v)| (k.into(), Self::from_value(v))).collect(),
+            ),
+            scalar => Content::Scalar(scalar.into()),
+        };
+        Self { line: 0, content }
     }
 
-    fn first_step<'p>(&self, path: &'p str) -> Option<(&Tree, &'p str)> {
-        if let Some(quoted) = path.strip_prefix("[\"") {
-            let (key, rest) = quoted.split_once("\"]")?;
-            // A long key is cut short in a path.
-            let is_it = |k: &str| {
-                k == key || key.strip_suffix("...").is_some_and(|start| k.starts_with(start))
-            };
-            return self.members().iter().find(|(k, _)| is_it(k)).map(|(_, member)| (member, rest));
+    /// The same on other lines.
+    pub fn moved(&self, to: &dyn Fn(usize) -> usize) -> Self {
+        let content = match &self.content {
+            Content::Scalar(_) => self.content.clone(),
+            Content::List(items) => {
+                Content::List(items.iter().map(|item| item.moved(to)).collect())
+            }
+            Content::Map(members) => {
+                Content::Map(members.iter().map(|(k, v)| (Rc::clone(k), v.moved(to))).collect())
+            }
+        };
+        Self { line: to(self.line), content }
+    }
+
+    fn child(&self, step: &PathStep) -> Option<&Tree> {
+        match step {
+            PathStep::Key(key) => self.get(&[key]),
+            PathStep::Index(index) => self.items().get(*index),
+            _ => None,
         }
-        if let Some(index) = path.strip_prefix('[') {
-            let (index, rest) = index.split_once(']')?;
-            return Some((self.items().get(index.parse::<usize>().ok()?)?, rest));
-        }
-        let path = path.strip_prefix('.').unwrap_or(path);
-        let (key, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
-        Some((self.get(&[key]).filter(|_| !key.is_empty())?, rest))
+    }
+
+    pub fn at(&self, path: &[PathStep]) -> Option<&Tree> {
+        path.iter().try_fold(self, Self::child)
+    }
+
+    /// The line of a field, or of as much of its path as is there.
+    pub fn line_at(&self, path: &[PathStep]) -> usize {
+        let child = path.split_first().and_then(|(step, rest)| Some((self.child(step)?, rest)));
+        child.map_or(self.line, |(child, rest)| child.line_at(rest))
     }
 }
 

@@ -1,0 +1,80 @@
+//! Where Templates, fleet policies, ManifestWorks and SyncSets keep other objects.
+
+use super::policy::{self, Remediation};
+use super::write::Usage;
+use crate::read::{Manifest, Tree};
+
+/// A field of a host that holds objects.
+pub(super) enum Slot<'t> {
+    Object(&'t Tree, Usage),
+    /// A Policy's template, with the Policy's own action.
+    PolicyTemplate(&'t Tree, Option<Remediation>),
+    /// A string with a list of object templates in it.
+    RawTemplates(&'t Tree, Remediation),
+    /// A SyncSet's entry that names an object, and has its patch in a string.
+    HivePatch(&'t Tree),
+}
+
+/// `None` for a kind that is no host. `inherited` is the action of the Policy that it is in.
+pub(super) fn slots(host: &Manifest, inherited: Option<Remediation>) -> Option<Vec<Slot<'_>>> {
+    let tree = &host.tree;
+    let action = || tree.text(&["spec", "remediationAction"]).map(Remediation::named);
+    Some(match (host.group(), host.kind()) {
+        ("template.openshift.io" | "", "Template") => whole(tree.items_at(&["objects"])).collect(),
+        (policy::GROUP, "Policy") => {
+            let templates = tree.items_at(&["spec", "policy-templates"]).iter();
+            let definitions = templates.filter_map(|template| template.get(&["objectDefinition"]));
+            definitions.map(|definition| Slot::PolicyTemplate(definition, action())).collect()
+        }
+        (policy::GROUP, "ConfigurationPolicy") => {
+            let remediation = action().unwrap_or(Remediation::Inform).under(inherited);
+            let raw = tree.get(&["spec", "object-templates-raw"]);
+            object_templates(tree.items_at(&["spec", "object-templates"]), remediation)
+                .chain(raw.map(|raw| Slot::RawTemplates(raw, remediation)))
+                .collect()
+        }
+        ("work.open-cluster-management.io", "ManifestWork") => work(tree.get(&["spec"])?),
+        ("work.open-cluster-management.io", "ManifestWorkReplicaSet") => {
+            work(tree.get(&["spec", "manifestWorkTemplate"])?)
+        }
+        ("hive.openshift.io", "SyncSet" | "SelectorSyncSet") => {
+            let patches = tree.items_at(&["spec", "patches"]).iter().map(Slot::HivePatch);
+            whole(tree.items_at(&["spec", "resources"])).chain(patches).collect()
+        }
+        _ => return None,
+    })
+}
+
+fn whole(objects: &[Tree]) -> impl Iterator<Item = Slot<'_>> {
+    objects.iter().map(|object| Slot::Object(object, Usage::Whole))
+}
+
+pub(super) fn object_templates(
+    templates: &[Tree],
+    remediation: Remediation,
+) -> impl Iterator<Item = Slot<'_>> {
+    templates.iter().filter_map(move |template| {
+        let compliance_type = template.text(&["complianceType"]).unwrap_or_default();
+        let object = template.get(&["objectDefinition"])?;
+        Some(Slot::Object(object, policy::usage(compliance_type, remediation)))
+    })
+}
+
+fn work(spec: &Tree) -> Vec<Slot<'_>> {
+    let usage = |manifest: &Tree| {
+        let config = spec.items_at(&["manifestConfigs"]).iter().find(|config| {
+            let resource = config.text(&["resourceIdentifier", "resource"]).unwrap_or_default();
+            let kind = manifest.text(&["kind"]).unwrap_or_default().to_ascii_lowercase();
+            resource.strip_suffix('s') == Some(&kind)
+                && config.text(&["resourceIdentifier", "name"])
+                    == manifest.text(&["metadata", "name"])
+        });
+        match config.and_then(|config| config.text(&["updateStrategy", "type"])) {
+            Some("ReadOnly") => Usage::NoWrite,
+            Some("ServerSideApply") => Usage::Merged,
+            _ => Usage::Whole,
+        }
+    };
+    let manifests = spec.items_at(&["workload", "manifests"]).iter();
+    manifests.map(|manifest| Slot::Object(manifest, usage(manifest))).collect()
+}
