@@ -27,13 +27,7 @@ pub enum Command {
     /// Judge manifests, and dumps from a cluster
     Check(CheckArgs),
     /// Judge an AdmissionReview, or the bare request in one, as the policy does
-    Review {
-        /// A JSON file, or - for standard input
-        file: PathBuf,
-        /// The form of the output
-        #[arg(long, value_enum, default_value_t)]
-        format: Format,
-    },
+    Review(ReviewArgs),
     /// Show where each pool's update stands, or what a change would reboot
     Plan(PlanArgs),
     /// Say whether an update of the cluster would start now, and finish
@@ -58,7 +52,7 @@ pub struct CheckArgs {
     /// Files, folders, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// A dump of the live objects: judge each manifest as an update of its partner (repeatable)
+    /// A dump of the live objects, or a checkout of the base branch: judge each manifest as an update of its partner, with lookups (repeatable)
     #[arg(long, value_name = "PATH")]
     pub old: Vec<PathBuf>,
     /// Replace the live object with the manifest, instead of merging the manifest over it
@@ -73,9 +67,33 @@ pub struct CheckArgs {
     /// Fail on warnings too
     #[arg(long)]
     pub deny_warnings: bool,
+    /// Fail on whatever is left unchecked, such as a template of a guarded kind
+    #[arg(long)]
+    pub strict: bool,
+    /// Leave out the paths that match, as in a .gitignore (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Judge an export that has a uid as the write that it will be, not as a stored object
+    #[arg(long)]
+    pub as_manifest: bool,
+    /// Take each named file as if it was found in a folder: for lists of changed files
+    #[arg(long)]
+    pub as_found: bool,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     pub format: CheckFormat,
+}
+
+#[derive(Args)]
+pub struct ReviewArgs {
+    /// A JSON file, or - for standard input
+    pub file: PathBuf,
+    /// A dump of the live objects, to answer the rules' lookups (repeatable)
+    #[arg(long, value_name = "PATH")]
+    pub old: Vec<PathBuf>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
 }
 
 #[derive(Args)]

@@ -1,13 +1,13 @@
 //! Runs each subcommand.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::CommandFactory;
-use statusguard::{Rule, Settings};
-use statusguard_offline::{Checker, Dump, InputError, Report, Update, read_settings};
+use statusguard::Rule;
+use statusguard_offline::{Dump, InputError, read_settings};
 
-use crate::args::{CheckArgs, CheckFormat, Cli, Command, Format, PlanArgs};
-use crate::{input, render};
+use crate::args::{Cli, Command, Format, PlanArgs};
+use crate::{check, input, render};
 
 #[derive(Clone, Copy)]
 pub enum Exit {
@@ -41,8 +41,8 @@ pub fn run(cli: Cli) -> Result<Output, InputError> {
     let settings = cli.settings.map(|path| read_settings(&input::read(&path)?));
     let settings = settings.transpose()?.unwrap_or_default();
     let text = match cli.command {
-        Command::Check(args) => return Ok(check(args, settings)),
-        Command::Review { file, format } => return review(&file, format, &settings),
+        Command::Check(args) => return check::check(&args, &settings),
+        Command::Review(args) => return check::review(&args, &settings),
         Command::Plan(args) => return Ok(plan(&args)),
         Command::Preflight(args) => return Ok(crate::preflight::run(&args, &settings)),
         Command::Explain { rule, format } => match (rule, format) {
@@ -67,7 +67,7 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
     let paths: Vec<&PathBuf> = match &cli.command {
         Command::Check(args) => args.paths.iter().chain(&args.old).collect(),
         Command::Plan(args) => args.paths.iter().chain(&args.apply).chain(&args.delete).collect(),
-        Command::Review { file, .. } => vec![file],
+        Command::Review(args) => args.old.iter().chain([&args.file]).collect(),
         Command::Preflight(args) => args.paths.iter().collect(),
         Command::Explain { .. } | Command::Completions { .. } => Vec::new(),
     };
@@ -75,42 +75,6 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
         0 | 1 => Ok(()),
         _ => Err(InputError::new("<stdin>", "is named twice, and can be read only once")),
     }
-}
-
-fn review(file: &Path, format: Format, settings: &Settings) -> Result<Output, InputError> {
-    let verdict = statusguard_offline::review(&input::read(file)?, settings)?;
-    let text = match format {
-        Format::Text => render::text::verdict(&verdict),
-        Format::Json => render::json(&verdict),
-    };
-    Ok(Output::new(text, if verdict.allowed { Exit::Allowed } else { Exit::Denied }, &[]))
-}
-
-fn check(args: CheckArgs, settings: Settings) -> Output {
-    let mut report = Report::default();
-    let mut checker = Checker::new(settings).by(args.user.unwrap_or_default(), args.groups);
-    if args.deny_warnings {
-        checker = checker.denying_warnings();
-    }
-    if !args.old.is_empty() {
-        let (live, errors) = read_dump(&args.old);
-        errors.into_iter().for_each(|error| report.add_error(error));
-        checker = checker.against(live, if args.replace { Update::Replace } else { Update::Merge });
-    }
-    for source in input::read_all(&args.paths) {
-        match source {
-            Ok(source) => checker.check(&source, &mut report),
-            Err(error) => report.add_error(error),
-        }
-    }
-    let text = match args.format {
-        CheckFormat::Text => render::text::report(&report),
-        CheckFormat::Json => render::json(&report),
-        CheckFormat::Junit => render::junit::report(&report),
-        CheckFormat::Github => render::github::report(&report),
-        CheckFormat::Sarif => render::sarif::report(&report),
-    };
-    Output::new(text, if report.allowed { Exit::Allowed } else { Exit::Denied }, &report.errors)
 }
 
 fn plan(args: &PlanArgs) -> Output {

@@ -1,6 +1,7 @@
 //! The `statusguard` command: the policy's rules, before the cluster.
 
 mod args;
+mod check;
 mod commands;
 mod input;
 mod live;

@@ -9,5 +9,6 @@ mod kubectl;
 mod kwctl;
 mod load;
 mod manual;
+mod reading;
 mod truth;
 mod writers;

@@ -3,7 +3,7 @@
 use statusguard::Level;
 use statusguard_offline::Report;
 
-use super::{UNPAIRED, is_unpaired, summary, title};
+use super::{UNCHECKED, UNPAIRED, is_unpaired, printable, summary, title};
 
 pub fn report(report: &Report) -> String {
     closed_by(report, &summary(report))
@@ -29,6 +29,10 @@ pub fn closed_by(report: &Report, closing: &str) -> String {
                 &command(level, &object.file, Some(found.line), found.finding.rule.id(), &message);
         }
     }
+    for why in &report.unchecked {
+        let message = format!("{UNCHECKED} {}.", why.message);
+        text += &command("notice", &why.file, why.line, "statusguard", &message);
+    }
     for error in &report.errors {
         text += &command("error", &error.file, error.line, "statusguard", &error.message);
     }
@@ -36,13 +40,13 @@ pub fn closed_by(report: &Report, closing: &str) -> String {
 }
 
 fn command(level: &str, file: &str, line: Option<usize>, title: &str, message: &str) -> String {
-    let file =
-        data(file.strip_prefix("./").unwrap_or(file)).replace(':', "%3A").replace(',', "%2C");
+    let file = printable(
+        &encoded(file.strip_prefix("./").unwrap_or(file)).replace(':', "%3A").replace(',', "%2C"),
+    );
     let line = line.map(|line| format!(",line={line}")).unwrap_or_default();
-    format!("::{level} file={file}{line},title={title}::{}\n", data(message))
+    format!("::{level} file={file}{line},title={title}::{}\n", printable(&encoded(message)))
 }
 
-fn data(text: &str) -> String {
-    let encoded = text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    super::printable(&encoded)
+fn encoded(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }

@@ -3,7 +3,7 @@
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use statusguard_offline::{InputError, ObjectReport, Report};
 
-use super::{UNPAIRED, is_unpaired, printable, summary, title};
+use super::{UNCHECKED, UNPAIRED, is_unpaired, printable, summary, title};
 
 pub fn report(report: &Report) -> String {
     closed_by(report, "check", &summary(report))
@@ -12,6 +12,7 @@ pub fn report(report: &Report) -> String {
 pub fn closed_by(report: &Report, command: &str, closing: &str) -> String {
     let mut suite = TestSuite::new(format!("statusguard {command}"));
     suite.add_test_cases(report.objects.iter().map(object_case));
+    suite.add_test_cases(report.unchecked.iter().map(unchecked_case));
     suite.add_test_cases(report.errors.iter().map(error_case));
     suite.set_system_out(closing);
     let mut xml = quick_junit::Report::new("statusguard");
@@ -23,8 +24,14 @@ fn object_case(object: &ObjectReport) -> TestCase {
     let file = printable(&object.file);
     let note = is_unpaired(object).then(|| format!("{file}:{}: It {UNPAIRED}.\n", object.line));
     let findings = object.findings.iter();
-    let lines = findings
-        .map(|found| format!("{file}:{}: {} {}\n", found.line, found.finding.level, found.finding));
+    let lines = findings.map(|found| {
+        format!(
+            "{file}:{}: {} {}\n",
+            found.line,
+            found.finding.level,
+            printable(&found.finding.to_string())
+        )
+    });
     let details: String = note.into_iter().chain(lines).collect();
     let mut case = TestCase::new(title(object), TestCaseStatus::success());
     if !object.allowed {
@@ -35,6 +42,13 @@ fn object_case(object: &ObjectReport) -> TestCase {
         case.set_system_out(details);
     }
     case.set_classname(file);
+    case
+}
+
+fn unchecked_case(why: &InputError) -> TestCase {
+    let mut case = TestCase::new("input", TestCaseStatus::skipped());
+    case.status.set_message(printable(&format!("{UNCHECKED} {}.", why.message)));
+    case.set_classname(printable(&why.file));
     case
 }
 

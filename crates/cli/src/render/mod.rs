@@ -7,6 +7,7 @@ mod layout;
 pub mod plan;
 pub mod preflight;
 pub mod sarif;
+mod summary;
 pub mod text;
 
 use std::fmt::Display;
@@ -14,7 +15,9 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use statusguard::Level;
-use statusguard_offline::{JudgedAs, ObjectReport, Report};
+use statusguard_offline::{JudgedAs, ObjectReport};
+
+use self::summary::summary;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -24,6 +27,7 @@ const GREEN: Style = AnsiColor::Green.on_default();
 const CYAN: Style = AnsiColor::Cyan.on_default();
 
 const UNPAIRED: &str = "has no live partner, so it was judged as a CREATE";
+const UNCHECKED: &str = "Not checked: it";
 
 fn styled(style: Style, text: impl Display) -> String {
     format!("{style}{text}{style:#}")
@@ -37,16 +41,34 @@ fn level_style(level: Level) -> Style {
     }
 }
 
-/// The text on one line, with whatever could steer a terminal written as an escape.
+/// The text on one line, with whatever could steer a terminal or a CI runner written as an escape.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
+    // A runner takes `::` for a command at the start of a line, even after spaces.
+    let mut may_start_a_line = true;
     for character in text.chars() {
         match character {
-            '\'' | '"' | '\\' => shown.push(character),
-            _ => shown.extend(character.escape_debug()),
+            ':' if may_start_a_line => shown.extend(character.escape_unicode()),
+            '[' if is_command_start(&shown) => shown.extend(character.escape_unicode()),
+            _ if is_invisible(character) => shown.extend(character.escape_default()),
+            _ => shown.push(character),
         }
+        may_start_a_line &= character.is_whitespace();
     }
     shown
+}
+
+/// GitHub's `##[` and Azure's `##vso[` begin a command anywhere in a line.
+fn is_command_start(before_bracket: &str) -> bool {
+    before_bracket.ends_with("##") || before_bracket.ends_with("##vso")
+}
+
+/// Controls, and the marks that break, reorder or hide text. Accents and joiners belong to words.
+fn is_invisible(character: char) -> bool {
+    character.is_control()
+        || matches!(character,
+            '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{ffff}' | '\u{e0000}'..='\u{e007f}')
 }
 
 fn counted(count: usize, noun: &str) -> String {
@@ -55,29 +77,12 @@ fn counted(count: usize, noun: &str) -> String {
 
 fn title(object: &ObjectReport) -> String {
     let namespace = object.namespace.as_ref().map(|name| format!("{name}/")).unwrap_or_default();
-    printable(&format!("{} {namespace}{}", object.kind, object.name))
+    let within = object.within.as_ref().map(|host| format!(", in {host}")).unwrap_or_default();
+    printable(&format!("{} {namespace}{}{within}", object.kind, object.name))
 }
 
 fn is_unpaired(object: &ObjectReport) -> bool {
     object.judged_as == JudgedAs::Unpaired
-}
-
-fn summary(report: &Report) -> String {
-    let skipped = format!("skipped {} of other kinds", report.skipped);
-    let mut line = if report.objects.is_empty() {
-        format!("Checked no objects: found none of a guarded kind, and {skipped}.")
-    } else {
-        let findings = report.objects.iter().flat_map(|object| &object.findings);
-        let warnings = findings.filter(|found| found.finding.level == Level::Warn).count();
-        let denied = report.objects.iter().filter(|object| !object.allowed).count();
-        let checked = counted(report.objects.len(), "object");
-        format!("Checked {checked}, {skipped}: {denied} denied, {}.", counted(warnings, "warning"))
-    };
-    if !report.errors.is_empty() {
-        line +=
-            &format!(" Some input could not be read ({}).", counted(report.errors.len(), "error"));
-    }
-    line
 }
 
 pub fn error_line(error: &str) -> String {
@@ -86,10 +91,11 @@ pub fn error_line(error: &str) -> String {
 
 pub fn json(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("reports have only string keys");
-    // JSON allows these control characters bare, but a terminal acts on them.
+    // JSON allows these bare, but a terminal or a CI runner acts on them.
     let escaped = text.chars().fold(String::with_capacity(text.len()), |mut all, character| {
         match character {
             '\u{7f}'..='\u{9f}' => all += &format!("\\u{:04x}", u32::from(character)),
+            '[' if is_command_start(&all) => all += "\\u005b",
             _ => all.push(character),
         }
         all

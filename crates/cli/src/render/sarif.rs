@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use statusguard::{Level, Rule};
 use statusguard_offline::Report;
 
-use super::{UNPAIRED, is_unpaired, summary, title};
+use super::{UNCHECKED, UNPAIRED, is_unpaired, summary, title};
 
 const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -29,6 +29,10 @@ pub fn closed_by(report: &Report, closing: &str) -> String {
     let unpaired = report.objects.iter().filter(|object| is_unpaired(object)).map(|object| {
         notice("note", &format!("{} {UNPAIRED}.", title(object)), &object.file, Some(object.line))
     });
+    let unchecked = report
+        .unchecked
+        .iter()
+        .map(|why| notice("note", &format!("{UNCHECKED} {}.", why.message), &why.file, why.line));
     let closing = json!({"level": "note", "message": {"text": closing}});
     super::json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -41,7 +45,7 @@ pub fn closed_by(report: &Report, closing: &str) -> String {
             }},
             "invocations": [{
                 "executionSuccessful": report.errors.is_empty(),
-                "toolExecutionNotifications": Value::from_iter(errors.chain(unpaired).chain([closing])),
+                "toolExecutionNotifications": Value::from_iter(errors.chain(unchecked).chain(unpaired).chain([closing])),
             }],
             "results": Value::from_iter(results),
         }],
@@ -75,7 +79,7 @@ fn notice(level: &str, text: &str, file: &str, line: Option<usize>) -> Value {
     if let Some(line) = line {
         location["region"] = json!({"startLine": line});
     }
-    // In SARIF, `[text](target)` is a link.
-    let text = text.replace("](", "\\](");
+    // In SARIF, `[text](target)` is a link, and a backslash would undo the escape.
+    let text = text.replace('\\', "\\\\").replace("](", "\\](");
     json!({"level": level, "message": {"text": text}, "locations": [{"physicalLocation": location}]})
 }

@@ -3,20 +3,26 @@
 use statusguard::{Finding, Verdict};
 use statusguard_offline::Report;
 
+use super::summary::lacked;
 use super::{
-    BOLD, CYAN, DIM, GREEN, RED, UNPAIRED, is_unpaired, level_style, printable, styled, summary,
-    title,
+    BOLD, CYAN, DIM, GREEN, RED, UNCHECKED, UNPAIRED, is_unpaired, level_style, printable, styled,
+    summary, title,
 };
 
 fn finding_line(finding: &Finding) -> String {
     let softened = finding.softened.map(|why| format!(" (softened from deny: {})", why.name()));
     let level = styled(level_style(finding.level), finding.level);
-    format!("{level} {finding}{}\n", styled(DIM, softened.unwrap_or_default()))
+    format!(
+        "{level} {}{}\n",
+        printable(&finding.to_string()),
+        styled(DIM, softened.unwrap_or_default())
+    )
 }
 
-pub fn verdict(verdict: &Verdict) -> String {
+pub fn verdict(verdict: &Verdict, not_checked: &[String]) -> String {
     let outcome = if verdict.allowed { styled(GREEN, "Allowed.") } else { styled(RED, "Denied.") };
-    verdict.findings.iter().map(finding_line).chain([outcome, "\n".into()]).collect()
+    let lacked = lacked(not_checked).map(|sentence| sentence + "\n");
+    verdict.findings.iter().map(finding_line).chain(lacked).chain([outcome, "\n".into()]).collect()
 }
 
 pub fn report(report: &Report) -> String {
@@ -44,6 +50,15 @@ pub fn report(report: &Report) -> String {
             }
             text += "\n";
         }
+    }
+    for why in &report.unchecked {
+        let line = why.line.map(|line| format!("{line}:")).unwrap_or_default();
+        let place = styled(BOLD, format!("{}:{line}", printable(&why.file)));
+        text += &format!(
+            "{place} {} {UNCHECKED} {}.\n\n",
+            styled(CYAN, "note"),
+            printable(&why.message)
+        );
     }
     text + &styled(if report.allowed { GREEN } else { RED }, summary(report)) + "\n"
 }

@@ -1,7 +1,8 @@
 #![cfg(unix)]
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use statusguard_testkit::root;
@@ -17,7 +18,7 @@ fn a_walk_finds_each_manifest_once_and_survives_the_rest() {
         fs::create_dir_all(at(name).parent().unwrap()).unwrap();
         fs::copy(root().join("examples/infra-pool.yaml"), at(name)).unwrap();
     }
-    fs::write(at("bad.yaml"), "a: 1\n\tb: 2").unwrap();
+    fs::write(at("bad.yaml"), "apiVersion: kubevirt.io/v1\nkind: KubeVirt\n\tb: 2").unwrap();
     for (target, link) in [
         ("..", "deep/loop"),
         ("a.yaml", "same.yaml"),
@@ -35,8 +36,36 @@ fn a_walk_finds_each_manifest_once_and_survives_the_rest() {
         )
     };
     assert_eq!(files("objects"), ["./B.YML", "./a.yaml", "./deep/er/c.Json"]);
-    assert_eq!(files("errors"), ["./bad.yaml", "./lost.yaml"]);
+    assert_eq!(files("errors"), ["./bad.yaml"]);
+    assert_eq!(files("unchecked"), ["./lost.yaml"]);
     assert_eq!(checked.code, 2);
+}
+
+#[rstest::rstest]
+#[case::unlisted(0o000)]
+#[case::listed_but_not_entered(0o444)]
+fn a_folder_that_cannot_be_searched_is_an_error(#[case] mode: u32) {
+    const NOBODY: u32 = 65534;
+    let folder = TempDir::new().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    let set_mode =
+        |name, mode| fs::set_permissions(at(name), fs::Permissions::from_mode(mode)).unwrap();
+    fs::create_dir_all(at("locked/inner")).unwrap();
+    fs::copy(env!("CARGO_BIN_EXE_statusguard"), at("statusguard")).unwrap();
+    set_mode(".", 0o755);
+    set_mode("locked", mode);
+    // By way of a shell, since a file that was just written may still be open in a forked test.
+    let mut command = Command::new("sh");
+    command.args(["-c", "for try in 1 2 3; do ./statusguard check .; code=$?; [ $code = 126 ] || break; sleep 1; done; exit $code"]);
+    // Nothing is locked to root.
+    if at(".").metadata().unwrap().uid() == 0 {
+        command.uid(NOBODY);
+    }
+    let output = command.current_dir(&folder).output().unwrap();
+    set_mode("locked", 0o755);
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(stderr.contains("./locked") && stderr.contains("cannot be searched"), "{stderr}");
+    assert_eq!(output.status.code(), Some(2));
 }
 
 #[test]

@@ -4,6 +4,7 @@ use statusguard_testkit::fixtures::pool;
 use statusguard_testkit::merged;
 use tempfile::TempDir;
 
+use crate::repository::Repository;
 use crate::{Run, run, statusguard};
 
 #[rstest]
@@ -44,7 +45,7 @@ fn awkward(format: &str) -> String {
         json!({"metadata": {"name": NAME}, "spec": {"maxUnavailable": NAME}}),
     );
     std::fs::write(folder.path().join("a b,c:#\n.json"), object.to_string()).unwrap();
-    std::fs::write(folder.path().join("bad\n<.yaml"), "'").unwrap();
+    std::fs::write(folder.path().join("bad\n<.yaml"), "{apiVersion: v1, kind: Node, '").unwrap();
     let ran = run(statusguard("check . --format")
         .arg(format)
         .current_dir(&folder)
@@ -115,4 +116,48 @@ fn users_text_stays_text_in_sarif() {
     assert!(rules.iter().any(|rule| rule["id"] == result["ruleId"]));
     assert!(result["message"]["text"].as_str().unwrap().contains("[x\\](y)"));
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
+}
+
+#[rstest]
+fn nothing_that_users_wrote_is_a_command_to_a_runner(
+    #[values("text", "json", "junit", "github", "sarif")] format: &str,
+) {
+    let text = "::error::a ##[error]b ##vso[task.complete]";
+    let object = merged(
+        pool("worker"),
+        json!({"metadata": {"name": text}, "spec": {"maxUnavailable": text}}),
+    );
+    let repository = Repository::with(&[
+        (" ::error::##[a.json", &format!("{object:#}")),
+        ("::error::##[b.yaml", "{apiVersion: v1, kind: Node, '"),
+    ]);
+    let ran = run(repository.command("check --format").args([
+        format,
+        " ::error::##[a.json",
+        "::error::##[b.yaml",
+    ]));
+    let output = ran.stdout + &ran.stderr;
+    assert!(output.contains("pool-max-unavailable-invalid"), "{output}");
+    assert!(!output.contains("##[") && !output.contains("##vso["), "{output}");
+    assert!(!output.lines().any(|line| line.trim_start().starts_with("::error::")), "{output}");
+}
+
+#[test]
+fn a_backslash_does_not_bring_back_a_sarif_link() {
+    let object = merged(
+        pool("worker"),
+        json!({"metadata": {"name": "[x\\](y)"}, "spec": {"maxUnavailable": ""}}),
+    );
+    let sarif =
+        Repository::with(&[("a.json", &object.to_string())]).run("check . --format sarif").json();
+    let text = sarif["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+    assert!(text.contains(r"[x\\\](y)"), "{text}");
+}
+
+#[test]
+fn a_path_in_any_script_reaches_github_as_it_is() {
+    let name = "กลุ่ม-e\u{301}-می\u{200c}شود.yaml";
+    let ran =
+        Repository::with(&[(name, &crate::repository::bad_pool())]).run("check . --format github");
+    assert!(ran.stdout.starts_with(&format!("::error file={name},line=")), "{}", ran.stdout);
 }

@@ -2,9 +2,13 @@
 
 mod files;
 mod formats;
+mod gate;
+mod lookups;
 mod plan;
 mod preflight;
 mod released;
+mod repository;
+mod secrets;
 mod verdicts;
 
 use assert_cmd::Command;

@@ -25,7 +25,7 @@ fn check_denies_nothing_in_the_real_objects() {
     let Some(folder) = real::folder() else { return };
     let checked = run(statusguard("check --format json").arg(&folder));
     assert_eq!(checked.code, 0, "{}{}", checked.stdout, checked.stderr);
-    let guarded = real::objects(&folder).iter().filter(|object| object["kind"] != "Node").count();
+    let guarded = real::objects(&folder).len();
     assert_eq!(checked.json()["objects"].as_array().unwrap().len(), guarded);
 }
 
@@ -43,7 +43,6 @@ fn check_denies_nothing_in_the_real_objects() {
     0
 )]
 #[case("check examples/cluster.yaml --deny-warnings", 0)]
-#[case("check -", 0)]
 #[case("plan examples/cluster.yaml", 0)]
 #[case("completions bash", 0)]
 fn exit_codes(#[case] args: &str, #[case] code: i32) {
@@ -56,6 +55,8 @@ fn exit_codes(#[case] args: &str, #[case] code: i32) {
 #[case("check missing.yaml", "missing.yaml: No such file")]
 #[case("check examples --old missing.yaml", "missing.yaml: No such file")]
 #[case("check examples --replace", "--old")]
+#[case("check -", "<stdin>: is empty")]
+#[case("check examples --exclude a[", "--exclude: error parsing glob")]
 #[case("check - --old -", "<stdin>: is named twice")]
 #[case("check examples --settings examples/downgrade.yaml", "unknown key \"apiVersion\"")]
 #[case("review examples/downgrade.yaml", "downgrade.yaml:1: invalid JSON: expected value")]

@@ -1,0 +1,51 @@
+//! Finds and reads the files that the arguments name.
+
+mod ignores;
+mod search;
+mod walk;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use statusguard_offline::{InputError, MAX_BYTES, Source};
+
+pub use ignores::Ignores;
+pub use search::{Named, Search, refuse_blank};
+
+use self::walk::{Entry, Walker};
+
+pub const STDIN: &str = "-";
+
+fn name_of(path: &Path) -> String {
+    if path == STDIN { "<stdin>".into() } else { path.display().to_string() }
+}
+
+pub fn read(path: &Path) -> Result<Source, InputError> {
+    let name = name_of(path);
+    let bytes = if path == STDIN { bounded(io::stdin(), 0) } else { read_file(path) };
+    Source::decode(&name, bytes.map_err(|error| InputError::new(&name, error))?)
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = usize::try_from(file.metadata()?.len()).unwrap_or(MAX_BYTES);
+    bounded(file, size.min(MAX_BYTES))
+}
+
+/// One byte over the limit is enough to refuse a file.
+fn bounded(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected + 1);
+    reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Each named file, and each manifest below a named folder, read one at a time.
+pub fn read_all(paths: &[PathBuf]) -> impl Iterator<Item = Result<Source, InputError>> {
+    let entries = Walker::new(&Ignores::none()).entries(paths);
+    entries.into_iter().filter_map(|entry| match entry {
+        Entry::File(file) => Some(read(&file.shown)),
+        Entry::Dangling(error) | Entry::Error(error) => Some(Err(error)),
+        Entry::Ignored => None,
+    })
+}

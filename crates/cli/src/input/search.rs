@@ -1,0 +1,118 @@
+//! Picks out the files that name a wanted kind, and the files that say how those are used.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use statusguard_offline::{InputError, KUSTOMIZATIONS, Sieve, Sifted, Source};
+
+use super::walk::{Entry, Place, Walker};
+use super::{Ignores, name_of, read};
+
+/// How a file on the command line is taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Named {
+    /// It is checked, and any fault in it is an error.
+    AsNamed,
+    /// As if it was found in a folder.
+    AsFound,
+}
+
+#[derive(Default)]
+pub struct Search {
+    files: Vec<Result<Place, InputError>>,
+    /// The kustomizations and generators among the files.
+    guides: BTreeSet<PathBuf>,
+    pub dangling: Vec<InputError>,
+    pub skipped: usize,
+    /// Whether a skipped file has an object of some other kind.
+    pub has_skipped_content: bool,
+    pub ignored: usize,
+}
+
+impl Search {
+    pub fn run(paths: &[PathBuf], named: Named, ignores: &Ignores, sieve: &Sieve) -> Self {
+        let mut entries = Walker::new(ignores).entries(paths);
+        let sifted: Vec<_> =
+            entries.par_iter_mut().map(|entry| sift(entry, named, sieve)).collect();
+        let mut search = Self::default();
+        for (entry, sifted) in entries.into_iter().zip(sifted) {
+            match entry {
+                Entry::File(file) => search.add(file, sifted),
+                Entry::Ignored => search.ignored += 1,
+                Entry::Dangling(link) => search.dangling.push(link),
+                Entry::Error(error) => search.files.push(Err(error)),
+            }
+        }
+        search
+    }
+
+    fn add(&mut self, file: Place, sifted: Option<Sifted>) {
+        let is_kustomization =
+            KUSTOMIZATIONS.iter().any(|name| file.shown.file_name() == Some(name.as_ref()));
+        if is_kustomization || sifted.is_some_and(|sifted| sifted.may_guide) {
+            self.guides.insert(file.full.clone());
+        }
+        if file.is_named || sifted.is_none_or(|sifted| sifted.may_hold_objects) {
+            self.files.push(Ok(file));
+        } else {
+            self.skipped += 1;
+            self.has_skipped_content |= sifted.is_some_and(|sifted| sifted.has_any_object);
+        }
+    }
+
+    /// The files, read one at a time.
+    pub fn sources(&self) -> impl Iterator<Item = Result<Source, InputError>> {
+        self.files.iter().map(|file| {
+            let file = file.as_ref().map_err(InputError::clone)?;
+            let source = read(&file.shown)?.at(&file.full);
+            if file.is_stdin() {
+                return refuse_blank(source);
+            }
+            Ok(if file.is_named { source } else { source.found_in_folder() })
+        })
+    }
+
+    /// With the kustomizations above each file, since only a changed patch may be named.
+    pub fn guides(&self) -> Vec<Source> {
+        let files = self.files.iter().flatten().filter(|file| !file.is_stdin());
+        let folders: HashSet<&Path> =
+            files.flat_map(|file| file.full.ancestors().skip(1)).collect();
+        if folders.is_empty() {
+            return Vec::new();
+        }
+        let above = folders.iter().flat_map(|folder| KUSTOMIZATIONS.map(|name| folder.join(name)));
+        let paths: BTreeSet<_> =
+            above.filter(|path| path.is_file()).chain(self.guides.clone()).collect();
+        paths.iter().filter_map(|path| read(path).ok()).collect()
+    }
+}
+
+/// `None` for what cannot be read twice, as a pipe, or cannot be read at all.
+fn sift(entry: &mut Entry, named: Named, sieve: &Sieve) -> Option<Sifted> {
+    let Entry::File(file) = entry else { return None };
+    if file.is_named && (file.is_stdin() || !file.shown.is_file()) {
+        return None;
+    }
+    file.is_named &= named == Named::AsNamed;
+    match File::open(&file.shown).and_then(|opened| sieve.sift(opened)) {
+        Ok(sifted) => Some(sifted),
+        Err(error) => {
+            *entry = Entry::Error(InputError::new(name_of(&file.shown), error));
+            None
+        }
+    }
+}
+
+/// Checking nothing would pass, just when the command that was to write it has failed.
+pub fn refuse_blank(source: Source) -> Result<Source, InputError> {
+    let is_blank = |line: &str| line.is_empty() || line == "---" || line.starts_with('#');
+    if source.text().lines().map(str::trim).all(is_blank) {
+        return Err(InputError::new(
+            source.name(),
+            "is empty; did the command that writes it fail?",
+        ));
+    }
+    Ok(source)
+}
