@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use statusguard::{Rule, Settings};
-use statusguard_offline::{Change, Checker, Dump, InputError, Report, Source, Update};
+use statusguard_offline::{Baseline, Change, Checker, Dump, InputError, Report, Source, Update};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 const INPUT: &str = "<input>";
@@ -19,6 +19,14 @@ struct CheckOptions {
     user: String,
     as_groups: Vec<String>,
     deny_warnings: bool,
+    strict: bool,
+    as_manifest: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ReviewOptions {
+    old: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -39,12 +47,17 @@ struct PreflightOptions {
 
 /// The verdict on an admission request.
 #[wasm_bindgen]
-pub fn review(request: &str, settings: &str) -> Result<String, JsError> {
-    let verdict = statusguard_offline::review(
-        &Source::decode(INPUT, request)?,
-        &Settings::from_json(settings)?,
-    )?;
-    Ok(serde_json::to_string(&verdict)?)
+pub fn review(request: &str, settings: &str, options: &str) -> Result<String, JsError> {
+    let (request, settings) = (Source::decode(INPUT, request)?, Settings::from_json(settings)?);
+    let Some(old) = read_options::<ReviewOptions>(options)?.old else {
+        return Ok(serde_json::to_string(&statusguard_offline::review(&request, &settings)?)?);
+    };
+    let old = baseline(&old, &settings)?;
+    Ok(serde_json::to_string(&statusguard_offline::review_against(
+        &request,
+        &settings,
+        old.dump(),
+    )?)?)
 }
 
 /// The report on some manifests.
@@ -52,13 +65,19 @@ pub fn review(request: &str, settings: &str) -> Result<String, JsError> {
 pub fn check(text: &str, options: &str) -> Result<String, JsError> {
     let options: CheckOptions = read_options(options)?;
     let settings = Settings::from_json(&options.settings.to_string())?;
-    let mut checker = Checker::new(settings).by(options.user, options.as_groups);
+    let mut checker = Checker::new(settings.clone()).by(options.user, options.as_groups);
     if options.deny_warnings {
         checker = checker.denying_warnings();
     }
+    if options.strict {
+        checker = checker.strict();
+    }
+    if options.as_manifest {
+        checker = checker.taking_exports_as_manifests();
+    }
     checker = match (options.old, options.replace) {
-        (Some(old), true) => checker.against(dump("<old>", &old)?, Update::Replace),
-        (Some(old), false) => checker.against(dump("<old>", &old)?, Update::Merge),
+        (Some(old), true) => checker.since(baseline(&old, &settings)?, Update::Replace),
+        (Some(old), false) => checker.since(baseline(&old, &settings)?, Update::Merge),
         (None, true) => return Err(JsError::new("options: replace needs old")),
         (None, false) => checker,
     };
@@ -112,6 +131,15 @@ pub fn rules() -> Result<String, JsError> {
 fn read_options<T: DeserializeOwned>(options: &str) -> Result<T, JsError> {
     serde_json::from_value(serde_json::from_str(options)?)
         .map_err(|error| JsError::new(&format!("options: {error}")))
+}
+
+fn baseline(text: &str, settings: &Settings) -> Result<Baseline, JsError> {
+    let (baseline, errors) = Baseline::read([Source::decode("<old>", text)], settings);
+    refuse(&errors)?;
+    if baseline.is_blank() {
+        return Err(JsError::new("<old>: holds no object"));
+    }
+    Ok(baseline)
 }
 
 fn dump(name: &str, text: &str) -> Result<Dump, JsError> {

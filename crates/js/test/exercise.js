@@ -19,6 +19,7 @@ export function exercise(statusguard, { cases, dump, manifest, change, troubled 
     () => check("a: 1\na: 2", { file: "x.yaml" }),
     () => check("", { denyWarning: true }),
     () => check("", { replace: true }),
+    () => check("", { old: "" }),
     () => check("[".repeat(100_000)),
     () => check(`${"- ".repeat(100_000)}a`),
     () => check(["l0: &l0 a", ...levels].join("\n")),

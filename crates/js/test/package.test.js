@@ -41,6 +41,8 @@ const commandVerdicts = cases.map(({ name, settings }) =>
   command(["review", `e2e-tests/cases/${name}.json`, "--settings=-"], JSON.stringify(settings ?? null)),
 );
 
+const rulesAt = ({ findings }, level) => [...new Set(findings.filter((f) => f.level === level).map((f) => f.rule))].sort();
+
 function assertRight(results) {
   assert.deepEqual(results.errors, [
     "<input>:1: invalid JSON: EOF while parsing an object at line 1 column 1",
@@ -49,8 +51,9 @@ function assertRight(results) {
     'settings: unknown key "mod"; did you mean "mode"?',
     "text must be a string, not number",
     'x.yaml:2: duplicate key "a", first on line 1; keep one, or separate documents with ---',
-    "options: unknown field `denyWarning`, expected one of `file`, `settings`, `old`, `replace`, `as`, `asGroups`, `denyWarnings`",
+    "options: unknown field `denyWarning`, expected one of `file`, `settings`, `old`, `replace`, `as`, `asGroups`, `denyWarnings`, `strict`, `asManifest`",
     "options: replace needs old",
+    "<old>: holds no object",
     "<input>:1: is nested over the limit of 100 levels",
     "<input>:1: is nested over the limit of 100 levels",
     "<input>:16: has aliases that expand over the limit of 4 MiB",
@@ -62,8 +65,7 @@ function assertRight(results) {
   ]);
   for (const [index, { name, allowed, deny, warn }] of cases.entries()) {
     const verdict = results.verdicts[index];
-    const at = (level) => [...new Set(verdict.findings.filter((f) => f.level === level).map((f) => f.rule))].sort();
-    assert.deepEqual([verdict.allowed, at("deny"), at("warn")], [allowed, deny, warn], name);
+    assert.deepEqual([verdict.allowed, rulesAt(verdict, "deny"), rulesAt(verdict, "warn")], [allowed, deny, warn], name);
   }
   assert.deepEqual(results.verdicts, commandVerdicts);
   assert.deepEqual(results.fromText, commandVerdicts[0]);
@@ -112,6 +114,25 @@ test("in a browser, after init", async (t) => {
   }, input);
   assert.equal(early, "statusguard is not loaded: await init() first");
   assertRight(results);
+});
+
+test("each scene gets its verdict from its dump, as from the command", async () => {
+  write("scenes.js", 'export * from "statusguard";');
+  const { review, check } = await import(pathToFileURL(join(project, "scenes.js")));
+  const folders = ["e2e-tests/scenes", "e2e-tests/kind-scenes"];
+  const scenes = folders.flatMap((folder) => fs.readdirSync(join(root, folder)).map((name) => `${folder}/${name}`));
+  assert.ok(scenes.length > 50);
+  for (const scene of scenes) {
+    const { allowed, deny, warn, settings } = JSON.parse(read(`${scene}/expected.json`));
+    const options = settings.lookups ? { old: read(`${scene}/cluster.json`) } : {};
+    const verdict = review(read(`${scene}/request.json`), settings, options);
+    assert.deepEqual([verdict.allowed, rulesAt(verdict, "deny"), rulesAt(verdict, "warn")], [allowed, deny, warn], scene);
+    const old = settings.lookups ? [`--old=${scene}/cluster.json`] : [];
+    assert.deepEqual(verdict, command(["review", `${scene}/request.json`, ...old, "--settings=-"], JSON.stringify(settings)));
+  }
+  const scene = "e2e-tests/scenes/pool-created-over-infra";
+  const pool = JSON.stringify(JSON.parse(read(`${scene}/request.json`)).request.object);
+  assert.deepEqual(rulesAt(check(pool, { old: read(`${scene}/cluster.json`) }).objects[0], "deny"), ["pool-overlap"]);
 });
 
 test("the README's example runs", () => {

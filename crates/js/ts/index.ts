@@ -1,5 +1,5 @@
 import { requireLoaded } from "./load.js";
-import type { CheckOptions, Plan, PlanOptions, Preflight, PreflightOptions, Report, RuleInfo, Settings, Verdict } from "./types.js";
+import type { CheckOptions, Plan, PlanOptions, Preflight, PreflightOptions, Report, ReviewOptions, RuleInfo, Settings, Verdict } from "./types.js";
 import * as wasm from "./wasm/statusguard.js";
 
 export { init, init as default } from "./load.js";
@@ -10,9 +10,9 @@ export type * from "./types.js";
  * @param request An object, or its JSON text.
  * @throws Error if it is no admission request, or the settings are invalid.
  */
-export function review(request: object | string, settings?: Settings | null): Verdict {
+export function review(request: object | string, settings?: Settings | null, options?: ReviewOptions): Verdict {
   const text = typeof request === "string" ? request : toJson("request", request);
-  return call(() => wasm.review(text, toJson("settings", settings ?? null))) as Verdict;
+  return call(() => wasm.review(text, toJson("settings", settings ?? null), toJson("options", options ?? {}))) as Verdict;
 }
 
 /**

@@ -45,6 +45,14 @@ export interface Finding {
 export interface Verdict {
   allowed: boolean;
   findings: Finding[];
+  /** With `old`: the kinds that a rule needed and the dump lacks. That rule found nothing. */
+  notChecked?: string[];
+}
+
+/** The flags of `statusguard review`. */
+export interface ReviewOptions {
+  /** A dump of the live objects, in YAML or JSON. It answers the rules' lookups. */
+  old?: string;
 }
 
 /** The flags of `statusguard check`. */
@@ -52,7 +60,7 @@ export interface CheckOptions {
   /** The name to give the text in the report and in errors. */
   file?: string;
   settings?: Settings | null;
-  /** A dump of the live objects: each manifest is judged as an update of its partner. */
+  /** A dump of the live objects, or the earlier manifests: each manifest is judged as an update of its partner, with lookups. */
   old?: string;
   /** Replace the live object, instead of merging the manifest over it. */
   replace?: boolean;
@@ -61,6 +69,10 @@ export interface CheckOptions {
   /** The writer's groups. */
   asGroups?: readonly string[];
   denyWarnings?: boolean;
+  /** Throw for whatever would be left unchecked. */
+  strict?: boolean;
+  /** Judge an export that has a `uid` as a write, not as a stored object. */
+  asManifest?: boolean;
 }
 
 /** A finding, with its line in the text. */
@@ -73,9 +85,12 @@ export interface LocatedFinding extends Finding {
 export interface ObjectReport {
   file: string;
   line: number;
+  /** With `otherKinds`, it may also be any kind that the setting names. */
   kind: Kind;
   name: string;
   namespace?: string;
+  /** The kind and name of the Template, policy or other object that it is embedded in. */
+  within?: string;
   /** `unpaired` is a CREATE, because `old` has no partner for it. */
   judgedAs: "stored" | "create" | "unpaired" | "merge" | "replace";
   allowed: boolean;
@@ -88,6 +103,16 @@ export interface Report {
   objects: ObjectReport[];
   /** How many objects of other kinds were passed over. */
   skipped: number;
+  /** How many files name no guarded kind, and so were not parsed. Only the command has files. */
+  skippedFiles: number;
+  /** How many objects a policy only forbids or looks at. */
+  notWrites: number;
+  /** What holds a guarded kind and could not be judged, such as a template. */
+  unchecked: { file: string; line?: number; message: string }[];
+  /** The kinds that a rule needed and `old` lacks. That rule found nothing. */
+  notChecked: string[];
+  /** How many paths a pattern excluded, and how many findings a comment silenced. */
+  ignored: { paths: number; findings: number };
 }
 
 /** One observation in a status. */
