@@ -49,17 +49,15 @@ fn row(name: &str, args: &[&str], count: usize, objects: impl Fn(usize) -> Vec<V
     );
 }
 
-/// Seconds, and peak resident MiB as Linux last showed it.
 fn measure(args: &[&str], folder: &Path) -> (f64, f64) {
-    let start = Instant::now();
     let mut command = Command::new(built("release/statusguard"));
-    let mut child = command
-        .args(args)
-        .arg("input.yaml")
-        .current_dir(folder)
-        .stdout(Stdio::null())
-        .spawn()
-        .unwrap();
+    measure_program(command.args(args).arg("input.yaml").current_dir(folder), 0)
+}
+
+/// Seconds, and peak resident MiB as Linux last showed it.
+pub fn measure_program(command: &mut Command, exit_code: i32) -> (f64, f64) {
+    let start = Instant::now();
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     let mut peak_kib = f64::NAN;
     while child.try_wait().unwrap().is_none() {
         let status =
@@ -69,6 +67,6 @@ fn measure(args: &[&str], folder: &Path) -> (f64, f64) {
             line.and_then(|line| line.split_whitespace().next()?.parse().ok()).unwrap_or(peak_kib);
         std::thread::sleep(std::time::Duration::from_micros(500));
     }
-    assert!(child.wait().unwrap().success());
+    assert_eq!(child.wait().unwrap().code(), Some(exit_code), "{command:?}");
     (start.elapsed().as_secs_f64(), peak_kib / 1024.0)
 }

@@ -2,6 +2,7 @@
 
 mod command;
 mod config;
+mod gate;
 mod guest;
 mod meter;
 mod server;
@@ -11,11 +12,12 @@ use std::path::PathBuf;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
         ("command", command::run),
+        ("gate", gate::run),
         ("server", server::run),
     ];
     for (name, run) in parts {
