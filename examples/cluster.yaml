@@ -16,6 +16,7 @@ items:
     metadata: {name: worker, resourceVersion: "4102", generation: 3}
     spec:
       configuration: {name: rendered-worker-new}
+      machineConfigSelector: {matchLabels: {machineconfiguration.openshift.io/role: worker}}
       maxUnavailable: 3
       nodeSelector: {matchLabels: {node-role.kubernetes.io/worker: ""}}
     status:

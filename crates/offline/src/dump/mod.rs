@@ -119,11 +119,6 @@ impl Dump {
         self.groups.entry(group.to_owned()).or_default().entry(kind.to_owned()).or_default()
     }
 
-    /// Every object but the pods.
-    pub(crate) fn all(&self) -> impl Iterator<Item = &Live> {
-        self.groups.values().flat_map(BTreeMap::values).flat_map(BTreeMap::values)
-    }
-
     /// The objects of a kind, by name and then namespace.
     pub(crate) fn list(&self, group: &str, kind: &str) -> impl Iterator<Item = &Live> + use<'_> {
         self.objects(group, kind).into_iter().flat_map(BTreeMap::values)
