@@ -4,13 +4,13 @@ SHELL := bash
 .NOTPARALLEL:
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-TOOL_GROUPS := control-plane wasm-bindgen wasm-pack node linters bats opa cargo-fuzz
+TOOL_GROUPS := control-plane wasm-bindgen wasm-pack node linters bats opa cargo-fuzz semver-checks
 export PATH := $(subst bin $(CURDIR),bin:$(CURDIR),$(TOOL_GROUPS:%=$(CURDIR)/.tools/%/bin)):$(PATH)
 NEED := scripts/tools.sh
 WASI_BUILD := scripts/reproducibly.sh cargo build --locked --profile policy --target wasm32-wasip1
 FUZZ_SECONDS ?= 600
 
-.PHONY: push demo test e2e-tests bats npm npm-test lint fmt generate bench fuzz dist release-check clean
+.PHONY: push demo test e2e-tests bats npm npm-test lint semver fmt generate bench fuzz dist release-check clean
 # Cargo knows best when these are out of date.
 .PHONY: policy.wasm annotated-policy.wasm
 
@@ -72,6 +72,10 @@ lint: npm
 	opa check --strict bench/policy.rego
 	opa fmt --fail --list bench/policy.rego
 	npm --prefix crates/js run lint
+
+semver:
+	@$(NEED) semver-checks
+	scripts/semver.sh
 
 fmt:
 	cargo fmt --all
