@@ -11,7 +11,8 @@ host=$(rustc --version --verbose | sed -n 's/^host: //p')
 rm -rf dist
 mkdir dist
 cp annotated-policy.wasm artifacthub-pkg.yml settings.schema.json dist
-tar -czf "dist/statusguard-${version##* }-$host.tar.gz" LICENSE -C "$(dirname "$command")" statusguard
+tar -czf "dist/statusguard-${version##* }-$host.tar.gz" LICENSE -C "$(dirname "$command")" \
+  statusguard kubectl-statusguard
 npm pack --silent --pack-destination dist ./pkg
 
 cd dist

@@ -7,7 +7,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use statusguard::Rule;
 use statusguard::pool::MaxUnavailable;
 
-/// Checks OpenShift and KubeVirt objects with the rules of the statusguard policy, offline.
+use crate::live::LiveArgs;
+use crate::preflight::PreflightArgs;
+
+/// Checks OpenShift and KubeVirt objects with the rules of the statusguard policy.
 #[derive(Parser)]
 #[command(
     name = "statusguard",
@@ -31,7 +34,7 @@ pub enum Command {
     /// Show where each pool's update stands, or what a change would reboot
     Plan(PlanArgs),
     /// Say whether an update of the cluster would start now, and finish
-    Preflight(crate::preflight::PreflightArgs),
+    Preflight(PreflightArgs),
     /// List the rules, or explain one
     Explain {
         /// A rule id, such as status-via-main
@@ -48,15 +51,16 @@ pub enum Command {
 }
 
 #[derive(Args)]
+#[command(group = clap::ArgGroup::new("baseline").args(["old", "live"]))]
 pub struct CheckArgs {
     /// Files, folders, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// A dump of the live objects, or a checkout of the base branch: judge each manifest as an update of its partner, with lookups (repeatable)
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", conflicts_with = "LiveArgs")]
     pub old: Vec<PathBuf>,
     /// Replace the live object with the manifest, instead of merging the manifest over it
-    #[arg(long, requires = "old")]
+    #[arg(long, requires = "baseline")]
     pub replace: bool,
     /// The writer's name [default: an ordinary user]
     #[arg(long = "as", value_name = "USER", value_parser = NonEmptyStringValueParser::new())]
@@ -82,6 +86,8 @@ pub struct CheckArgs {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     pub format: CheckFormat,
+    #[command(flatten)]
+    pub cluster: LiveArgs,
 }
 
 #[derive(Args)]
@@ -100,7 +106,7 @@ pub struct ReviewArgs {
 #[command(group = clap::ArgGroup::new("change").multiple(true))]
 pub struct PlanArgs {
     /// Files, folders, or - for standard input, with the pools, nodes and MachineConfigs
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(value_name = "PATH", required_unless_present = "live", conflicts_with = "LiveArgs")]
     pub paths: Vec<PathBuf>,
     /// Plan the change of applying these manifests (repeatable)
     #[arg(long, value_name = "PATH", group = "change")]
@@ -120,6 +126,8 @@ pub struct PlanArgs {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     pub format: PlanFormat,
+    #[command(flatten)]
+    pub cluster: LiveArgs,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]

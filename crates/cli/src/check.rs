@@ -1,14 +1,16 @@
 //! `check` and `review`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use statusguard::Settings;
 use statusguard::lookup::Query;
-use statusguard_offline::{Baseline, Checker, InputError, Report, Sieve, Update};
+use statusguard_offline::{Baseline, Checker, InputError, PartnerPlace, Report, Sieve, Update};
 
 use crate::args::{CheckArgs, CheckFormat, Format, ReviewArgs};
 use crate::commands::{Exit, Output};
 use crate::input::{self, Ignores, Named, Search};
+use crate::live::{self, Cluster};
 use crate::render;
 
 pub fn check(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> {
@@ -19,12 +21,24 @@ pub fn check(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError
     if !args.old.is_empty() {
         let (baseline, errors) = read_baseline(&args.old, &args.exclude, settings)?;
         errors.into_iter().for_each(|error| report.add_error(error));
-        checker =
-            checker.since(baseline, if args.replace { Update::Replace } else { Update::Merge });
+        checker = checker.since(baseline, update(args));
+    }
+    if !args.old.is_empty() || args.cluster.live {
         sieve = with_lookups(sieve);
     }
     let search = Search::run(&args.paths, named, &ignores, &sieve);
-    checker.check_all(search.sources(), &search.guides(), &mut report);
+    if args.cluster.live {
+        // Standard input can be read only once, and the manifests say what to fetch.
+        let (sources, guides) = (Vec::from_iter(search.sources()), search.guides());
+        let mut cluster = Cluster::connect(&args.cluster, settings)?;
+        let places = checker.partner_places(sources.iter().flatten(), &guides);
+        cluster.read_partners(&places)?;
+        note_unseen_partners(&cluster, &places, &checker, &mut report);
+        checker = checker.against(cluster.dump, update(args));
+        checker.check_all(sources, &guides, &mut report);
+    } else {
+        checker.check_all(search.sources(), &search.guides(), &mut report);
+    }
     (report.skipped_files, report.ignored.paths) = (search.skipped, search.ignored);
     search.dangling.into_iter().for_each(|link| checker.leave_unchecked(link, &mut report));
     let text = match args.format {
@@ -35,6 +49,27 @@ pub fn check(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError
         CheckFormat::Sarif => render::sarif::report(&report),
     };
     Ok(Output::new(text, if report.allowed { Exit::Allowed } else { Exit::Denied }, &report.errors))
+}
+
+fn update(args: &CheckArgs) -> Update {
+    if args.replace { Update::Replace } else { Update::Merge }
+}
+
+/// Those manifests are judged as new, which must not pass for having been compared.
+fn note_unseen_partners(
+    cluster: &Cluster,
+    places: &BTreeSet<PartnerPlace>,
+    checker: &Checker,
+    report: &mut Report,
+) {
+    for unread in &cluster.unread {
+        let kind = &unread.listing.kind;
+        if places.iter().any(|place| place.kind == *kind) {
+            report.not_checked.push(kind.clone());
+            let why = format!("shows no {kind} to compare with: {}", unread.why());
+            checker.leave_unchecked(InputError::new(live::SOURCE_NAME, why), report);
+        }
+    }
 }
 
 fn checker(args: &CheckArgs, settings: &Settings) -> Checker {

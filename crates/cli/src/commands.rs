@@ -6,8 +6,8 @@ use clap::CommandFactory;
 use statusguard::Rule;
 use statusguard_offline::{Dump, InputError, read_settings};
 
-use crate::args::{Cli, Command, Format, PlanArgs};
-use crate::{check, input, render};
+use crate::args::{Cli, Command, Format};
+use crate::{check, input, plan, preflight, render};
 
 #[derive(Clone, Copy)]
 pub enum Exit {
@@ -43,8 +43,8 @@ pub fn run(cli: Cli) -> Result<Output, InputError> {
     let text = match cli.command {
         Command::Check(args) => return check::check(&args, &settings),
         Command::Review(args) => return check::review(&args, &settings),
-        Command::Plan(args) => return Ok(plan(&args)),
-        Command::Preflight(args) => return Ok(crate::preflight::run(&args, &settings)),
+        Command::Plan(args) => return plan::run(&args, &settings),
+        Command::Preflight(args) => return Ok(preflight::run(&args, &settings)),
         Command::Explain { rule, format } => match (rule, format) {
             (Some(rule), Format::Text) => render::explain::one(rule, &settings),
             (Some(rule), Format::Json) => render::json(&rule.info()),
@@ -75,11 +75,6 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
         0 | 1 => Ok(()),
         _ => Err(InputError::new("<stdin>", "is named twice, and can be read only once")),
     }
-}
-
-fn plan(args: &PlanArgs) -> Output {
-    let (dump, errors) = read_dump(&args.paths);
-    crate::plan::run(args, &dump, errors)
 }
 
 pub fn read_dump(paths: &[PathBuf]) -> (Dump, Vec<InputError>) {

@@ -1,18 +1,25 @@
 //! Runs `plan`.
 
+use statusguard::Settings;
 use statusguard_offline::{Change, Dump, InputError, Plan, Update};
 
 use crate::args::{PlanArgs, PlanFormat};
-use crate::commands::{Exit, Output};
+use crate::commands::{Exit, Output, read_dump};
+use crate::live::Cluster;
 use crate::{input, render};
 
-pub fn run(args: &PlanArgs, dump: &Dump, dump_errors: Vec<InputError>) -> Output {
-    let mut plan = if args.apply.is_empty() && args.delete.is_empty() {
-        dump.plan(&args.max_unavailable)
+pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
+    let mut plan = if args.cluster.live {
+        let cluster = read_cluster(args, settings)?;
+        let mut plan = plan(args, &cluster.dump);
+        plan.not_checked = cluster.unread_kinds();
+        plan
     } else {
-        plan_change(args, dump)
+        let (dump, errors) = read_dump(&args.paths);
+        let mut plan = plan(args, &dump);
+        plan.errors.splice(..0, errors);
+        plan
     };
-    plan.errors.splice(..0, dump_errors);
     let gated = plan.change.as_ref().filter(|_| args.fail_on_reboot);
     let exit = match gated.map(|change| change.reboots) {
         Some(Some(true)) => Exit::Denied,
@@ -28,7 +35,26 @@ pub fn run(args: &PlanArgs, dump: &Dump, dump_errors: Vec<InputError>) -> Output
         PlanFormat::Json => render::json(&plan),
         PlanFormat::Markdown => render::plan::markdown(&plan),
     };
-    Output::new(text, exit, &plan.errors)
+    Ok(Output::new(text, exit, &plan.errors))
+}
+
+fn has_change(args: &PlanArgs) -> bool {
+    !args.apply.is_empty() || !args.delete.is_empty()
+}
+
+fn read_cluster(args: &PlanArgs, settings: &Settings) -> Result<Cluster, InputError> {
+    let mut cluster = Cluster::connect(&args.cluster, settings)?;
+    cluster.read_kinds(&["MachineConfigPool"])?;
+    cluster.require("MachineConfigPool")?;
+    cluster.read_kinds(&["Node", "MachineOSConfig", "ClusterVersion"])?;
+    if has_change(args) {
+        cluster.read_kinds(&["MachineConfig", "MachineConfiguration"])?;
+    }
+    Ok(cluster)
+}
+
+fn plan(args: &PlanArgs, dump: &Dump) -> Plan {
+    if has_change(args) { plan_change(args, dump) } else { dump.plan(&args.max_unavailable) }
 }
 
 fn plan_change(args: &PlanArgs, dump: &Dump) -> Plan {

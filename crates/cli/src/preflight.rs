@@ -66,7 +66,7 @@ fn of_cluster(
     args: &PreflightArgs,
     settings: &Settings,
 ) -> Result<(Preflight, Vec<Unread>), InputError> {
-    let mut cluster = Cluster::connect(&args.cluster)?;
+    let mut cluster = Cluster::connect(&args.cluster, settings)?;
     cluster.read_kinds(&["ClusterVersion"])?;
     cluster.require("ClusterVersion")?;
     cluster.read_kinds(&LIVE_KINDS)?;
@@ -80,7 +80,9 @@ fn of_cluster(
     }
     let mut preflight = cluster.dump.preflight(args.to.as_deref(), settings);
     // The dump cannot tell that only some namespaces showed their pods.
-    if cluster.require("Pod").is_err() && !preflight.not_checked.contains(&"Pod") {
+    if cluster.unread_kinds().iter().any(|kind| kind == "Pod")
+        && !preflight.not_checked.contains(&"Pod")
+    {
         preflight.not_checked.push("Pod");
     }
     Ok((preflight, cluster.unread))

@@ -34,8 +34,8 @@ mod sieve;
 mod source;
 
 pub use check::{
-    Baseline, Checker, Ignored, JudgedAs, KUSTOMIZATIONS, LocatedFinding, ObjectReport, Report,
-    Update,
+    Baseline, Checker, Ignored, JudgedAs, KUSTOMIZATIONS, LocatedFinding, ObjectReport,
+    PartnerPlace, Report, Update,
 };
 pub use dump::{Dump, DumpKind};
 pub use error::InputError;

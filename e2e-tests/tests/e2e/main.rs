@@ -7,6 +7,7 @@ mod eviction;
 mod guest;
 mod kubectl;
 mod kwctl;
+mod live;
 mod load;
 mod manual;
 mod reading;

@@ -134,7 +134,7 @@ fn exempting_a_namespace_or_an_object() {
 #[test]
 fn the_readme_offline_use_and_getting_out() {
     let (cluster, _webhook) = guarded_cluster("deploy");
-    for page in ["README.md", "docs/offline.md", "docs/break-glass.md"] {
+    for page in ["README.md", "docs/offline.md", "docs/preflight.md", "docs/break-glass.md"] {
         run_page(&cluster, page);
     }
     assert_eq!(cluster.stored(&pool("worker"))["status"]["degradedMachineCount"], 1);

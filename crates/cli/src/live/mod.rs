@@ -2,102 +2,27 @@
 
 mod args;
 mod kubeconfig;
+mod listing;
+mod partners;
 mod progress;
 mod server;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use statusguard_offline::{Dump, DumpKind, InputError, Source};
+use statusguard::Settings;
+use statusguard_offline::{Dump, InputError, Source};
 
 pub use args::LiveArgs;
+use listing::encoded;
+pub use listing::{Listing, Unread};
 use progress::Progress;
 pub use server::Refusal;
 use server::Server;
 
 /// What reports call the file that a live object is in.
-const SOURCE_NAME: &str = "<cluster>";
-const PAGE: usize = 500;
-/// A rendered MachineConfig, or a CRD, can take most of a megabyte.
-const PAGE_OF_LARGE: usize = 50;
-const NOT_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
-
-/// Some objects of one kind.
-#[derive(Clone)]
-pub struct Listing {
-    pub group: String,
-    pub version: String,
-    pub kind: String,
-    pub plural: String,
-    /// `None` is every namespace.
-    pub namespace: Option<String>,
-    pub field_selector: Option<String>,
-}
-
-impl Listing {
-    /// Every object of the [`DumpKind`] with this name.
-    pub fn of(kind: &str) -> Self {
-        let kind = DumpKind::named(kind).expect("the command names only kinds that a dump keeps");
-        Self {
-            group: kind.group.into(),
-            version: kind.version.into(),
-            kind: kind.name.into(),
-            plural: kind.plural.into(),
-            namespace: None,
-            field_selector: None,
-        }
-    }
-
-    /// Such as `machineconfigpools.machineconfiguration.openshift.io in namespace apps`.
-    fn title(&self) -> String {
-        let group = if self.group.is_empty() { String::new() } else { format!(".{}", self.group) };
-        let namespace = self.namespace.as_ref().map(|name| format!(" in namespace {name}"));
-        format!("{}{group}{}", self.plural, namespace.unwrap_or_default())
-    }
-
-    fn first_page(&self) -> String {
-        let mut path = api_path(&self.group, &self.version);
-        if let Some(namespace) = &self.namespace {
-            path += &format!("/namespaces/{}", encoded(namespace));
-        }
-        let is_large = matches!(self.kind.as_str(), "MachineConfig" | "CustomResourceDefinition");
-        path += &format!(
-            "/{}?limit={}",
-            encoded(&self.plural),
-            if is_large { PAGE_OF_LARGE } else { PAGE }
-        );
-        if let Some(selector) = &self.field_selector {
-            path += &format!("&fieldSelector={}", encoded(selector));
-        }
-        path
-    }
-}
-
-fn api_path(group: &str, version: &str) -> String {
-    match group {
-        "" => format!("/api/{}", encoded(version)),
-        _ => format!("/apis/{}/{}", encoded(group), encoded(version)),
-    }
-}
-
-fn encoded(text: &str) -> PercentEncode<'_> {
-    utf8_percent_encode(text, NOT_IN_NAME)
-}
-
-/// A listing that the cluster did not answer.
-pub struct Unread {
-    pub listing: Listing,
-    pub refusal: Refusal,
-}
-
-impl Unread {
-    pub fn why(&self) -> String {
-        match self.refusal {
-            Refusal::NotServed => format!("the cluster does not serve {}", self.listing.title()),
-            Refusal::Forbidden => format!("you may not list {}", self.listing.title()),
-        }
-    }
-}
+pub const SOURCE_NAME: &str = "<cluster>";
 
 #[derive(Deserialize)]
 struct Page {
@@ -119,12 +44,12 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn connect(args: &LiveArgs) -> Result<Self, InputError> {
+    pub fn connect(args: &LiveArgs, settings: &Settings) -> Result<Self, InputError> {
         let (server, progress) = (Server::new(args)?, Progress::start());
-        Ok(Self { server, progress, dump: Dump::default(), unread: Vec::new() })
+        Ok(Self { server, progress, dump: Dump::under(settings), unread: Vec::new() })
     }
 
-    /// Adds every object of each [`DumpKind`] with one of these names.
+    /// Adds every object of the kinds with these names, which a dump always keeps.
     pub fn read_kinds(&mut self, kinds: &[&str]) -> Result<(), InputError> {
         kinds.iter().try_for_each(|kind| self.read(Listing::of(kind)))
     }
@@ -137,6 +62,12 @@ impl Cluster {
             }
             None => Ok(()),
         }
+    }
+
+    /// The kinds that the cluster did not show, wholly or in part.
+    pub fn unread_kinds(&self) -> Vec<String> {
+        let kinds = self.unread.iter().map(|unread| unread.listing.kind.clone());
+        Vec::from_iter(BTreeSet::from_iter(kinds))
     }
 
     pub fn read(&mut self, listing: Listing) -> Result<(), InputError> {

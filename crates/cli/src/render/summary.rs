@@ -44,6 +44,8 @@ fn outcome(report: &Report) -> String {
 pub fn lacked(kinds: &[String]) -> Option<String> {
     let names = kinds.join(", ");
     (!kinds.is_empty()).then(|| {
-        format!("Some rules were silent, because --old lacks objects of these kinds: {names}.")
+        format!(
+            "Some rules were silent, because --old or --live shows none of these kinds: {names}."
+        )
     })
 }

@@ -57,7 +57,7 @@ impl Baseline {
         sources: impl IntoIterator<Item = Result<Source, InputError>>,
         settings: &Settings,
     ) -> (Self, Vec<InputError>) {
-        let mut baseline = Self { is_blank: true, ..Self::default() };
+        let mut baseline = Self { dump: Dump::under(settings), is_blank: true, ..Self::default() };
         let (contents, mut errors) = (Contents::new(settings, &[]), Vec::new());
         for source in sources {
             match source {
@@ -84,7 +84,9 @@ impl Baseline {
         self.is_blank &= matches!(&entry, Entry::Other(other) if other.kind().is_empty());
         match entry {
             Entry::Other(manifest) => self.dump.add(source.name(), manifest),
-            Entry::Write(write) if write.is_stored() => self.add_stored(source, write.manifest),
+            Entry::Write(write) if write.is_stored() => {
+                self.dump.add(source.name(), write.manifest)
+            }
             // What a hub's stored policy asks of other clusters says nothing of the hub.
             Entry::Write(write) if write.host.as_ref().is_some_and(|host| host.is_stored) => Ok(()),
             Entry::Write(Write { manifest, host, .. }) => {
@@ -99,15 +101,6 @@ impl Baseline {
             Entry::Error(error) => Err(error),
             Entry::NoWrite | Entry::Foreign | Entry::Unchecked(_) => Ok(()),
         }
-    }
-
-    fn add_stored(&mut self, source: &Source, manifest: Manifest) -> Result<(), InputError> {
-        if manifest.guarded_kind().is_some() {
-            return self.dump.add(source.name(), manifest);
-        }
-        // A dump would drop a kind that only `otherKinds` names.
-        self.dump.put(Live { file: source.name().to_owned(), manifest });
-        Ok(())
     }
 
     /// The object that a manifest in `file` would update. `rivals` are all the checked files that

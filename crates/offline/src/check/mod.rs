@@ -14,6 +14,7 @@ mod quote;
 mod report;
 mod request;
 mod run;
+mod wanted;
 mod write;
 
 use std::borrow::Borrow;
@@ -23,6 +24,7 @@ use statusguard::Settings;
 pub use baseline::Baseline;
 pub use guides::KUSTOMIZATIONS;
 pub use report::{Ignored, JudgedAs, LocatedFinding, ObjectReport, Report};
+pub use wanted::PartnerPlace;
 
 use self::arrivals::Arrivals;
 use self::contents::Contents;

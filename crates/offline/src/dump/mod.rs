@@ -6,6 +6,8 @@ mod pod;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use statusguard::Settings;
+
 pub use kinds::DumpKind;
 pub(crate) use pod::Pod;
 
@@ -32,6 +34,8 @@ pub struct Dump {
     groups: BTreeMap<String, BTreeMap<String, Objects>>,
     /// By namespace, then name.
     pods: BTreeMap<String, BTreeMap<String, Pod>>,
+    /// They may name other kinds to keep.
+    settings: Settings,
 }
 
 /// By name and namespace.
@@ -44,6 +48,11 @@ pub(crate) struct Live {
 }
 
 impl Dump {
+    /// An empty dump that also keeps the kinds that the `otherKinds` setting names.
+    pub fn under(settings: &Settings) -> Self {
+        Self { settings: settings.clone(), ..Self::default() }
+    }
+
     /// Adds a file's objects, and returns what is wrong with the rest of it.
     #[must_use]
     pub fn read(&mut self, source: &Source) -> Vec<InputError> {
@@ -65,21 +74,18 @@ impl Dump {
         self.objects(group, kind).is_some()
     }
 
-    /// Whether [`Self::read`] keeps objects of this kind.
-    pub(crate) fn keeps(&self, group: &str, kind: &str) -> bool {
-        DumpKind::find(group, kind).is_some()
-    }
-
     /// A must-gather has some objects twice, read moments apart. The later copy counts.
     pub(crate) fn add(&mut self, file: &str, manifest: Manifest) -> Result<(), InputError> {
-        if !self.keeps(manifest.group(), manifest.kind()) {
-            return Ok(());
-        }
-        if (manifest.group(), manifest.kind()) == ("", "Pod") {
+        let (group, kind) = (manifest.group(), manifest.kind());
+        let is_pod = (group, kind) == ("", "Pod");
+        if is_pod {
             self.add_pod(&manifest);
+        }
+        let is_always_whole = !is_pod && DumpKind::find(group, kind).is_some();
+        if !is_always_whole && !self.settings.judges(group, kind) {
             return Ok(());
         }
-        let objects = self.objects_mut(manifest.group(), manifest.kind());
+        let objects = self.objects_mut(group, kind);
         let entry = objects.entry(key(&manifest));
         let new = Live { file: file.to_owned(), manifest };
         match entry {

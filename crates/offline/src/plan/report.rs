@@ -23,6 +23,9 @@ pub struct Plan {
     /// In the plan of a change, what it does to the cluster as a whole.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<ChangePlan>,
+    /// The kinds that a live cluster did not show.
+    #[serde(rename = "notChecked", skip_serializing_if = "Vec::is_empty")]
+    pub not_checked: Vec<String>,
 }
 
 /// An update of the cluster that has not finished. It gives the pools new targets near its end.

@@ -120,5 +120,11 @@ pub fn warnings(plan: &Plan) -> Vec<String> {
         let hint = "The input has no Nodes, so every pool looks empty. Add the output of oc get nodes -o yaml.";
         warnings.push(hint.into());
     }
+    if !plan.not_checked.is_empty() {
+        let kinds = plan.not_checked.join(", ");
+        warnings.push(format!(
+            "Not checked, because the cluster lacks these kinds or you may not list them: {kinds}."
+        ));
+    }
     warnings
 }

@@ -17,7 +17,9 @@ use clap::Parser;
 use crate::args::Cli;
 use crate::commands::{Exit, Output};
 
-fn main() -> ExitCode {
+/// Runs the command with this process's arguments. It is no API: only the two binaries call it.
+#[doc(hidden)]
+pub fn main() -> ExitCode {
     let Output { text, mut errors, mut exit } =
         commands::run(Cli::parse()).unwrap_or_else(Output::from);
     // anstream drops the colour unless this is a terminal, and under NO_COLOR.

@@ -1,0 +1,5 @@
+//! The `statusguard` command.
+
+fn main() -> std::process::ExitCode {
+    statusguard_cli::main()
+}

@@ -1,0 +1,46 @@
+//! What a check needs to read from a cluster.
+
+use std::collections::BTreeSet;
+
+use super::Checker;
+use super::contents::{Contents, Entry};
+use crate::Source;
+
+/// Where the partner of a manifest would be.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct PartnerPlace {
+    /// The API group. The core group is empty.
+    pub group: String,
+    /// The kind.
+    pub kind: String,
+    /// The API version.
+    pub version: String,
+    /// The namespace, if the manifest has one.
+    pub namespace: Option<String>,
+}
+
+impl Checker {
+    /// Where to look for the partners of the manifests that [`Self::check_all`] would judge.
+    pub fn partner_places<'s>(
+        &self,
+        sources: impl IntoIterator<Item = &'s Source>,
+        guides: &[Source],
+    ) -> BTreeSet<PartnerPlace> {
+        let (contents, mut places) = (Contents::new(&self.settings, guides), BTreeSet::new());
+        for source in sources {
+            contents.each(source, &mut |entry| {
+                if let Entry::Write(write) = entry {
+                    let manifest = &write.manifest;
+                    places.insert(PartnerPlace {
+                        group: manifest.group().to_owned(),
+                        kind: manifest.kind().to_owned(),
+                        version: manifest.version().to_owned(),
+                        namespace: manifest.namespace().map(str::to_owned),
+                    });
+                }
+            });
+        }
+        places
+    }
+}
