@@ -5,6 +5,7 @@ mod config;
 mod gate;
 mod guest;
 mod meter;
+mod preflight;
 mod server;
 mod workloads;
 
@@ -12,12 +13,13 @@ use std::path::PathBuf;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
         ("command", command::run),
         ("gate", gate::run),
+        ("preflight", preflight::run),
         ("server", server::run),
     ];
     for (name, run) in parts {
