@@ -279,6 +279,9 @@ fn desired_may_name_a_release_in_part(#[case] desired: Value) {
 fn stored_desired_needs_only_an_entry_and_only_with_a_history() {
     assert_finds(Write::audit(at("4.18.9", "4.18.5")), "version-desired");
     assert_finds(Write::audit(at("4.18.9", "")), "");
+    let wiped = |entries| merged(at("4.18.5", entries), json!({"status": {"desired": null}}));
+    assert_finds(Write::audit(wiped("4.18.5")), "version-desired");
+    assert_finds(Write::audit(wiped("4.18.5?")), "");
     assert_finds(
         report(at("4.18.5", ""), json!({"desired": release("4.18.9")})),
         "version-desired",

@@ -8,7 +8,9 @@ use crate::finding::Fault;
 use crate::inspection::Inspection;
 use crate::reader::Records;
 use crate::route::Action;
-use crate::version::release::{Obstacle, ReleaseId, Visit, is_refusal, obstacle_to_desired};
+use crate::version::release::{
+    Obstacle, ReleaseId, Visit, is_refusal, newest_completed, obstacle_to_desired,
+};
 
 const DESIRED: &str = "status.desired";
 
@@ -76,7 +78,9 @@ fn stored_desired(desired: &ReleaseId<'_>, history: &Records<Visit<'_>>) -> Opti
         return None;
     }
     let problem = if desired.is_empty() {
-        format!("{DESIRED} is empty, though there is a history")
+        // Before anything has run, the history may hold only a request.
+        let completed = newest_completed(&history.readable)?;
+        format!("{DESIRED} is empty, though the cluster has completed {completed}")
     } else {
         format!("{DESIRED} ({desired}) {}", obstacle(desired, history, None)?)
     };
