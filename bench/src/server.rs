@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use statusguard::Settings;
-use statusguard_e2e::{Process, artifact, free_port, optional_program, policy_server, wait_until};
+use statusguard_e2e::{Process, Served, free_port, optional_program, policy_server, wait_until};
 use statusguard_testkit::cases::{self, Outcome};
 use statusguard_testkit::root;
 use tempfile::TempDir;
@@ -23,14 +23,14 @@ pub fn run() {
         return;
     };
     let (folder, port, opa_port) = (TempDir::new().unwrap(), free_port(), free_port());
-    let mut policies = vec![("ours", artifact("annotated-policy.wasm"), json!({}))];
+    let mut policies = vec![Served::new("ours", json!({}))];
     for name in ["floor", "stock"] {
         let module = folder.path().join(format!("{name}.wasm"));
         std::fs::write(&module, xtask::annotated(std::fs::read(baseline(name)).unwrap()).unwrap())
             .unwrap();
-        policies.push((name, module, json!({})));
+        policies.push(Served { module, ..Served::new(name, json!({})) });
     }
-    let _policy_server = policy_server(&policies, port, None, folder.path());
+    let _policy_server = policy_server(&policies, port, None, None, folder.path());
     let (address, rego) =
         (format!("--addr=127.0.0.1:{opa_port}"), root().join("bench/policy.rego"));
     let args = [

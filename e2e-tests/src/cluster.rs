@@ -16,7 +16,7 @@ const TOKEN: &str = "test-token";
 
 /// A control plane. Dropping it stops both servers and removes their data.
 pub struct Cluster {
-    _api_server: Process,
+    api_server: Option<Process>,
     _etcd: Process,
     folder: TempDir,
 }
@@ -35,7 +35,7 @@ impl Cluster {
         let (etcd_url, port) = (format!("http://127.0.0.1:{}", free_port()), free_port());
         let cluster = Self {
             _etcd: start_etcd(folder.path(), &etcd_url),
-            _api_server: start_api_server(folder.path(), &etcd_url, port),
+            api_server: Some(start_api_server(folder.path(), &etcd_url, port)),
             folder,
         };
         // On OpenShift this group is bound to cluster-admin.
@@ -62,6 +62,20 @@ impl Cluster {
     /// The file that lets a client in as the admin.
     pub fn kubeconfig(&self) -> PathBuf {
         self.folder.path().join("kubeconfig")
+    }
+
+    /// A file that lets a client in as a service account, which must exist.
+    pub fn kubeconfig_of(&self, namespace: &str, account: &str) -> PathBuf {
+        let token = self.kubectl("create token --namespace").arg(namespace).arg(account).succeed();
+        let admins = std::fs::read_to_string(self.kubeconfig()).unwrap();
+        let path = self.folder.path().join(format!("{namespace}.{account}.kubeconfig"));
+        std::fs::write(&path, admins.replace(TOKEN, token.stdout.trim())).unwrap();
+        path
+    }
+
+    /// Kills the API server, and leaves the files.
+    pub fn stop_api_server(&mut self) {
+        self.api_server = None;
     }
 
     /// The API server's audit log.
@@ -145,6 +159,13 @@ impl Cluster {
     /// Registers the webhook as Kubewarden's controller would for a ClusterAdmissionPolicy, and
     /// waits until it answers.
     pub fn register_policy(&self, webhook: &Webhook, policy: &Value) {
+        self.configure_webhook(webhook, policy);
+        let guards_pools = policy["spec"]["rules"].to_string().contains("machineconfigpools");
+        self.wait_for_guard(if guards_pools { pool("probe") } else { kubevirt("VirtualMachine") });
+    }
+
+    /// The same, without waiting. The API server takes up configurations in order.
+    pub fn configure_webhook(&self, webhook: &Webhook, policy: &Value) {
         let (spec, name) = (&policy["spec"], policy["metadata"]["name"].as_str().unwrap());
         let phase = if spec["mutating"] == true { "Mutating" } else { "Validating" };
         let configuration = json!({
@@ -153,9 +174,10 @@ impl Cluster {
             "metadata": {"name": format!("clusterwide-{name}")},
             "webhooks": [{
                 "name": format!("clusterwide-{name}.kubewarden.admission"),
-                "clientConfig": webhook.client_config(),
+                "clientConfig": webhook.client_config(name),
                 "rules": spec["rules"],
                 "matchConditions": spec["matchConditions"],
+                "namespaceSelector": spec["namespaceSelector"],
                 "failurePolicy": spec["failurePolicy"].as_str().unwrap_or("Ignore"),
                 "timeoutSeconds": spec["timeoutSeconds"],
                 "sideEffects": "None",
@@ -163,8 +185,6 @@ impl Cluster {
             }],
         });
         self.kubectl("apply").manifest(&configuration).succeed();
-        let guards_pools = spec["rules"].to_string().contains("machineconfigpools");
-        self.wait_for_guard(if guards_pools { pool("probe") } else { kubevirt("VirtualMachine") });
     }
 
     /// Waits until a dry run that creates `object` with its status reaches the webhook.

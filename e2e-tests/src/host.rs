@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use wapc::{WapcHost, WasiParams};
 use wasmtime_provider::{WasmtimeEngineProviderBuilder, WasmtimeEngineProviderPre};
 
+use crate::HostCalls;
+
 /// A file that `make` leaves at the root of the checkout.
 pub fn artifact(name: &str) -> PathBuf {
     let path = statusguard_testkit::root().join(name);
@@ -34,13 +36,24 @@ impl Host {
 
     /// Calls a function. A guest error or a trap is an error.
     pub fn call(&self, function: &str, payload: &[u8]) -> Result<Value> {
-        let instance = WapcHost::new(Box::new(self.0.rehydrate(None)?), None)?;
+        self.call_with(function, payload, HostCalls::none())
+    }
+
+    fn call_with(&self, function: &str, payload: &[u8], calls: HostCalls) -> Result<Value> {
+        let callback =
+            move |_: u64, _: &str, _: &str, _: &str, call: &[u8]| Ok(calls.answer(call)?);
+        let instance = WapcHost::new(Box::new(self.0.rehydrate(None)?), Some(Box::new(callback)))?;
         Ok(serde_json::from_slice(&instance.call(function, payload)?)?)
     }
 
     /// Calls `validate`, and gives the answer as an AdmissionReview's `response`, with no `uid`.
     pub fn validate(&self, payload: &[u8]) -> Result<Value> {
-        let answer = self.call("validate", payload)?;
+        self.validate_with(payload, HostCalls::none())
+    }
+
+    /// The same, with `calls` to answer its lookups.
+    pub fn validate_with(&self, payload: &[u8], calls: HostCalls) -> Result<Value> {
+        let answer = self.call_with("validate", payload, calls)?;
         anyhow::ensure!(answer["mutated_object"].is_null(), "the policy mutated the object");
         Ok(json!({
             "allowed": answer["accepted"],

@@ -5,15 +5,21 @@
 mod certificate;
 mod cluster;
 mod crds;
+mod deployment;
 mod host;
+mod host_calls;
 mod kubectl;
+mod policy_server;
 mod process;
 mod webhook;
 
 pub use certificate::Certificate;
 pub use cluster::Cluster;
 pub use crds::{all_crds, crd, open_crd, resource_of};
+pub use deployment::Deployment;
 pub use host::{Host, artifact};
+pub use host_calls::HostCalls;
 pub use kubectl::{Kubectl, Output};
+pub use policy_server::{Served, policy_server};
 pub use process::{Process, find_program, free_port, optional_program, wait_until};
-pub use webhook::{Backend, Webhook, policy_server};
+pub use webhook::{Backend, Webhook};

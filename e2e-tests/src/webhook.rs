@@ -1,6 +1,6 @@
 //! Serves the module over HTTPS on loopback.
 
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,8 +18,10 @@ use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
-use crate::process::required_program;
-use crate::{Certificate, Host, Process, artifact, free_port, optional_program, wait_until};
+use crate::{
+    Certificate, Cluster, Host, HostCalls, Process, Served, free_port, optional_program,
+    policy_server,
+};
 
 /// What runs the module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +42,8 @@ impl Backend {
 /// A webhook that can be killed, and started again at the same address.
 pub struct Webhook {
     backend: Backend,
-    settings: Value,
+    policies: Vec<Served>,
+    kubeconfig: Option<PathBuf>,
     port: u16,
     certificate: Certificate,
     in_process: Option<Runtime>,
@@ -51,10 +54,25 @@ pub struct Webhook {
 impl Webhook {
     /// Starts serving the policy with these settings.
     pub fn start(backend: Backend, settings: Value) -> Self {
+        Self::serving(backend, vec![Served::new("statusguard", settings)], None)
+    }
+
+    /// The same, with lookups that read `cluster` as its admin.
+    pub fn start_in(cluster: &Cluster, backend: Backend, settings: Value) -> Self {
+        Self::serving(
+            backend,
+            vec![Served::new("statusguard", settings)],
+            Some(&cluster.kubeconfig()),
+        )
+    }
+
+    /// Starts serving several policies, whose lookups use `kubeconfig`.
+    pub fn serving(backend: Backend, policies: Vec<Served>, kubeconfig: Option<&Path>) -> Self {
         let folder = TempDir::new().unwrap();
         let mut webhook = Self {
             backend,
-            settings,
+            policies,
+            kubeconfig: kubeconfig.map(Path::to_owned),
             port: free_port(),
             certificate: Certificate::generate(folder.path()),
             in_process: None,
@@ -70,11 +88,10 @@ impl Webhook {
         match self.backend {
             Backend::Host => self.in_process = Some(self.serve_in_process()),
             Backend::PolicyServer => {
-                let policies =
-                    [("statusguard", artifact("annotated-policy.wasm"), self.settings.clone())];
-                let tls = Some(&self.certificate);
-                self.policy_server =
-                    Some(policy_server(&policies, self.port, tls, self.folder.path()));
+                let (tls, kubeconfig) = (Some(&self.certificate), self.kubeconfig.as_deref());
+                let server =
+                    policy_server(&self.policies, self.port, tls, kubeconfig, self.folder.path());
+                self.policy_server = Some(server);
             }
         }
     }
@@ -88,11 +105,29 @@ impl Webhook {
         }
     }
 
-    /// The `clientConfig` that reaches it.
-    pub fn client_config(&self) -> Value {
+    /// The `clientConfig` that reaches the policy with this name, or else the first one.
+    pub fn client_config(&self, name: &str) -> Value {
         let authority = k8s_openapi::ByteString(std::fs::read(&self.certificate.cert).unwrap());
-        let url = format!("https://127.0.0.1:{}/validate/statusguard", self.port);
+        let url = format!("https://127.0.0.1:{}{}", self.port, self.path(name));
         json!({"url": url, "caBundle": authority})
+    }
+
+    /// Sends an AdmissionReview straight to a policy, and gives the `response`.
+    pub async fn ask(&self, name: &str, review: &Value) -> Value {
+        let mut config =
+            kube::Config::new(format!("https://127.0.0.1:{}", self.port).parse().unwrap());
+        let authority = CertificateDer::from_pem_file(&self.certificate.cert).unwrap();
+        config.root_cert = Some(vec![authority.to_vec()]);
+        let request =
+            http::Request::post(self.path(name)).header("content-type", "application/json");
+        let request = request.body(review.to_string().into_bytes()).unwrap();
+        let client = kube::Client::try_from(config).unwrap();
+        client.request::<Value>(request).await.unwrap()["response"].take()
+    }
+
+    fn path(&self, name: &str) -> String {
+        let named = self.policies.iter().find(|policy| policy.name == name);
+        format!("/validate/{}", named.unwrap_or(&self.policies[0]).name)
     }
 
     fn serve_in_process(&self) -> Runtime {
@@ -103,18 +138,23 @@ impl Webhook {
         let config = config.with_safe_default_protocol_versions().unwrap();
         let config = config.with_no_client_auth().with_single_cert(chain, key);
         let tls = TlsAcceptor::from(Arc::new(config.unwrap()));
-        let (host, settings) = (Host::policy(), self.settings.clone());
+        let (host, policies) = (Host::policy(), Arc::new(self.policies.clone()));
+        let kubeconfig = self.kubeconfig.clone();
         let listener = TcpListener::bind(("127.0.0.1", self.port)).unwrap();
         listener.set_nonblocking(true).unwrap();
         let runtime = Runtime::new().unwrap();
         runtime.spawn(async move {
             let listener = tokio::net::TcpListener::from_std(listener).unwrap();
+            let calls = match kubeconfig {
+                Some(file) => HostCalls::of_cluster(&file, tokio::runtime::Handle::current()).await,
+                None => HostCalls::none(),
+            };
             while let Ok((stream, _)) = listener.accept().await {
-                let (tls, settings) = (tls.clone(), settings.clone());
+                let (tls, policies, calls) = (tls.clone(), policies.clone(), calls.clone());
                 tokio::spawn(async move {
                     stream.set_nodelay(true)?;
                     let stream = TokioIo::new(tls.accept(stream).await?);
-                    let service = service_fn(|request| answer(host, request, &settings));
+                    let service = service_fn(|request| answer(host, request, &policies, &calls));
                     anyhow::Ok(http1::Builder::new().serve_connection(stream, service).await?)
                 });
             }
@@ -132,11 +172,16 @@ impl Drop for Webhook {
 async fn answer(
     host: &'static Host,
     request: http::Request<Incoming>,
-    settings: &Value,
+    policies: &[Served],
+    calls: &HostCalls,
 ) -> anyhow::Result<http::Response<Full<Bytes>>> {
+    let name = request.uri().path().trim_start_matches("/validate/");
+    let policy = policies.iter().find(|policy| policy.name == name).unwrap();
+    let (settings, calls) = (&policy.settings, calls.clone().only(policy.readable_kinds.clone()));
     let review: Value = serde_json::from_slice(&request.collect().await?.to_bytes())?;
     let payload = json!({"request": review["request"], "settings": settings}).to_string();
-    let outcome = tokio::task::spawn_blocking(move || host.validate(payload.as_bytes())).await?;
+    let outcome =
+        tokio::task::spawn_blocking(move || host.validate_with(payload.as_bytes(), calls)).await?;
     // As in policy-server, a guest's failure is a denial.
     let mut response = outcome.unwrap_or_else(
         |error| json!({"allowed": false, "status": {"code": 500, "message": error.to_string()}}),
@@ -146,39 +191,4 @@ async fn answer(
         json!({"apiVersion": review["apiVersion"], "kind": review["kind"], "response": response});
     let body = Full::from(review.to_string());
     Ok(http::Response::builder().header("content-type", "application/json").body(body)?)
-}
-
-/// Starts Kubewarden's policy-server with each named module and its settings at `/validate/NAME`.
-pub fn policy_server(
-    policies: &[(impl AsRef<str>, PathBuf, Value)],
-    port: u16,
-    tls: Option<&Certificate>,
-    folder: &Path,
-) -> Process {
-    let policies = policies.iter().map(|(name, module, settings)| {
-        let module = format!("file://{}", module.display());
-        let entry = json!({"module": module, "policyMode": "protect", "allowedToMutate": true, "settings": settings});
-        (name.as_ref(), entry)
-    });
-    std::fs::write(folder.join("policies.yml"), Value::from_iter(policies).to_string()).unwrap();
-    // With this file it does not try to fetch Sigstore's trust root.
-    std::fs::write(folder.join("trust.json"), "{}").unwrap();
-    let mut args = vec![
-        "--addr=127.0.0.1".to_owned(),
-        format!("--port={port}"),
-        format!("--readiness-probe-port={}", free_port()),
-        "--policies=policies.yml".to_owned(),
-        "--sigstore-trust-config=trust.json".to_owned(),
-        "--ignore-kubernetes-connection-failure".to_owned(),
-        "--log-level=warn".to_owned(),
-    ];
-    if let Some(Certificate { cert, key }) = tls {
-        args.extend([
-            format!("--cert-file={}", cert.display()),
-            format!("--key-file={}", key.display()),
-        ]);
-    }
-    let process = Process::start(&required_program("policy-server"), args, folder);
-    wait_until("policy-server listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());
-    process
 }

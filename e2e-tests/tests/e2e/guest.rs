@@ -3,11 +3,11 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
-use statusguard_e2e::Host;
+use statusguard_e2e::{Host, HostCalls};
 use statusguard_testkit::arbitrary::{self, pointers, seeded};
 use statusguard_testkit::cases::{self, Outcome};
 use statusguard_testkit::fixtures::pool;
-use statusguard_testkit::{Write, hostile};
+use statusguard_testkit::{Write, configs, hostile, scenes};
 
 /// The guest's answer, which must say what the library says, word for word.
 #[track_caller]
@@ -33,6 +33,31 @@ fn every_recorded_case_gets_its_exact_rule_sets() {
         let annotated =
             response["auditAnnotations"].as_object().into_iter().flat_map(|all| all.keys());
         assert!(annotated.eq(case.expected.deny.union(&case.expected.warn)), "{}", case.name);
+    }
+}
+
+#[test]
+fn every_scene_gets_its_exact_rule_sets() {
+    for scene in scenes::all() {
+        let (payload, calls) = (scene.case.payload().to_string(), HostCalls::among(scene.cluster));
+        let response = Host::policy().validate_with(payload.as_bytes(), calls).unwrap();
+        assert_eq!(Outcome::of_response(&response), scene.case.expected, "{}", scene.case.name);
+    }
+}
+
+#[test]
+fn a_config_is_denied_exactly_if_the_operator_refuses_it() {
+    let cluster = scenes::named("config-created").cluster;
+    for config in configs::recorded() {
+        let write = Write::create(config.object).under(json!({"lookups": true}));
+        let calls = HostCalls::among(cluster.clone());
+        let response = Host::policy().validate_with(&write.payload(), calls).unwrap();
+        assert_eq!(
+            response["allowed"],
+            config.operator == configs::Answer::Accepted,
+            "{}: {response}",
+            config.case
+        );
     }
 }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use rstest::rstest;
 use serde_json::Value;
-use statusguard_e2e::{artifact, free_port, optional_program, policy_server};
+use statusguard_e2e::{Served, artifact, free_port, optional_program, policy_server};
 use statusguard_testkit::cases::{self, Outcome};
 use statusguard_testkit::parse_yaml;
 use tempfile::TempDir;
@@ -45,8 +45,11 @@ async fn every_recorded_case_through_policy_server(#[case] module: fn(&TempDir) 
     let named = cases.iter().map(|case| (case.settings.to_string(), case));
     let by_settings: BTreeMap<_, _> = named.collect();
     let module = module(&folder);
-    let policies = by_settings.values().map(|c| (&c.name, module.clone(), c.settings.clone()));
-    let _server = policy_server(&policies.collect::<Vec<_>>(), port, None, folder.path());
+    let policies = by_settings.values().map(|case| Served {
+        module: module.clone(),
+        ..Served::new(&case.name, case.settings.clone())
+    });
+    let _server = policy_server(&policies.collect::<Vec<_>>(), port, None, None, folder.path());
     let config = kube::Config::new(format!("http://127.0.0.1:{port}").parse().unwrap());
     let client = kube::Client::try_from(config).unwrap();
     for case in &cases {

@@ -5,14 +5,14 @@
 
 use serde_json::{Value, json};
 use statusguard::Kind;
-use statusguard_e2e::{Backend, Cluster, Webhook, open_crd, optional_program, wait_until};
+use statusguard_e2e::{
+    Backend, Cluster, Deployment, Webhook, open_crd, optional_program, wait_until,
+};
 use statusguard_testkit::fixtures::{kubevirt, node, operator, pool, version};
 use statusguard_testkit::{entries, markdown, merged, parse_yaml, read_yaml};
 
-use crate::deploy::policies;
-
 fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
-    let (cluster, policies) = (Cluster::start(), policies(deployment));
+    let (cluster, deployment) = (Cluster::start(), Deployment::render(deployment));
     cluster.install(&match std::env::var_os("KUBEWARDEN_CRDS") {
         Some(folder) => entries(folder.as_ref()).iter().flat_map(read_yaml).collect(),
         None => Vec::from(
@@ -34,11 +34,9 @@ fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
     ] {
         cluster.store(&object);
     }
-    let webhook = Webhook::start(Backend::Host, policies[0]["spec"]["settings"].clone());
-    for policy in policies {
-        // A busy test machine may need more than the deployed two seconds.
-        cluster.register_policy(&webhook, &merged(policy, json!({"spec": {"timeoutSeconds": 30}})));
-    }
+    let webhook = deployment.serve(&cluster, Backend::Host);
+    // A busy test machine may need more than the deployed two seconds.
+    deployment.register(&cluster, &webhook, json!({"timeoutSeconds": 30}));
     (cluster, webhook)
 }
 
