@@ -1,46 +1,9 @@
-# The audit scanner reads the rules that list CREATE, so /status has rules of its own.
-rules:
-  - apiGroups: ["machineconfiguration.openshift.io"]
-    apiVersions: ["v1"]
-    resources: ["machineconfigpools"]
-    operations: ["CREATE", "UPDATE"]
-  - apiGroups: ["machineconfiguration.openshift.io"]
-    apiVersions: ["v1"]
-    resources: ["machineconfigpools/status"]
-    operations: ["UPDATE"]
-  - apiGroups: ["config.openshift.io"]
-    apiVersions: ["v1"]
-    resources: ["clusterversions", "clusteroperators"]
-    operations: ["CREATE", "UPDATE"]
-  - apiGroups: ["config.openshift.io"]
-    apiVersions: ["v1"]
-    resources: ["clusterversions/status", "clusteroperators/status"]
-    operations: ["UPDATE"]
-  - apiGroups: ["kubevirt.io"]
-    apiVersions: ["v1"]
-    resources:
-      - kubevirts
-      - virtualmachines
-      - virtualmachineinstancereplicasets
-      - virtualmachineinstancemigrations
-      - virtualmachineinstances
-    operations: ["CREATE", "UPDATE"]
-  - apiGroups: ["kubevirt.io"]
-    apiVersions: ["v1"]
-    resources:
-      - kubevirts/status
-      - virtualmachines/status
-      - virtualmachineinstancereplicasets/status
-      - virtualmachineinstancemigrations/status
-    operations: ["UPDATE"]
 # It never mutates. Only the mutating phase sees the half of a write that the API server drops.
 mutating: true
-contextAwareResources: []
 executionMode: kubewarden-wapc
 backgroundAudit: true
 annotations:
   io.artifacthub.displayName: statusguard
-  io.artifacthub.resources: MachineConfigPool, ClusterVersion, ClusterOperator, KubeVirt, VirtualMachine, VirtualMachineInstanceReplicaSet, VirtualMachineInstanceMigration, VirtualMachineInstance
   io.artifacthub.keywords: openshift, kubevirt, status, upgrade, machineconfigpool
   # Nothing is published yet. This is the one place to set the address; then run `make generate`.
   io.kubewarden.policy.ociUrl: registry.example/policies/statusguard
@@ -50,3 +13,96 @@ annotations:
   io.kubewarden.policy.license: Apache-2.0
   io.kubewarden.policy.category: Resource validation
   io.kubewarden.policy.severity: high
+# `make generate` writes everything below this line.
+  io.artifacthub.resources: MachineConfigPool, ClusterVersion, ClusterOperator, KubeVirt, VirtualMachine, VirtualMachineInstanceReplicaSet, VirtualMachineInstanceMigration, VirtualMachineInstance, MachineConfig, Node
+contextAwareResources:
+- apiVersion: machineconfiguration.openshift.io/v1
+  kind: MachineConfigPool
+- apiVersion: v1
+  kind: Node
+- apiVersion: machineconfiguration.openshift.io/v1
+  kind: MachineConfig
+- apiVersion: operator.openshift.io/v1
+  kind: MachineConfiguration
+- apiVersion: apiextensions.k8s.io/v1
+  kind: CustomResourceDefinition
+rules:
+- apiGroups:
+  - machineconfiguration.openshift.io
+  apiVersions:
+  - v1
+  operations:
+  - CREATE
+  - UPDATE
+  - DELETE
+  resources:
+  - machineconfigpools
+  - machineconfigs
+- apiGroups:
+  - machineconfiguration.openshift.io
+  apiVersions:
+  - v1
+  operations:
+  - UPDATE
+  resources:
+  - machineconfigpools/status
+- apiGroups:
+  - config.openshift.io
+  apiVersions:
+  - v1
+  operations:
+  - CREATE
+  - UPDATE
+  - DELETE
+  resources:
+  - clusterversions
+- apiGroups:
+  - config.openshift.io
+  apiVersions:
+  - v1
+  operations:
+  - UPDATE
+  resources:
+  - clusterversions/status
+  - clusteroperators/status
+- apiGroups:
+  - config.openshift.io
+  apiVersions:
+  - v1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - clusteroperators
+- apiGroups:
+  - kubevirt.io
+  apiVersions:
+  - v1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - kubevirts
+  - virtualmachines
+  - virtualmachineinstancereplicasets
+  - virtualmachineinstancemigrations
+  - virtualmachineinstances
+- apiGroups:
+  - kubevirt.io
+  apiVersions:
+  - v1
+  operations:
+  - UPDATE
+  resources:
+  - kubevirts/status
+  - virtualmachines/status
+  - virtualmachineinstancereplicasets/status
+  - virtualmachineinstancemigrations/status
+- apiGroups:
+  - ''
+  apiVersions:
+  - v1
+  operations:
+  - UPDATE
+  resources:
+  - nodes

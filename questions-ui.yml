@@ -41,7 +41,7 @@ questions:
   - default: []
     group: Settings
     label: Kinds
-    tooltip: Empty means every kind.
+    tooltip: Empty means every guarded kind.
     type: array[
     variable: kinds
   tooltip: Users and groups that may write status. Other rules can still deny them.
@@ -67,12 +67,44 @@ questions:
   - default: []
     group: Settings
     label: Kinds
-    tooltip: Empty means every kind.
+    tooltip: Empty means every guarded kind.
     type: array[
     variable: kinds
   tooltip: Users and groups to treat as controllers, beside the built-in ones.
   type: sequence[
   variable: controllers
+- default: false
+  group: Settings
+  label: Lookups
+  tooltip: Run the rules that read other objects. The policy then needs `contextAwareResources`.
+  type: boolean
+  variable: lookups
+- default: []
+  group: Settings
+  hide_input: true
+  label: Other kinds
+  sequence_questions:
+  - default: ''
+    group: Settings
+    label: Group
+    tooltip: The API group, empty for the core group, or *.
+    type: string
+    variable: group
+  - default: ''
+    group: Settings
+    label: Kind
+    tooltip: The kind as manifests spell it, or *.
+    type: string
+    variable: kind
+  - default: null
+    group: Settings
+    label: Has /status
+    tooltip: Whether the kind has /status. If this is left out, lookups read it from the CRD.
+    type: boolean
+    variable: statusSubresource
+  tooltip: More kinds to guard against dropped writes.
+  type: sequence[
+  variable: otherKinds
 - default: deny
   group: Rules
   label: status-via-main
@@ -170,7 +202,7 @@ questions:
   - deny
   - warn
   - 'off'
-  tooltip: '`spec.maxUnavailable` is negative, or a string other than digits and `%`.'
+  tooltip: '`spec.maxUnavailable` is negative, too large for 32 bits, or a string other than digits and `%`.'
   type: enum
   variable: rules.pool-max-unavailable-invalid
 - default: warn
@@ -213,6 +245,26 @@ questions:
   tooltip: '`spec.nodeSelector` is absent or empty.'
   type: enum
   variable: rules.pool-selector-empty
+- default: deny
+  group: Rules
+  label: pool-base-missing
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: '`spec.machineConfigSelector` does not select the pool''s base configs. Their role is the pool''s own name for `master` and `arbiter`, and `worker` for every other pool.'
+  type: enum
+  variable: rules.pool-base-missing
+- default: warn
+  group: Rules
+  label: pool-master-paused
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: '`master` becomes paused.'
+  type: enum
+  variable: rules.pool-master-paused
 - default: deny
   group: Rules
   label: pool-status-counts
@@ -280,7 +332,7 @@ questions:
   - deny
   - warn
   - 'off'
-  tooltip: The target is more than one minor ahead of the current version, or of the last completed one, and the status does not offer it. From 4.22 or later to 5.0 is one step.
+  tooltip: The target is a later minor, more than one ahead of the current version or of the last completed one, and the status does not offer it. From 4.22 or later to 5.0 is one step.
   type: enum
   variable: rules.update-skips-minor
 - default: warn
@@ -293,6 +345,26 @@ questions:
   tooltip: The target is a later minor while `Upgradeable=False`.
   type: enum
   variable: rules.update-blocked
+- default: warn
+  group: Rules
+  label: update-not-recommended
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: The target is in `status.conditionalUpdates`, and its `Recommended` condition is not `True`.
+  type: enum
+  variable: rules.update-not-recommended
+- default: warn
+  group: Rules
+  label: update-unsettled
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: The target is not the current version, while `Invalid`, `Failing` or `Progressing` is `True`.
+  type: enum
+  variable: rules.update-unsettled
 - default: warn
   group: Rules
   label: update-forced
@@ -310,7 +382,7 @@ questions:
   - deny
   - warn
   - 'off'
-  tooltip: '`spec.desiredUpdate.image` has no digest.'
+  tooltip: '`spec.desiredUpdate.image` has no digest, or one that is not hexadecimal.'
   type: enum
   variable: rules.update-image-tag
 - default: warn
@@ -333,6 +405,36 @@ questions:
   tooltip: '`spec.clusterID` is set to something other than an RFC 4122 version 4 UUID.'
   type: enum
   variable: rules.version-cluster-id
+- default: warn
+  group: Rules
+  label: version-cluster-id-changed
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: '`spec.clusterID` goes from one valid UUID to another.'
+  type: enum
+  variable: rules.version-cluster-id-changed
+- default: warn
+  group: Rules
+  label: version-channel-unknown
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: '`spec.channel` changes to a name that `status.desired.channels` lacks.'
+  type: enum
+  variable: rules.version-channel-unknown
+- default: deny
+  group: Rules
+  label: version-deleted
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: The ClusterVersion is deleted.
+  type: enum
+  variable: rules.version-deleted
 - default: deny
   group: Rules
   label: version-history
@@ -350,6 +452,136 @@ questions:
   - deny
   - warn
   - 'off'
-  tooltip: '`status.desired` moves to a release that the history lacks, or to the requested release while the status refuses that update.'
+  tooltip: '`status.desired` is wiped, or moves to a release that the history lacks, or to the requested release while the status refuses that update.'
   type: enum
   variable: rules.version-desired
+- default: warn
+  group: Rules
+  label: instance-status-reverted
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A listed status writer, or an added controller, asks for a change of an instance's status.
+  type: enum
+  variable: rules.instance-status-reverted
+- default: deny
+  group: Rules
+  label: pool-overlap
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A node would match two custom pools.
+  type: enum
+  variable: rules.pool-overlap
+- default: warn
+  group: Rules
+  label: pool-selects-master
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A master would match a custom pool.
+  type: enum
+  variable: rules.pool-selects-master
+- default: warn
+  group: Rules
+  label: node-unmanaged
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A node that is in a pool would match none.
+  type: enum
+  variable: rules.node-unmanaged
+- default: deny
+  group: Rules
+  label: pool-in-use
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A pool is deleted while a node's `currentConfig` or `desiredConfig` names a config that the pool owns.
+  type: enum
+  variable: rules.pool-in-use
+- default: deny
+  group: Rules
+  label: config-missing
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: An update points a pool's `spec.configuration.name`, or a node's `currentConfig` or `desiredConfig`, at a MachineConfig that does not exist.
+  type: enum
+  variable: rules.config-missing
+- default: warn
+  group: Rules
+  label: update-pools-unready
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: An update is requested while `master` is paused, or a pool has `Degraded` or `RenderDegraded` true.
+  type: enum
+  variable: rules.update-pools-unready
+- default: deny
+  group: Rules
+  label: config-invalid
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: The machine-config operator would refuse the config.
+  type: enum
+  variable: rules.config-invalid
+- default: warn
+  group: Rules
+  label: config-key-ignored
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: '`spec.config` has a key that Ignition does not know.'
+  type: enum
+  variable: rules.config-key-ignored
+- default: deny
+  group: Rules
+  label: config-irreconcilable
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config.
+  type: enum
+  variable: rules.config-irreconcilable
+- default: warn
+  group: Rules
+  label: config-unselected
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A config is created, or its labels change, and no pool selects it.
+  type: enum
+  variable: rules.config-unselected
+- default: warn
+  group: Rules
+  label: config-regenerated
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A pool's current target is deleted or edited, while that pool renders well.
+  type: enum
+  variable: rules.config-regenerated
+- default: deny
+  group: Rules
+  label: config-in-use
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A config that a node's `currentConfig` or `desiredConfig` names, and that is no pool's target, is deleted or edited.
+  type: enum
+  variable: rules.config-in-use

@@ -4,5 +4,7 @@ kind: Kustomization
 resources:
   - ../base/server
   - ../base/openshift
+  - ../base/configs
+  - ../base/lookups
 components:
   - ../components/module

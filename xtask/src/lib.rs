@@ -1,16 +1,19 @@
-//! Packaging chores. The rule catalogue and `policy-metadata.yml` are the sources; the files of
-//! [`generated_files`] follow from them.
+//! Packaging chores. The rule catalogue, the table of kinds and the top of `policy-metadata.yml`
+//! are the sources; the files of [`generated_files`] follow from them.
 
 mod artifacthub;
+mod deploy;
 mod manual;
 mod metadata;
 mod questions;
+mod routing;
 mod schema;
 
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
+use statusguard::Kind;
 
 use metadata::Metadata;
 pub use metadata::annotated;
@@ -25,13 +28,15 @@ pub fn root() -> &'static Path {
 /// Each generated file's path, and the text that it should have.
 pub fn generated_files() -> Result<Vec<(&'static str, String)>> {
     let metadata = Metadata::read()?;
-    Ok(vec![
+    let files = vec![
         ("artifacthub-pkg.yml", yaml(&artifacthub::package(&metadata)?)?),
-        ("deploy/components/module/kustomization.yaml", yaml(&module_component(&metadata)?)?),
+        ("crates/js/ts/kinds.ts", typescript_kinds()),
+        ("policy-metadata.yml", metadata.1.clone()),
         ("docs/rules.md", manual::rules_page()),
         ("questions-ui.yml", yaml(&questions::questions())?),
         ("settings.schema.json", format!("{:#}\n", schema::schema())),
-    ])
+    ];
+    Ok([files, deploy::files(&metadata)?].concat())
 }
 
 fn yaml(value: &Value) -> Result<String> {
@@ -42,14 +47,7 @@ fn yaml(value: &Value) -> Result<String> {
     Ok(format!("# {NOTICE}\n{text}"))
 }
 
-/// Gives every policy in `deploy/` the module's address.
-fn module_component(metadata: &Metadata) -> Result<Value> {
-    let module = format!("registry://{}", metadata.image()?);
-    let patch =
-        yaml_serde::to_string(&json!([{"op": "add", "path": "/spec/module", "value": module}]))?;
-    Ok(json!({
-        "apiVersion": "kustomize.config.k8s.io/v1alpha1",
-        "kind": "Component",
-        "patches": [{"target": {"kind": "ClusterAdmissionPolicy"}, "patch": patch}],
-    }))
+fn typescript_kinds() -> String {
+    let names = String::from_iter(Kind::ALL.iter().map(|kind| format!("\n  | \"{kind}\"")));
+    format!("// {NOTICE}\n\n/** A kind that statusguard guards. */\nexport type Kind ={names};\n")
 }

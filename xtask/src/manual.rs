@@ -1,11 +1,14 @@
 //! `docs/rules.md`: the prose of `rules.template.md` around tables from the catalogue.
 
-use statusguard::Rule;
+use statusguard::kind_table::Account;
+use statusguard::{Kind, Reads, Rule};
 
+use crate::routing::grouped;
 use crate::schema::schema;
 
 pub(crate) fn rules_page() -> String {
     let page = include_str!("rules.template.md").replace("{rules}\n", &rule_tables());
+    let page = page.replace("{controllers}\n", &controllers_table());
     format!("<!-- {} -->\n{}", crate::NOTICE, page.replace("{settings}\n", &settings_table()))
 }
 
@@ -13,8 +16,9 @@ fn rule_tables() -> String {
     let groups =
         Rule::ALL.chunk_by(|a, b| a.info().applies_to == b.info().applies_to).map(|group| {
             let rows = group.iter().map(|rule| rule.info()).map(|info| {
+                let note = if info.reads == Reads::OtherObjects { ", with lookups" } else { "" };
                 format!(
-                    "| `{}` | {} | {} | {} |\n",
+                    "| `{}` | {}{note} | {} | {} |\n",
                     info.id, info.default_level, info.summary, info.reason
                 )
             });
@@ -39,4 +43,27 @@ fn settings_table() -> String {
         )
     });
     format!("| setting | default | meaning |\n|---|---|---|\n{}", String::from_iter(rows))
+}
+
+fn controllers_table() -> String {
+    let kinds = Kind::ALL
+        .iter()
+        .map(|kind| ((kind.row().controllers, kind.row().status_writers), kind.name()));
+    let rows = grouped(kinds).into_iter().map(|((controllers, writers), kinds)| {
+        format!("| {} | {} | {} |\n", kinds.join(", "), in_words(controllers), in_words(writers))
+    });
+    format!(
+        "| kind | its controllers | other status writers |\n|---|---|---|\n{}",
+        String::from_iter(rows)
+    )
+}
+
+fn in_words(accounts: &[Account]) -> String {
+    let words = accounts.iter().map(|account| match account {
+        Account::User(name) => format!("`{name}`"),
+        Account::UsersFrom(prefix) => format!("`{prefix}*`"),
+        Account::Namespace(namespace) => format!("service accounts of `{namespace}`"),
+        Account::ServiceAccountsFrom(prefix) => format!("service accounts named `{prefix}*`"),
+    });
+    Vec::from_iter(words).join(", ")
 }

@@ -3,15 +3,26 @@
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
+use statusguard::Kind;
+use statusguard::lookup::Query;
 use wasm_encoder::{CustomSection, Section};
 
-pub(crate) struct Metadata(pub Value);
+use crate::routing::{Routing, declared};
+
+const GENERATED_BELOW: &str = "# `make generate` writes everything below this line.\n";
+
+/// What the file has once it is up to date, as a value and as text.
+pub(crate) struct Metadata(pub Value, pub String);
 
 impl Metadata {
     pub fn read() -> Result<Self> {
-        let text = fs::read_to_string(crate::root().join("policy-metadata.yml"));
-        Ok(Self(yaml_serde::from_str(&text?).context("reading policy-metadata.yml")?))
+        let text = fs::read_to_string(crate::root().join("policy-metadata.yml"))?;
+        let (written, _) = text.split_once(GENERATED_BELOW).with_context(|| {
+            format!("policy-metadata.yml lacks the line {}", GENERATED_BELOW.trim_end())
+        })?;
+        let text = format!("{written}{GENERATED_BELOW}{}", generated_part()?);
+        Ok(Self(yaml_serde::from_str(&text).context("reading policy-metadata.yml")?, text))
     }
 
     pub fn annotation(&self, key: &str) -> Result<&str> {
@@ -29,10 +40,19 @@ impl Metadata {
     }
 }
 
+/// Its first line is the last of the annotations.
+fn generated_part() -> Result<String> {
+    let names = Vec::from_iter(Kind::ALL.iter().map(|kind| kind.name())).join(", ");
+    let rules =
+        Routing::of(|kind| [kind.row().judged, kind.row().looked_up].concat()).webhook_rules();
+    let rest = json!({"rules": rules, "contextAwareResources": declared(Query::KINDS.iter())});
+    Ok(format!("  io.artifacthub.resources: {names}\n{}", yaml_serde::to_string(&rest)?))
+}
+
 /// The module with the section that `kwctl annotate --usage-path README.md` would add.
 pub fn annotated(mut module: Vec<u8>) -> Result<Vec<u8>> {
     ensure!(module.starts_with(b"\0asm"), "the input is not a WebAssembly module");
-    let Metadata(mut metadata) = Metadata::read()?;
+    let Metadata(mut metadata, _) = Metadata::read()?;
     metadata["protocolVersion"] = "v1".into();
     let usage = fs::read_to_string(crate::root().join("README.md")).context("reading README.md")?;
     metadata["annotations"]["io.kubewarden.policy.usage"] = usage.into();

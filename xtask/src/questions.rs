@@ -1,9 +1,12 @@
 //! `questions-ui.yml`: the settings as a form, for Rancher's Kubewarden extension.
 
 use serde_json::{Value, json};
-use statusguard::{Rule, Settings};
+use statusguard::{Reads, Rule, Settings};
 
-use crate::schema::{BREAK_GLASS_GROUP, CONTROLLERS, ENFORCE_ON_CONTROLLERS, MODE, STATUS_WRITERS};
+use crate::schema::{
+    BREAK_GLASS_GROUP, CONTROLLERS, ENFORCE_ON_CONTROLLERS, LOOKUPS, MODE, OTHER_GROUP, OTHER_KIND,
+    OTHER_KINDS, STATUS_SUBRESOURCE, STATUS_WRITERS,
+};
 
 pub(crate) fn questions() -> Value {
     let general = [
@@ -24,8 +27,12 @@ pub(crate) fn questions() -> Value {
         ),
         writers("statusWriters", "Status writers", STATUS_WRITERS),
         writers("controllers", "Controllers", CONTROLLERS),
+        question("lookups", "Lookups", LOOKUPS, "boolean", false),
+        other_kinds(),
     ];
-    let rules = Rule::ALL.iter().map(|rule| {
+    let in_policy =
+        |rule: &&Rule| matches!(rule.info().reads, Reads::Request | Reads::OtherObjects);
+    let rules = Rule::ALL.iter().filter(in_policy).map(|rule| {
         let (info, variable) = (rule.info(), format!("rules.{rule}"));
         let mut question =
             question(&variable, info.id, info.summary, "enum", info.default_level.name());
@@ -51,12 +58,26 @@ fn choice(mut question: Value, options: &[&str]) -> Value {
 }
 
 fn writers(variable: &str, label: &str, tooltip: &str) -> Value {
-    let mut list = question(variable, label, tooltip, "sequence[", json!([]));
-    list["hide_input"] = true.into();
-    list["sequence_questions"] = json!([
+    let fields = json!([
         question("user", "User", "Give a user or a group. The name may end in *.", "string", ""),
         question("group", "Group", "Give a user or a group. The name may end in *.", "string", ""),
-        question("kinds", "Kinds", "Empty means every kind.", "array[", json!([])),
+        question("kinds", "Kinds", "Empty means every guarded kind.", "array[", json!([])),
     ]);
+    sequence(variable, label, tooltip, fields)
+}
+
+fn other_kinds() -> Value {
+    let fields = json!([
+        question("group", "Group", OTHER_GROUP, "string", ""),
+        question("kind", "Kind", OTHER_KIND, "string", ""),
+        question("statusSubresource", "Has /status", STATUS_SUBRESOURCE, "boolean", Value::Null),
+    ]);
+    sequence("otherKinds", "Other kinds", OTHER_KINDS, fields)
+}
+
+fn sequence(variable: &str, label: &str, tooltip: &str, fields: Value) -> Value {
+    let mut list = question(variable, label, tooltip, "sequence[", json!([]));
+    list["hide_input"] = true.into();
+    list["sequence_questions"] = fields;
     list
 }

@@ -12,6 +12,13 @@ pub(crate) const STATUS_WRITERS: &str =
 pub(crate) const CONTROLLERS: &str =
     "Users and groups to treat as controllers, beside the built-in ones.";
 pub(crate) const BREAK_GLASS_GROUP: &str = "The group whose members are never denied.";
+pub(crate) const LOOKUPS: &str =
+    "Run the rules that read other objects. The policy then needs `contextAwareResources`.";
+pub(crate) const OTHER_KINDS: &str = "More kinds to guard against dropped writes.";
+pub(crate) const OTHER_GROUP: &str = "The API group, empty for the core group, or *.";
+pub(crate) const OTHER_KIND: &str = "The kind as manifests spell it, or *.";
+pub(crate) const STATUS_SUBRESOURCE: &str =
+    "Whether the kind has /status. If this is left out, lookups read it from the CRD.";
 
 pub(crate) fn schema() -> Value {
     let levels = Rule::ALL.iter().map(|rule| {
@@ -22,6 +29,7 @@ pub(crate) fn schema() -> Value {
     let named = |key: &str| json!({"required": [key], "properties": {key: {"type": "string", "minLength": 1}}});
     let pattern = json!({"type": ["string", "null"], "pattern": "^[^*]*\\*?$"});
     let kinds: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
+    let only_guarded = json!({"items": {"properties": {"kinds": {"items": {"enum": kinds}}}}});
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "$comment": crate::NOTICE,
@@ -45,7 +53,12 @@ pub(crate) fn schema() -> Value {
                 "pattern": "^[^*]+$",
                 "default": Settings::default().break_glass_group(),
             },
+            "lookups": {"description": LOOKUPS, "type": ["boolean", "null"], "default": false},
+            "otherKinds": {"description": OTHER_KINDS, "type": ["array", "null"], "items": other_kind()},
         },
+        // Which other kinds a writer may name is left to the policy to check.
+        "if": {"required": ["otherKinds"], "properties": {"otherKinds": {"type": "array", "minItems": 1}}},
+        "else": {"properties": {"statusWriters": only_guarded, "controllers": only_guarded}},
         "definitions": {
             "level": {"enum": ["deny", "warn", "off", false, null]},
             "writer": {
@@ -55,9 +68,28 @@ pub(crate) fn schema() -> Value {
                 "properties": {
                     "user": pattern,
                     "group": pattern,
-                    "kinds": {"type": ["array", "null"], "items": {"enum": kinds}},
+                    "kinds": {"type": ["array", "null"], "items": {"type": "string", "minLength": 1}},
                 },
             },
+        },
+    })
+}
+
+fn other_kind() -> Value {
+    const LABEL: &str = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
+    json!({
+        "type": "object",
+        "additionalProperties": false,
+        "required": ["group", "kind"],
+        "properties": {
+            "group": {
+                "description": OTHER_GROUP,
+                "type": "string",
+                "pattern": format!(r"^(\*|{LABEL}(\.{LABEL})*)?$"),
+                "not": {"enum": ["core", "v1"]},
+            },
+            "kind": {"description": OTHER_KIND, "type": "string", "pattern": r"^(\*|[A-Z][-A-Za-z0-9]*)$"},
+            "statusSubresource": {"description": STATUS_SUBRESOURCE, "type": ["boolean", "null"]},
         },
     })
 }

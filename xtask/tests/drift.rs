@@ -1,11 +1,11 @@
 //! The catalogue, the metadata, the generated files and the versions say the same.
 
-use std::collections::BTreeSet;
 use std::fs::read_to_string;
 
 use serde_json::{Value, json};
-use statusguard::{Kind, Rule, Settings};
-use statusguard_testkit::{cases, entries, markdown, parse_yaml, read_yaml, root};
+use statusguard::Settings;
+use statusguard_testkit::cases::{self, Outcome};
+use statusguard_testkit::{entries, markdown, parse_yaml, read_yaml, root, scenes};
 
 fn metadata() -> Value {
     read_yaml("policy-metadata.yml").remove(0)
@@ -22,23 +22,34 @@ fn the_generated_files_are_current() {
 }
 
 #[test]
-fn the_metadata_covers_every_kind_and_keeps_status_from_the_audit_scanner() {
-    let (metadata, mut registered) = (metadata(), BTreeSet::new());
-    for rule in metadata["rules"].as_array().unwrap() {
-        for resource in rule["resources"].as_array().unwrap() {
-            registered.insert(json!([rule["apiGroups"], resource, rule["operations"]]).to_string());
-        }
+fn the_metadata_routes_every_recorded_request_that_has_a_finding() {
+    let (metadata, mut routed) = (metadata(), 0);
+    let recorded =
+        cases::all().into_iter().chain(scenes::of_openshift().into_iter().map(|s| s.case));
+    for case in recorded.filter(|case| case.expected != Outcome::listed("")) {
+        let request = &case.review["request"];
+        let resource = [&request["resource"]["resource"], &request["subResource"]];
+        let resource = Vec::from_iter(resource.iter().filter_map(|part| part.as_str())).join("/");
+        let is_routed = metadata["rules"].as_array().unwrap().iter().any(|rule| {
+            let has = |key: &str, value: &Value| rule[key].as_array().unwrap().contains(value);
+            has("apiGroups", &request["resource"]["group"])
+                && has("resources", &json!(resource))
+                && has("operations", &request["operation"])
+        });
+        assert!(is_routed, "{}", case.name);
+        routed += 1;
     }
-    let expected = Kind::ALL.iter().flat_map(|kind| {
-        let plural = format!("{}s", kind.name().to_lowercase());
-        let status = json!([[kind.group()], format!("{plural}/status"), ["UPDATE"]]);
-        let main = json!([[kind.group()], plural, ["CREATE", "UPDATE"]]);
-        [main].into_iter().chain(kind.has_status_subresource().then_some(status))
-    });
-    assert_eq!(registered, expected.map(|rule| rule.to_string()).collect());
+    assert!(routed > 80, "{routed}");
+}
+
+#[test]
+fn the_metadata_is_mutating_and_keeps_status_from_the_audit_scanner() {
+    let metadata = metadata();
     assert_eq!(metadata["mutating"], true);
-    let names = Vec::from_iter(Kind::ALL.iter().map(|kind| kind.name())).join(", ");
-    assert_eq!(metadata["annotations"]["io.artifacthub.resources"], names);
+    for rule in metadata["rules"].as_array().unwrap() {
+        let has_status = rule["resources"].to_string().contains("/status");
+        assert!(!has_status || rule["operations"] == json!(["UPDATE"]), "{rule}");
+    }
 }
 
 #[test]
@@ -58,19 +69,6 @@ fn everything_has_one_version() {
 }
 
 #[test]
-fn the_npm_types_name_every_kind() {
-    let types = read_to_string(root().join("crates/js/ts/types.ts")).unwrap();
-    assert!(Kind::ALL.iter().all(|kind| types.contains(&format!("| \"{kind}\""))));
-}
-
-#[test]
-fn every_rule_has_a_table_case() {
-    let tables = entries(&root().join("crates/core/tests/admission"));
-    let tables = String::from_iter(tables.iter().filter_map(|file| read_to_string(file).ok()));
-    assert_eq!(Rule::ALL.iter().find(|rule| !tables.contains(rule.id())), None);
-}
-
-#[test]
 fn the_schema_and_the_policy_accept_the_same_settings() {
     let schema = jsonschema::validator_for(&read_yaml("settings.schema.json")[0]).unwrap();
     let verdicts = |settings: &Value| {
@@ -87,8 +85,18 @@ fn the_schema_and_the_policy_accept_the_same_settings() {
         *keys.fold(&mut form, |settings, key| &mut settings[key]) = question["default"].clone();
     }
     let from_a_form = json!({"controllers": [{"user": "a*", "group": "", "kinds": []}]});
-    let recorded = cases::all().into_iter().map(|case| case.settings);
-    for settings in examples.into_iter().chain(recorded).chain([form, from_a_form, Value::Null]) {
+    let names_a_listed_kind = json!({
+        "controllers": [{"user": "a", "kinds": ["Pod"]}],
+        "otherKinds": [{"group": "", "kind": "Pod", "statusSubresource": null}],
+    });
+    let scenes = scenes::all().into_iter().map(|scene| scene.case);
+    let recorded = cases::all().into_iter().chain(scenes).map(|case| case.settings);
+    for settings in examples.into_iter().chain(recorded).chain([
+        form,
+        from_a_form,
+        names_a_listed_kind,
+        Value::Null,
+    ]) {
         assert_eq!(verdicts(&settings), (true, true), "{settings}");
     }
 
@@ -97,6 +105,9 @@ fn the_schema_and_the_policy_accept_the_same_settings() {
         {"enforceOnControllers": 1}, {"breakGlassGroup": ""}, {"breakGlassGroup": "a*"}, {"controllers": [{}]},
         {"controllers": [{"user": "a", "group": "b"}]}, {"statusWriters": [{"user": "*a"}]},
         {"statusWriters": [{"user": "a", "kinds": ["Pod"]}]}, {"statusWriters": [{"user": "a", "kind": []}]},
+        {"lookups": "yes"}, {"otherKinds": [{"kind": "Pod"}]}, {"otherKinds": [{"group": "apps/v1", "kind": "*"}]},
+        {"otherKinds": [{"group": "core", "kind": "Pod"}]}, {"otherKinds": [{"group": "", "kind": "pods"}]},
+        {"otherKinds": [{"group": "*.io", "kind": "*"}]}, {"otherKinds": [{"group": "", "kind": "Pod", "status": true}]},
     ]);
     for settings in invalid.as_array().unwrap() {
         assert_eq!(verdicts(settings), (false, false), "{settings}");

@@ -61,6 +61,6 @@ pub use spelling::nearest;
 #[doc(hidden)]
 pub mod kind_table {
     pub use crate::kind::row::{
-        Account, Action, DELETERS, Product, RouteRules, Row, Scope, StatusAt, Values,
+        Account, Action, DELETERS, Policy, RouteRules, Row, Scope, StatusAt, Values,
     };
 }

@@ -1,21 +1,24 @@
+import type { Kind } from "./kinds.js";
+
+export type { Kind };
+
 /** What a finding does to the write. */
 export type Level = "deny" | "warn" | "off";
 
-/** A kind that statusguard guards. */
-export type Kind =
-  | "MachineConfigPool"
-  | "ClusterVersion"
-  | "ClusterOperator"
-  | "KubeVirt"
-  | "VirtualMachine"
-  | "VirtualMachineInstanceReplicaSet"
-  | "VirtualMachineInstanceMigration"
-  | "VirtualMachineInstance";
-
 /** A user or a group, whose name may end in `*`, for some kinds or for all. */
 export type Writer = ({ user: string; group?: never } | { group: string; user?: never }) & {
-  kinds?: readonly Kind[];
+  /** Guarded kinds, or kinds that `otherKinds` lists. */
+  kinds?: readonly (Kind | (string & {}))[];
 };
+
+/** A kind to guard against dropped writes. `group` and `kind` may each be `"*"`. */
+export interface OtherKind {
+  /** The API group, which is `""` for the core group. */
+  group: string;
+  kind: string;
+  /** Whether the kind has `/status`. If this is left out, its CRD says. */
+  statusSubresource?: boolean;
+}
 
 /** The policy's settings. */
 export interface Settings {
@@ -26,6 +29,9 @@ export interface Settings {
   statusWriters?: readonly Writer[];
   controllers?: readonly Writer[];
   breakGlassGroup?: string;
+  /** Lets the policy read other objects. In this package, giving `old` does that. */
+  lookups?: boolean;
+  otherKinds?: readonly OtherKind[];
 }
 
 /** One thing wrong with a write. */
@@ -38,7 +44,7 @@ export interface Finding {
   /** What is wrong, and what to do instead. */
   message: string;
   /** Why this is a warning although the rule's level is `deny`. */
-  softened?: "break-glass" | "being-deleted" | "controller" | "automation" | "warn-mode";
+  softened?: "break-glass" | "being-deleted" | "controller" | "automation" | "exported" | "warn-mode";
 }
 
 /** The answer to one admission request. */

@@ -7,3 +7,5 @@ labels:
 resources:
   - policy.yaml
   - audit-scanner.yaml
+patches:
+  - path: routing.yaml

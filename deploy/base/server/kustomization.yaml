@@ -6,3 +6,4 @@ labels:
       app.kubernetes.io/component: server
 resources:
   - policy-server.yaml
+  - service-account.yaml

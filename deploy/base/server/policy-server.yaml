@@ -5,10 +5,11 @@ metadata:
 spec:
   # Use the image that your Kubewarden's default PolicyServer has.
   image: ghcr.io/kubewarden/adm-controller/policy-server:v1.36.0-beta.1
-  # An upgrade drains these pods' nodes too. This budget lets one pod go at any time, and the
-  # preference lets both share a node, so neither blocks a drain or a single-node cluster.
+  serviceAccountName: statusguard
+  # An upgrade drains these pods' nodes too, and nothing here may block that. A disruption budget
+  # would refuse every eviction once a pod is unready, as it is when it cannot pull the module. The
+  # anti-affinity is only preferred, so both pods can share a node.
   replicas: 2
-  maxUnavailable: 1
   affinity:
     podAntiAffinity:
       preferredDuringSchedulingIgnoredDuringExecution:

@@ -1,9 +1,11 @@
-# Both policies, enforcing, with controllers judged too.
+# The policies for OpenShift and KubeVirt, enforcing, with controllers judged too.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - ../../base/server
   - ../../base/openshift
+  - ../../base/configs
+  - ../../base/lookups
   - ../../base/kubevirt
 components:
   - ../../components/module

@@ -1,80 +1,164 @@
 //! `deploy/`, rendered by kustomize, with its `matchConditions` on a real API server.
 
-use std::process::Command;
+use std::collections::BTreeSet;
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::{Kind, Settings, Softening};
-use statusguard_e2e::{Backend, Cluster, Webhook, find_program};
-use statusguard_testkit::fixtures::{ADMIN, GITOPS, kubevirt, of_kind};
-use statusguard_testkit::{Write, merged, parse_yaml, read_yaml, root};
+use statusguard::kind_table::RouteRules;
+use statusguard::{Kind, Level, Reads, Rule, Settings, Softening};
+use statusguard_e2e::{Backend, Cluster, Deployment, Kubectl, Webhook};
+use statusguard_testkit::fixtures::{ADMIN, GITOPS, kubevirt, node, of_kind, pool, version};
+use statusguard_testkit::{Write, configs, merged, read_yaml};
 
-fn rendered(folder: &str, kind: &str) -> Vec<Value> {
-    let output = Command::new(find_program("kubectl").unwrap())
-        .arg("kustomize")
-        .arg(root().join(folder))
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let mut objects = parse_yaml(str::from_utf8(&output.stdout).unwrap());
-    objects.retain(|object| object["kind"] == kind);
-    objects
-}
-
-pub fn policies(folder: &str) -> Vec<Value> {
-    rendered(folder, "ClusterAdmissionPolicy")
-}
-
-fn sorted_rules(objects: &[Value], at: &str) -> Vec<String> {
-    let rules = objects.iter().flat_map(|object| object.pointer(at).unwrap().as_array().unwrap());
-    let mut rules: Vec<_> = rules.map(Value::to_string).collect();
-    rules.sort();
-    rules
+/// Each `resource operation` of some webhook rules, or `resource verb` of some RBAC rules.
+fn pairs(objects: &[Value], at: &str, verbs: &str) -> BTreeSet<String> {
+    let texts = |list: &Value| serde_json::from_value::<Vec<String>>(list.clone()).unwrap();
+    let mut pairs = BTreeSet::new();
+    for rule in objects.iter().flat_map(|object| object.pointer(at).unwrap().as_array().unwrap()) {
+        for resource in texts(&rule["resources"]) {
+            pairs.extend(texts(&rule[verbs]).iter().map(|verb| format!("{resource} {verb}")));
+        }
+    }
+    pairs
 }
 
 #[rstest]
-#[case("deploy", json!({}))]
-#[case("deploy/overlays/warn", json!({"mode": "warn"}))]
-#[case("deploy/overlays/judge-controllers", json!({}))]
-fn the_policies_follow_the_metadata_and_fail_open(#[case] folder: &str, #[case] settings: Value) {
-    let (policies, metadata) = (policies(folder), read_yaml("policy-metadata.yml"));
-    assert_eq!(sorted_rules(&policies, "/spec/rules"), sorted_rules(&metadata, "/rules"));
-    let image = read_yaml("artifacthub-pkg.yml")[0]["containersImages"][0]["image"].take();
-    let server = rendered(folder, "PolicyServer").remove(0);
-    for policy in policies {
-        let required = json!({"spec": {
-            "module": format!("registry://{}", image.as_str().unwrap()),
-            "policyServer": server["metadata"]["name"],
-            "mutating": true,
-            "failurePolicy": "Ignore",
-            "timeoutSeconds": 2,
-        }});
-        assert_eq!(merged(policy.clone(), required), policy);
-        assert_eq!(policy["spec"]["settings"], settings);
-    }
+#[case("deploy", Value::Null)]
+#[case("deploy/overlays/warn", json!("warn"))]
+#[case("deploy/overlays/judge-controllers", Value::Null)]
+fn the_policies_follow_the_metadata_and_fail_open(#[case] folder: &str, #[case] mode: Value) {
+    let (deployment, metadata) = (Deployment::render(folder), read_yaml("policy-metadata.yml"));
+    let policies = deployment.policies();
     assert_eq!(
-        (&server["spec"]["replicas"], &server["spec"]["maxUnavailable"]),
-        (&json!(2), &json!(1))
+        pairs(&policies, "/spec/rules", "operations"),
+        pairs(&metadata, "/rules", "operations")
     );
+    let image = read_yaml("artifacthub-pkg.yml")[0]["containersImages"][0]["image"].take();
+    let server = deployment.of_kind("PolicyServer").remove(0);
+    for policy in policies {
+        let required = json!({
+            "metadata": {"annotations": {
+                "io.kubewarden.policy.severity": "high",
+                "io.kubewarden.policy.category": "Resource validation",
+            }},
+            "spec": {
+                "module": format!("registry://{}", image.as_str().unwrap()),
+                "policyServer": server["metadata"]["name"],
+                "mutating": true,
+                "failurePolicy": "Ignore",
+                "timeoutSeconds": 2,
+                "settings": {"mode": mode},
+            },
+        });
+        assert_eq!(merged(policy.clone(), required), policy);
+    }
+    // Kubewarden makes a disruption budget from either of these.
+    let server = &server["spec"];
+    assert_eq!([&server["maxUnavailable"], &server["minAvailable"]], [&Value::Null; 2]);
+    assert_eq!(server["replicas"], 2);
 }
 
 #[test]
-fn each_policy_stands_alone_and_the_scanner_may_read_its_kinds() {
-    let halves = ["deploy/kubevirt", "deploy/openshift"];
-    assert_eq!(halves.map(policies).concat(), policies("deploy"));
+fn only_one_policy_looks_up_and_it_repeats_no_rule_of_the_others() {
+    let mut policies = Deployment::render("deploy").policies();
+    policies.retain(|policy| policy["spec"]["settings"] != json!({}));
+    let [lookups] = &policies[..] else { panic!("{policies:?}") };
+    assert_eq!(lookups["spec"]["settings"]["lookups"], true);
+    let settings = Settings::from_json(&lookups["spec"]["settings"].to_string()).unwrap();
+    let on = Rule::ALL.iter().filter(|rule| settings.level(**rule) != Level::Off);
+    let repeated = Vec::from_iter(on.filter(|rule| rule.info().reads == Reads::Request));
+    assert_eq!(repeated, [&Rule::Unreadable, &Rule::ConfigInvalid]);
+}
+
+#[test]
+fn each_half_stands_alone_and_the_scanner_may_read_what_it_audits() {
+    let halves = ["deploy/kubevirt", "deploy/openshift"].map(Deployment::render);
+    let names = |policies: Vec<Value>| BTreeSet::from_iter(policies.iter().map(Value::to_string));
+    let of_halves = halves.iter().flat_map(Deployment::policies).collect();
+    assert_eq!(names(of_halves), names(Deployment::render("deploy").policies()));
     for half in halves {
-        assert_eq!(rendered(half, "PolicyServer").len(), 1);
-        let resources = |rules: &Value| {
-            let all = rules
-                .as_array()
-                .unwrap()
-                .iter()
-                .flat_map(|rule| rule["resources"].as_array().unwrap());
-            Vec::from_iter(all.map(Value::to_string).filter(|resource| !resource.contains('/')))
+        assert_eq!(half.of_kind("PolicyServer").len(), 1);
+        let (mut audited, mut roles) = (half.policies(), half.of_kind("ClusterRole"));
+        audited.retain(|policy| policy["spec"]["backgroundAudit"] != false);
+        roles.retain(|role| role["metadata"]["name"].as_str().unwrap().ends_with("-reader"));
+        let with = |pairs: BTreeSet<String>, verb: &str| {
+            Vec::from_iter(
+                pairs.iter().filter_map(|pair| pair.strip_suffix(verb)).map(str::to_owned),
+            )
         };
+        let readable = with(pairs(&roles, "/rules", "verbs"), " list");
+        assert_eq!(readable, with(pairs(&audited, "/spec/rules", "operations"), " CREATE"));
+        assert!(!readable.is_empty() && !readable.contains(&"machineconfigs".to_owned()));
+    }
+}
+
+/// With Fail and no server, a request is refused exactly if the conditions send it there.
+fn behind_a_dead_webhook(cluster: &Cluster, folder: &str) {
+    let mut webhook = Webhook::start(Backend::Host, json!({}));
+    webhook.kill();
+    Deployment::render(folder).register(cluster, &webhook, json!({"failurePolicy": "Fail"}));
+}
+
+/// The first policy that a request reaches, by the end of its name.
+fn reached(request: Kubectl) -> Option<String> {
+    let output = request.arg("--dry-run=server").run();
+    assert_eq!(output.succeeded, !output.stderr.contains("connection refused"), "{output:?}");
+    let name = output.stderr.split_once("clusterwide-statusguard-")?.1.split('.').next();
+    name.map(str::to_owned)
+}
+
+#[test]
+fn only_the_writes_that_need_a_lookup_reach_that_policy() {
+    const MCO: &str =
+        "system:serviceaccount:openshift-machine-config-operator:machine-config-daemon";
+    const COLLECTOR: &str = "system:serviceaccount:kube-system:generic-garbage-collector";
+    let cluster = Cluster::start();
+    let bare = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "bare"}});
+    for object in [pool("worker"), version(), configs::config("60-a", "worker", json!({}))] {
+        cluster.store(&object);
+    }
+    for node in [node("a", &["worker"]), bare] {
+        cluster.kubectl("create").manifest(&node).succeed();
+    }
+    behind_a_dead_webhook(&cluster, "deploy");
+    let desired = "machineconfiguration.openshift.io/desiredConfig=b --overwrite";
+    for (write, user, policy) in [
+        ("label node a rack=1", ADMIN, Some("lookups")),
+        ("label node bare rack=1", GITOPS, Some("lookups")),
+        ("label node a rack=1", "system:node:a", None),
+        (&format!("annotate node a {desired}"), ADMIN, Some("lookups")),
+        (&format!("annotate node bare {desired}"), ADMIN, Some("lookups")),
+        (&format!("annotate node a {desired}"), MCO, None),
+        ("annotate node a note=1", ADMIN, None),
+        ("annotate node bare note=1", ADMIN, None),
+        (r#"patch node a --patch={"spec":{"unschedulable":true}}"#, ADMIN, None),
+        (
+            r#"patch node a --subresource=status --patch={"status":{"phase":"Running"}}"#,
+            ADMIN,
+            None,
+        ),
+        (
+            r#"patch mcp worker --type=merge --patch={"spec":{"paused":true}}"#,
+            ADMIN,
+            Some("openshift"),
+        ),
+        (
+            r#"patch mcp worker --type=merge --patch={"spec":{"nodeSelector":null}}"#,
+            ADMIN,
+            Some("lookups"),
+        ),
+        ("delete mcp worker", ADMIN, Some("lookups")),
+        ("delete mcp worker", COLLECTOR, None),
+        ("annotate machineconfig 60-a note=1", ADMIN, Some("configs")),
+        ("delete machineconfig 60-a", ADMIN, Some("lookups")),
+        ("delete machineconfig 60-a", COLLECTOR, None),
+        ("delete clusterversion version", ADMIN, Some("openshift")),
+        ("delete clusterversion version", COLLECTOR, None),
+    ] {
         assert_eq!(
-            resources(&rendered(half, "ClusterRole")[0]["rules"]),
-            resources(&policies(half)[0]["spec"]["rules"])
+            reached(cluster.kubectl(write).by(user)).as_deref(),
+            policy,
+            "{write} by {user}"
         );
     }
 }
@@ -108,21 +192,12 @@ fn not_even_a_dead_webhook_can_deny_those_who_are_kept_from_it(
     #[case] folder: &str,
     #[case] spares_controllers: bool,
 ) {
-    let (cluster, mut webhook) = (Cluster::start(), Webhook::start(Backend::Host, json!({})));
+    let cluster = Cluster::start();
     cluster.store(&kubevirt("VirtualMachine"));
-    // With Fail and no server, a request is refused exactly if the conditions send it there.
-    webhook.kill();
-    for policy in policies(folder) {
-        cluster
-            .register_policy(&webhook, &merged(policy, json!({"spec": {"failurePolicy": "Fail"}})));
-    }
-    let reaches = |request: statusguard_e2e::Kubectl| {
-        let output = request.arg("--dry-run=server").run();
-        assert_eq!(output.succeeded, !output.stderr.contains("connection refused"), "{output:?}");
-        !output.succeeded
-    };
+    behind_a_dead_webhook(&cluster, folder);
+    let reaches = |request| reached(request).is_some();
     let break_glass = format!("--as-group={}", Settings::default().break_glass_group());
-    for kind in Kind::ALL {
+    for kind in Kind::ALL.iter().filter(|kind| kind.row().route_rules == RouteRules::Own) {
         let object = merged(
             of_kind(kind.name()),
             json!({"metadata": {"name": "new", "resourceVersion": null}}),

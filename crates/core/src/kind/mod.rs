@@ -5,7 +5,7 @@ mod table;
 
 use std::fmt;
 
-use row::{Product, Scope, StatusAt, Values};
+use row::{Policy, Scope, StatusAt, Values};
 pub use table::Kind;
 
 impl Kind {
@@ -46,7 +46,7 @@ impl Kind {
 
     /// Whether the kind is one of KubeVirt's.
     pub const fn is_kubevirt(self) -> bool {
-        matches!(self.row().product, Product::KubeVirt)
+        matches!(self.row().policy, Policy::KubeVirt)
     }
 }
 

@@ -12,8 +12,8 @@ pub struct Row {
     pub plural: &'static str,
     /// Whether it is namespaced.
     pub scope: Scope,
-    /// Which of the policy objects in `deploy/` guards it.
-    pub product: Product,
+    /// Which of the policy objects in `deploy/` judges its writes one at a time.
+    pub policy: Policy,
     /// Where its status is written.
     pub status: StatusAt,
     /// Whether a message may show values of its spec.
@@ -43,13 +43,15 @@ pub enum Scope {
     Namespaced,
 }
 
-/// What a cluster must run for statusguard to guard a kind.
+/// A policy object of `deploy/`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Product {
-    /// OpenShift or OKD.
+pub enum Policy {
+    /// For OpenShift and OKD.
     OpenShift,
-    /// KubeVirt.
+    /// For KubeVirt.
     KubeVirt,
+    /// For OpenShift's kinds that the audit scanner must not read.
+    Configs,
 }
 
 /// Where a kind's status is written.

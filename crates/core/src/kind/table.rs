@@ -2,7 +2,7 @@
 
 use super::row::Account::{Namespace, ServiceAccountsFrom, User, UsersFrom};
 use super::row::Action::{Create, Delete, Update, UpdateStatus};
-use super::row::{Account, Product, RouteRules, Row, Scope, StatusAt, Values, kinds};
+use super::row::{Account, Policy, RouteRules, Row, Scope, StatusAt, Values, kinds};
 use crate::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
 use crate::{condition, config, pool, route, version};
 
@@ -16,7 +16,7 @@ const fn kubevirt(plural: &'static str) -> Row {
         group: "kubevirt.io",
         plural,
         scope: Scope::Namespaced,
-        product: Product::KubeVirt,
+        policy: Policy::KubeVirt,
         status: StatusAt::Subresource,
         // It holds cloud-init data.
         spec: Values::Secret,
@@ -42,7 +42,7 @@ kinds! {
         group: "machineconfiguration.openshift.io",
         plural: "machineconfigpools",
         scope: Scope::Cluster,
-        product: Product::OpenShift,
+        policy: Policy::OpenShift,
         status: StatusAt::Subresource,
         spec: Values::Plain,
         route_rules: RouteRules::Own,
@@ -59,7 +59,7 @@ kinds! {
         group: "config.openshift.io",
         plural: "clusterversions",
         scope: Scope::Cluster,
-        product: Product::OpenShift,
+        policy: Policy::OpenShift,
         status: StatusAt::Subresource,
         spec: Values::Plain,
         route_rules: RouteRules::Own,
@@ -76,7 +76,7 @@ kinds! {
         group: "config.openshift.io",
         plural: "clusteroperators",
         scope: Scope::Cluster,
-        product: Product::OpenShift,
+        policy: Policy::OpenShift,
         status: StatusAt::Subresource,
         spec: Values::Plain,
         route_rules: RouteRules::Own,
@@ -108,7 +108,7 @@ kinds! {
         group: "machineconfiguration.openshift.io",
         plural: "machineconfigs",
         scope: Scope::Cluster,
-        product: Product::OpenShift,
+        policy: Policy::Configs,
         status: StatusAt::Nowhere,
         // It holds the pull secret and keys.
         spec: Values::Secret,
@@ -126,7 +126,7 @@ kinds! {
         group: "",
         plural: "nodes",
         scope: Scope::Cluster,
-        product: Product::OpenShift,
+        policy: Policy::OpenShift,
         status: StatusAt::Subresource,
         spec: Values::Plain,
         route_rules: RouteRules::IfListed,

@@ -1,0 +1,11 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+labels:
+  - pairs:
+      app.kubernetes.io/name: statusguard
+      app.kubernetes.io/component: lookups
+resources:
+  - policy.yaml
+  - access.yaml
+patches:
+  - path: routing.yaml

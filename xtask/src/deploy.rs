@@ -1,0 +1,108 @@
+//! The generated files of `deploy/`. What an admin edits there is in files of its own.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use statusguard::kind_table::Policy;
+use statusguard::lookup::Query;
+use statusguard::{Kind, Reads, Rule};
+
+use crate::routing::{Routing, declared, read_rules};
+use crate::{Metadata, yaml};
+
+pub(crate) fn files(metadata: &Metadata) -> Result<Vec<(&'static str, String)>> {
+    let [openshift, kubevirt, configs] =
+        [Policy::OpenShift, Policy::KubeVirt, Policy::Configs].map(judged_by);
+    let patch = |name: &str, routing: &Routing| yaml(&routing_patch(metadata, name, routing)?);
+    Ok(vec![
+        ("deploy/base/openshift/routing.yaml", patch("openshift", &openshift)?),
+        (
+            "deploy/base/openshift/audit-scanner.yaml",
+            yaml(&scanner_access("openshift", &openshift))?,
+        ),
+        ("deploy/base/kubevirt/routing.yaml", patch("kubevirt", &kubevirt)?),
+        ("deploy/base/kubevirt/audit-scanner.yaml", yaml(&scanner_access("kubevirt", &kubevirt))?),
+        ("deploy/base/configs/routing.yaml", patch("configs", &configs)?),
+        ("deploy/base/lookups/routing.yaml", yaml(&lookups_patch(metadata)?)?),
+        ("deploy/base/lookups/access.yaml", yaml(&lookups_access())?),
+        ("deploy/components/module/kustomization.yaml", yaml(&module_component(metadata)?)?),
+    ])
+}
+
+fn judged_by(policy: Policy) -> Routing {
+    Routing::of(
+        |kind| if kind.row().policy == policy { kind.row().judged.to_vec() } else { Vec::new() },
+    )
+}
+
+/// The audit scanner reads the two annotations from the policy object, and not from the module.
+fn routing_patch(metadata: &Metadata, name: &str, routing: &Routing) -> Result<Value> {
+    let annotations = json!({
+        "io.kubewarden.policy.category": metadata.policy("category")?,
+        "io.kubewarden.policy.severity": metadata.policy("severity")?,
+    });
+    Ok(json!({
+        "apiVersion": "policies.kubewarden.io/v1",
+        "kind": "ClusterAdmissionPolicy",
+        "metadata": {"name": format!("statusguard-{name}"), "annotations": annotations},
+        "spec": {"rules": routing.webhook_rules(), "matchConditions": routing.spared_writers()},
+    }))
+}
+
+/// The other policies already run the rules that read one request.
+fn lookups_patch(metadata: &Metadata) -> Result<Value> {
+    let routing = Routing::of(|kind| kind.row().looked_up.to_vec());
+    let mut patch = routing_patch(metadata, "lookups", &routing)?;
+    let repeated = Rule::ALL.iter().filter(|rule| rule.info().reads == Reads::Request);
+    // These two find more with lookups.
+    let off = repeated
+        .filter(|rule| ![Rule::Unreadable, Rule::ConfigInvalid].contains(rule))
+        .map(|rule| (rule.id(), "off"));
+    let spec = &mut patch["spec"];
+    spec["settings"]["rules"] = Value::from_iter(off);
+    spec["contextAwareResources"] = declared(openshift_queries());
+    spec["matchConditions"] =
+        [routing.spared_writers(), vec![routing.needs_a_lookup()]].concat().into();
+    Ok(patch)
+}
+
+/// Only the policy for other kinds reads CRDs.
+fn openshift_queries() -> impl Iterator<Item = &'static Query> {
+    Query::KINDS.iter().filter(|query| query.kind != "CustomResourceDefinition")
+}
+
+fn lookups_access() -> Value {
+    let rules = read_rules(openshift_queries().map(|query| (query.group, query.plural)));
+    access("statusguard-lookups", "statusguard", rules)
+}
+
+fn scanner_access(name: &str, routing: &Routing) -> Value {
+    let rules = read_rules(routing.kinds().map(|kind: Kind| (kind.group(), kind.plural())));
+    access(&format!("statusguard-{name}-reader"), "audit-scanner", rules)
+}
+
+/// A role, bound to an account in the namespace of a default Kubewarden installation.
+fn access(name: &str, account: &str, rules: Value) -> Value {
+    const RBAC: &str = "rbac.authorization.k8s.io";
+    let (api_version, metadata) = (format!("{RBAC}/v1"), json!({"name": name}));
+    let role = json!({"apiVersion": api_version, "kind": "ClusterRole", "metadata": metadata, "rules": rules});
+    let binding = json!({
+        "apiVersion": api_version,
+        "kind": "ClusterRoleBinding",
+        "metadata": metadata,
+        "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": name},
+        "subjects": [{"kind": "ServiceAccount", "name": account, "namespace": "kubewarden"}],
+    });
+    json!({"apiVersion": "v1", "kind": "List", "items": [role, binding]})
+}
+
+/// Gives every policy in `deploy/` the module's address.
+fn module_component(metadata: &Metadata) -> Result<Value> {
+    let module = format!("registry://{}", metadata.image()?);
+    let patch =
+        yaml_serde::to_string(&json!([{"op": "add", "path": "/spec/module", "value": module}]))?;
+    Ok(json!({
+        "apiVersion": "kustomize.config.k8s.io/v1alpha1",
+        "kind": "Component",
+        "patches": [{"target": {"kind": "ClusterAdmissionPolicy"}, "patch": patch}],
+    }))
+}
