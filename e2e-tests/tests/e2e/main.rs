@@ -9,6 +9,7 @@ mod kubectl;
 mod kwctl;
 mod live;
 mod load;
+mod lookups;
 mod manual;
 mod reading;
 mod truth;

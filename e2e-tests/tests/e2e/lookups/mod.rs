@@ -1,0 +1,6 @@
+//! Lookups against a real API server with RBAC on.
+
+mod failures;
+mod replay;
+mod session;
+mod stage;

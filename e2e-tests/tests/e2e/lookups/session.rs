@@ -1,0 +1,30 @@
+//! kwctl records the lookups of one request, and replays them with no cluster.
+
+use statusguard_e2e::{Cluster, optional_program};
+use statusguard_testkit::cases::Outcome;
+use statusguard_testkit::{markdown, scenes};
+use tempfile::TempDir;
+
+use super::stage::Stage;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_manuals_commands_record_a_session_and_replay_it() {
+    if optional_program("kwctl").is_none() {
+        return;
+    }
+    let (mut cluster, scene) = (Cluster::start(), scenes::named("node-joins-a-second-pool"));
+    Stage::on(&cluster).await.set(&scene.cluster).await;
+    let folder = TempDir::new().unwrap();
+    let run = |cluster: &Cluster, flag: &str| {
+        let blocks = markdown::blocks("docs/lookups.md".as_ref());
+        let block = blocks.iter().find(|block| block.text.contains(flag)).unwrap();
+        let session = folder.path().join("session.yaml");
+        let script = block.text.replace("session.yaml", session.to_str().unwrap());
+        Outcome::of_response(
+            &serde_json::from_str(&cluster.shell(&script).succeed().stdout).unwrap(),
+        )
+    };
+    assert_eq!(run(&cluster, "--record-host"), scene.case.expected);
+    cluster.stop_api_server();
+    assert_eq!(run(&cluster, "--replay-host"), scene.case.expected);
+}
