@@ -52,10 +52,12 @@ impl<'a> Json<'a> {
         Ok(value)
     }
 
+    #[inline(always)]
     pub fn source(self) -> &'a str {
         self.0
     }
 
+    #[inline(always)]
     pub fn type_of(self) -> Type {
         match self.0.as_bytes().first() {
             None | Some(b'n') => Type::Null,
@@ -67,10 +69,12 @@ impl<'a> Json<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn is_null(self) -> bool {
         self.type_of() == Type::Null
     }
 
+    #[inline(always)]
     pub fn as_bool(self) -> Option<bool> {
         (self.type_of() == Type::Bool).then(|| self.0.starts_with('t'))
     }

@@ -1,48 +1,75 @@
 //! Finds the entries of a list by identity, so that no check compares each with each.
 
 use std::borrow::Cow;
+use std::collections::BinaryHeap;
 
 use super::Value;
 
-/// Keys with their positions, sorted by key and then by position.
-pub(in crate::config) struct Index<'k>(Vec<(Cow<'k, str>, usize)>);
+/// Keys with their positions. Equal keys stand together, in the order of their positions.
+pub(in crate::config) struct Index<'k>(Vec<Entry<'k>>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Entry<'k> {
+    /// Paths share long beginnings, so this settles a comparison much sooner than the key.
+    hash: u32,
+    key: Cow<'k, str>,
+    position: usize,
+}
+
+type Keys<'i, 'k> = &'i mut dyn Iterator<Item = Cow<'k, str>>;
 
 impl<'k> Index<'k> {
-    pub fn new(keys: &mut dyn Iterator<Item = Cow<'k, str>>) -> Self {
-        let mut keys: Vec<_> = keys.zip(0..).collect();
-        keys.sort_unstable();
-        Self(keys)
+    pub fn new(keys: Keys<'_, 'k>) -> Self {
+        Self::sorted(keys, hash)
     }
 
     pub fn of(entries: &'k [Value<'_>]) -> Self {
         Self::new(&mut entries.iter().map(Value::identity))
     }
 
-    pub fn position(&self, key: &str) -> Option<usize> {
-        self.last_up_to(key).filter(|(found, _)| found == key).map(|(_, position)| *position)
+    #[inline(never)]
+    fn sorted(keys: Keys<'_, 'k>, hash: fn(&str) -> u32) -> Self {
+        let entry =
+            |(position, key): (usize, Cow<'k, str>)| Entry { hash: hash(&key), key, position };
+        // A heap sort adds 10 KiB less to the module than the standard one.
+        Self(BinaryHeap::from_iter(keys.enumerate().map(entry)).into_sorted_vec())
     }
 
-    fn last_up_to(&self, key: &str) -> Option<&(Cow<'k, str>, usize)> {
-        self.0.get(self.0.partition_point(|(other, _)| **other <= *key).checked_sub(1)?)
+    pub fn position(&self, key: &str) -> Option<usize> {
+        self.last_up_to(hash(key), key).filter(|found| found.key == key).map(|found| found.position)
+    }
+
+    fn last_up_to(&self, hash: u32, key: &str) -> Option<&Entry<'k>> {
+        let after = self.0.partition_point(|entry| (entry.hash, &*entry.key) <= (hash, key));
+        self.0.get(after.checked_sub(1)?)
     }
 
     /// The positions that share a key, for each key.
     pub fn groups(&self) -> impl Iterator<Item = impl DoubleEndedIterator<Item = usize>> {
-        let groups = self.0.chunk_by(|a, b| a.0 == b.0);
-        groups.map(|group| group.iter().map(|(_, position)| *position))
+        let groups = self.0.chunk_by(|a, b| a.hash == b.hash && a.key == b.key);
+        groups.map(|group| group.iter().map(|entry| entry.position))
     }
+}
 
-    pub fn into_prefixes(mut self) -> Prefixes<'k> {
-        self.0.dedup_by(|longer, kept| longer.0.starts_with(&*kept.0));
-        Prefixes(self)
-    }
+/// A collision costs only a comparison of the keys, so it need not be a good one.
+fn hash(key: &str) -> u32 {
+    let mix = |hash: u32, word: u32| (hash.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9);
+    let (words, rest) = key.as_bytes().as_chunks();
+    let hash = words.iter().fold(0, |hash, word| mix(hash, u32::from_le_bytes(*word)));
+    rest.iter().fold(hash, |hash, byte| mix(hash, u32::from(*byte)))
 }
 
 /// No key begins with another, so only the nearest one below a text can begin it.
 pub(in crate::config) struct Prefixes<'k>(Index<'k>);
 
-impl Prefixes<'_> {
+impl<'k> Prefixes<'k> {
+    pub fn new(keys: Keys<'_, 'k>) -> Self {
+        let mut alphabetical = Index::sorted(keys, |_| 0);
+        alphabetical.0.dedup_by(|longer, kept| longer.key.starts_with(&*kept.key));
+        Self(alphabetical)
+    }
+
     pub fn begin(&self, text: &str) -> bool {
-        self.0.last_up_to(text).is_some_and(|(prefix, _)| text.starts_with(&**prefix))
+        self.0.last_up_to(0, text).is_some_and(|prefix| text.starts_with(&*prefix.key))
     }
 }

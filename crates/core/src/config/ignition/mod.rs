@@ -4,10 +4,12 @@
 //! it, so they recurse no deeper than it does, whatever the input.
 
 mod advice;
+mod alphabet;
 mod check;
 mod flaw;
 mod index;
 mod merge;
+mod plain_unit;
 mod read;
 mod schema;
 mod shape;

@@ -6,9 +6,6 @@ use super::shape::{Field, Form, Shape};
 use super::{Flaws, Record, Unjudged, Value, Version, advice, schema};
 use crate::json::{Cursor, Json, MAX_ENTRIES, Malformed, Type};
 
-/// It bounds memory. A config of this many values would not fit into etcd.
-const MAX_VALUES: usize = 2 * MAX_ENTRIES;
-
 /// Gives what the config holds, and the keys that Ignition ignores.
 pub(super) fn config(
     json: Json<'_>,
@@ -77,7 +74,8 @@ impl<'a> Reader<'a> {
         earlier: Option<Value<'a>>,
     ) -> Result<Option<Value<'a>>, Malformed> {
         self.values += 1;
-        if self.values > MAX_VALUES {
+        // It bounds memory, and allows some ten thousand files.
+        if self.values > MAX_ENTRIES {
             return Err(Malformed(0));
         }
         Ok(match (form, cursor.peek()) {

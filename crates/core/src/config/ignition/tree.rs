@@ -48,7 +48,7 @@ impl<'a> Value<'a> {
     pub(super) fn is_blank(&self) -> bool {
         match self {
             Self::Text(text) => text.is_empty(),
-            Self::Body(json) => json.is_zero(),
+            Self::Body(json) => json.source().len() == r#""""#.len(),
             Self::Flag(flag) => !flag,
             Self::Number(number) => *number == 0,
             Self::List(_) | Self::Record(_) | Self::Mistyped(_) => false,

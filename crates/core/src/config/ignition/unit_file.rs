@@ -3,7 +3,7 @@
 use memchr::{memchr, memchr2};
 
 /// The parser refuses a longer line, but only if that much of it is in its buffer.
-const LINE_BYTES: usize = 2048;
+pub(super) const LINE_BYTES: usize = 2048;
 const BUFFER_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

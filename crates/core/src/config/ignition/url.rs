@@ -1,9 +1,13 @@
 //! What Ignition takes as a URL. No problem quotes one: it may be the secret itself.
 
 use super::Version;
+use super::alphabet::{has_whole_escapes, is_base64, is_url_text};
+use crate::json::same_bytes;
 
 /// The rest of a sentence about the URL, and what to do.
 pub(super) type Problem = (&'static str, &'static str);
+
+const USUAL_HEADER: &[u8] = b"text/plain;charset=utf-8;base64,";
 
 const ENCODE: &str = "Write \"data:;base64,\" and then the output of base64 -w0.";
 const BAD_HEADER: Problem = ("is a data URL with a bad media type, or no comma", ENCODE);
@@ -59,7 +63,7 @@ pub(super) fn check_data(rest: &str) -> Result<(), Problem> {
     match encoding {
         Encoding::Base64 => {
             let digits = data.strip_suffix(b"==").or(data.strip_suffix(b"=")).unwrap_or(data);
-            if !all(digits, is_base64) {
+            if !is_base64(digits) {
                 Err(("has a character that is not base64, such as a space or a line break", ENCODE))
             } else if !data.len().is_multiple_of(4) {
                 Err(("has base64 that is cut short, or lacks its = padding", ENCODE))
@@ -67,7 +71,7 @@ pub(super) fn check_data(rest: &str) -> Result<(), Problem> {
                 Ok(())
             }
         }
-        Encoding::Percent if !all(data, is_url_character) => {
+        Encoding::Percent if !is_url_text(data) => {
             Err(("has a character that must be encoded, such as a space or a line break", ENCODE))
         }
         Encoding::Percent if !has_whole_escapes(data) => {
@@ -86,6 +90,12 @@ enum Encoding {
 fn split_header(mut rest: &[u8]) -> Option<(Encoding, &[u8])> {
     const TYPES: [&str; 9] =
         ["text", "image", "audio", "video", "application", "message", "multipart", "x-", "X-"];
+    // OpenShift's manual writes this one, and comparing costs a tenth of parsing.
+    if let Some((usual, data)) = rest.split_at_checked(USUAL_HEADER.len())
+        && same_bytes(usual, USUAL_HEADER)
+    {
+        return Some((Encoding::Base64, data));
+    }
     let media_type = token(&mut rest);
     if !media_type.is_empty() {
         TYPES.iter().find(|known| media_type.starts_with(known.as_bytes()))?;
@@ -126,42 +136,4 @@ fn after_quoted(mut rest: &[u8]) -> Option<&[u8]> {
             _ => return None,
         };
     }
-}
-
-// These see every byte of every file. They neither branch nor stop early, so that the compiler
-// turns them into SIMD.
-
-#[inline(always)]
-fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
-    bytes.iter().fold(true, |so_far, byte| so_far & test(*byte))
-}
-
-#[inline(always)]
-fn is_within(byte: u8, first: u8, last: u8) -> bool {
-    byte.wrapping_sub(first) <= last - first
-}
-
-#[inline(always)]
-fn is_base64(byte: u8) -> bool {
-    is_within(byte | 0x20, b'a', b'z') | is_within(byte, b'/', b'9') | (byte == b'+')
-}
-
-#[inline(always)]
-fn is_url_character(byte: u8) -> bool {
-    let is_excluded = is_within(byte, b'"', b'#')
-        | (byte | 2 == b'>')
-        | is_within(byte | 0x20, b'{', b'}')
-        | (byte == b'^')
-        | (byte == b'`');
-    is_within(byte, b'!', b'~') & !is_excluded
-}
-
-fn has_whole_escapes(bytes: &[u8]) -> bool {
-    let is_hex = |byte: u8| is_within(byte, b'0', b'9') | is_within(byte | 0x20, b'a', b'f');
-    let from = |start: usize| bytes.get(start..).unwrap_or_default();
-    let triples = bytes.iter().zip(from(1)).zip(from(2));
-    !from(bytes.len().saturating_sub(2)).contains(&b'%')
-        && triples.fold(true, |so_far, ((first, second), third)| {
-            so_far & ((*first != b'%') | (is_hex(*second) & is_hex(*third)))
-        })
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::super::index::Prefixes;
 use super::super::{Index, Record};
 use super::Checker;
 use crate::text::Quoted;
@@ -49,7 +50,7 @@ pub fn storage<'a>(storage: &Record<'a>, checker: &mut Checker<'a>) {
     }
     let links = || storage.records(&["links"]);
     let mut folders = links().map(|(_, link)| Cow::Owned(format!("{}/", link.text("path"))));
-    let folders = Index::new(&mut folders).into_prefixes();
+    let folders = Prefixes::new(&mut folders);
     for list in NODE_LISTS {
         for entry in storage.records(&[list]).filter(|(_, node)| folders.begin(node.text("path"))) {
             let remedy = "Use the path that the link points to.";

@@ -1,7 +1,7 @@
 //! Units and their drop-ins.
 
 use super::super::unit_file::{self, Syntax};
-use super::super::{Index, Record, UNIT_FOLDER, Value};
+use super::super::{Index, Record, UNIT_FOLDER, Value, plain_unit};
 use super::nodes::NODE_LISTS;
 use super::{Bodies, Checker};
 
@@ -37,9 +37,11 @@ pub fn dropin<'a>(dropin: &Record<'a>, checker: &mut Checker<'a>) {
 }
 
 fn contents<'a>(unit: &Record<'a>, checker: &mut Checker<'a>) {
-    let contents = unit.get("contents").filter(|_| checker.bodies == Bodies::Unchecked);
-    let Some(Err((syntax, line))) = contents.and_then(Value::as_text).map(|t| unit_file::check(&t))
-    else {
+    let Some(Value::Body(contents)) = unit.get("contents") else { return };
+    if checker.bodies == Bodies::Checked || plain_unit::is_surely_valid(*contents) {
+        return;
+    }
+    let Some(Err((syntax, line))) = contents.as_str().map(|text| unit_file::check(&text)) else {
         return;
     };
     let (problem, remedy) = match syntax {
