@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use crate::json::same_bytes;
 use crate::text::Quoted;
 
 /// A release as any part of a ClusterVersion names it. Either field may be empty.
@@ -20,7 +21,7 @@ impl ReleaseId<'_> {
     /// Images decide, because one version can have several, one for each architecture.
     pub fn is_same(&self, other: &ReleaseId<'_>) -> bool {
         if !self.image.is_empty() && !other.image.is_empty() {
-            self.image == other.image
+            same_bytes(self.image.as_bytes(), other.image.as_bytes())
         } else {
             self.version == other.version && (!self.version.is_empty() || self.image == other.image)
         }
