@@ -15,8 +15,8 @@ use crate::{run, statusguard};
 
 /// These hold sentences for people, which may be reworded.
 const PROSE: [&str; 6] = ["appliesTo", "example", "message", "reason", "remedy", "summary"];
-/// These lists may gain entries, as rules are added. The top level of `explain` is one too.
-const GROWING: [&str; 2] = ["", "findings"];
+/// These lists may gain entries, as rules and kinds are added. The top level of `explain` is one too.
+const GROWING: [&str; 3] = ["", "findings", "objects"];
 
 fn folder() -> PathBuf {
     root().join("crates/cli/tests/released")
@@ -47,6 +47,10 @@ fn first_break(path: &str, released: &Value, today: &Value) -> Option<String> {
                 .find_map(|(item, today)| first_break(path, item, today));
         }
         (Value::String(_), Value::String(text)) if is_prose => !text.is_empty(),
+        // An object of a kind that is judged now is no longer skipped.
+        (Value::Number(_), Value::Number(_)) if key == "skipped" => {
+            today.as_u64() <= released.as_u64()
+        }
         _ => released == today,
     };
     (!holds).then(|| format!("{path} was {released}, and is {today}"))
