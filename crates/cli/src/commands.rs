@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::CommandFactory;
-use statusguard::Rule;
-use statusguard_offline::{Dump, InputError, read_settings};
+use statusguard::{Rule, Settings};
+use statusguard_offline::{Dump, InputError, Sieve, read_settings};
 
 use crate::args::{Cli, Command, Format};
+use crate::input::{Ignores, Named, Search};
 use crate::{check, input, plan, preflight, render};
 
 #[derive(Clone, Copy)]
@@ -77,10 +78,16 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
     }
 }
 
-pub fn read_dump(paths: &[PathBuf]) -> (Dump, Vec<InputError>) {
+/// A file in a folder is parsed only if it names a guarded kind, or one of `more_kinds`. A
+/// must-gather has thousands of others, some of them broken.
+pub fn read_dump(paths: &[PathBuf], more_kinds: &[&'static str]) -> (Dump, Vec<InputError>) {
+    let sieve = Sieve::new(&Settings::default()).and_kinds(more_kinds.iter().copied());
+    let search = Search::run(paths, Named::AsNamed, &Ignores::none(), &sieve);
     let mut dump = Dump::default();
-    let errors = input::read_all(paths)
+    let mut errors: Vec<_> = search
+        .sources()
         .flat_map(|source| source.map_or_else(|error| vec![error], |source| dump.read(&source)))
         .collect();
+    errors.extend(search.dangling);
     (dump, errors)
 }

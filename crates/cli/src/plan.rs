@@ -15,7 +15,7 @@ pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
         plan.not_checked = cluster.unread_kinds();
         plan
     } else {
-        let (dump, errors) = read_dump(&args.paths);
+        let (dump, errors) = read_dump(&args.paths, &["MachineOSConfig", "MachineConfiguration"]);
         let mut plan = plan(args, &dump);
         plan.errors.splice(..0, errors);
         plan

@@ -49,7 +49,8 @@ pub fn run(args: &PreflightArgs, settings: &Settings) -> Output {
             (failed, Vec::new())
         })
     } else {
-        let (dump, errors) = read_dump(&args.paths);
+        let (dump, errors) =
+            read_dump(&args.paths, &["Infrastructure", "PodDisruptionBudget", "Pod"]);
         let mut preflight = dump.preflight(args.to.as_deref(), settings);
         preflight.add_errors(errors);
         (preflight, Vec::new())

@@ -250,6 +250,7 @@ fn a_name_never_becomes_part_of_a_command() {
 #[rstest]
 #[case(merged(version(), json!({"status": null})), "has no status")]
 #[case(with_spec(pool("worker"), json!({"paused": "no"})), "cannot be read: spec.paused")]
+#[case(shut(json!({"status": {"disruptionsAllowed": "0"}})), "cannot be read: status.disruptionsAllowed")]
 fn what_cannot_be_read_is_never_ready(#[case] object: Value, #[case] cause: &str) {
     let Preflight { ready, errors, .. } = preflight(&[object], None);
     assert!(!ready && errors[0].message.contains(cause), "{errors:?}");

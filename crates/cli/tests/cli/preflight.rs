@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard_testkit::preflight::ready_cluster;
-use statusguard_testkit::{entries, real, root};
+use statusguard_testkit::fixtures::{condition, operator, version};
+use statusguard_testkit::preflight::{budget, pod, ready_cluster};
+use statusguard_testkit::{entries, merged, real, root};
 
 use crate::{run, statusguard};
 
@@ -29,6 +30,53 @@ fn each_labelled_case_gets_its_exit_code_and_its_rules() {
         let got = json!([ran.code, rules(&ran.json()), ran.json()["ready"]]);
         assert_eq!(got, json!([case["exit"], case["rules"], case["exit"] == 0]), "{name}");
     }
+}
+
+#[test]
+fn in_a_must_gather_only_files_of_its_kinds_matter() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: String| std::fs::write(folder.path().join(name), text).unwrap();
+    let untyped = merged(pod("apps", "db-0"), json!({"apiVersion": null, "kind": null}));
+    write("cluster.json", json!({"kind": "List", "items": ready_cluster()}).to_string());
+    write(
+        "pods.json",
+        json!({"apiVersion": "v1", "kind": "PodList", "items": [untyped]}).to_string(),
+    );
+    write("budget.json", budget("apps", "db", 0).to_string());
+    write("metrics.json", r#"{"status": "cut sho"#.to_owned());
+    let ran = run(statusguard("preflight --format=json").arg(folder.path()));
+    assert_eq!((ran.code, rules(&ran.json())), (1, json!(["drain-budget"])), "{}", ran.stderr);
+}
+
+#[test]
+fn many_findings_of_one_rule_are_counted() {
+    let held = (0..12)
+        .map(|n| format!("app-{n}"))
+        .flat_map(|app| [pod(&app, "db-0"), budget(&app, "db", 0)]);
+    let dump = json!({"kind": "List", "items": Vec::from_iter(held.chain(ready_cluster()))});
+    let text = run(statusguard("preflight -").write_stdin(dump.to_string())).stdout;
+    assert_eq!(text.matches("A drain").count(), 10, "{text}");
+    assert!(
+        text.contains(": 12 blockers.") && text.contains("[drain-budget] and 2 more;"),
+        "{text}"
+    );
+}
+
+#[rstest]
+fn a_clusters_text_stays_text(#[values("text", "github", "junit")] format: &str) {
+    let message = format!("\u{1b}[2J ##[error] {}", "::error::forged ".repeat(12));
+    let broken =
+        merged(condition("Available", "False"), json!({"message": message, "reason": "a\n::b"}));
+    let patch =
+        json!({"metadata": {"name": "x\n::error::forged"}, "status": {"conditions": [broken]}});
+    let dump = format!("{}\n{}", version(), merged(operator(), patch));
+    let ran = run(statusguard("preflight - --format").arg(format).write_stdin(dump));
+    assert!(
+        ran.code == 1 && !ran.stdout.contains('\u{1b}') && !ran.stdout.contains("##["),
+        "{}",
+        ran.stdout
+    );
+    assert_eq!(ran.stdout.lines().find(|line| line.trim_start().starts_with("::error::")), None);
 }
 
 #[test]

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use serde_json::Value;
+use serde_json::{Value, json};
 use statusguard::pool::Selector;
 
-use crate::Dump;
 use crate::dump::{Live, Pod};
+use crate::plan::inventory::typed;
 use crate::read::Tree;
+use crate::{Dump, InputError};
 
 pub(super) struct Budget<'a> {
     pub live: &'a Live,
@@ -27,6 +29,25 @@ impl Dump {
         let namespaces = by_namespace(self).into_iter().filter(|(_, budgets)| may_block(budgets));
         namespaces.map(|(namespace, _)| namespace.to_owned()).collect()
     }
+}
+
+/// A budget that cannot be read must not pass for one that allows everything.
+pub(super) fn faults(dump: &Dump) -> Vec<InputError> {
+    let essentials = |budget: &Tree| {
+        let at = |keys: &[&str]| budget.get(keys).map(Tree::to_value);
+        let counts = [
+            "currentHealthy",
+            "desiredHealthy",
+            "disruptionsAllowed",
+            "expectedPods",
+            "observedGeneration",
+        ];
+        let counts = counts.into_iter().filter_map(|key| Some((key, at(&["status", key])?)));
+        json!({"spec": at(&["spec"]), "status": Value::from_iter(counts)})
+    };
+    let mut errors = Vec::new();
+    typed::<PodDisruptionBudget>(dump, "PodDisruptionBudget", essentials, &mut errors);
+    errors
 }
 
 pub(super) fn by_namespace(dump: &Dump) -> BTreeMap<&str, Vec<Budget<'_>>> {

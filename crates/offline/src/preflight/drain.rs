@@ -34,6 +34,7 @@ pub(super) fn inspect(survey: &mut Survey<'_>) {
 fn budgets(survey: &mut Survey<'_>) {
     let dump = survey.dump;
     survey.needs("PodDisruptionBudget");
+    survey.result.errors.extend(budget::faults(dump));
     let has_pods = survey.needs("Pod");
     let mut unseen = Vec::new();
     for (namespace, budgets) in budget::by_namespace(dump) {
