@@ -24,11 +24,15 @@ pub fn crd(kind: Kind) -> Value {
     }
     let mut crd = open_crd(kind.group(), kind.name(), &plural);
     let spec = &mut crd["spec"];
-    match kind {
-        Kind::MachineConfigPool => spec["names"]["shortNames"] = json!(["mcp"]),
-        Kind::ClusterOperator => spec["names"]["shortNames"] = json!(["co"]),
-        _ if kind.is_namespaced() => spec["scope"] = "Namespaced".into(),
-        _ => {}
+    let short_names = [
+        (Kind::MachineConfigPool, "mcp"),
+        (Kind::ClusterOperator, "co"),
+        (Kind::VirtualMachineInstance, "vmi"),
+    ];
+    let own = short_names.into_iter().filter(|(named, _)| *named == kind);
+    spec["names"]["shortNames"] = own.map(|(_, name)| name).collect();
+    if kind.is_namespaced() {
+        spec["scope"] = "Namespaced".into();
     }
     if kind.has_status_subresource() {
         spec["versions"][0]["subresources"] = json!({"status": {}});

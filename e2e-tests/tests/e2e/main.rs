@@ -4,6 +4,7 @@
 mod controller;
 mod deploy;
 mod eviction;
+mod examples;
 mod guest;
 mod kubectl;
 mod kwctl;

@@ -3,4 +3,4 @@
 mod failures;
 mod replay;
 mod session;
-mod stage;
+pub mod stage;
