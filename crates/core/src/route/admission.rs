@@ -27,9 +27,14 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
 
 /// For a VirtualMachineInstance, whose status goes through the main resource.
 pub(crate) fn inspect_instance(write: &Inspection<'_>, checks: &mut Checks<'_>) {
-    if write.action.is_update() {
-        checks.run(Rule::StatusWriter, || instance_status_writer(write));
-        checks.run(Rule::InstanceStatusReverted, || instance_status_reverted(write));
+    match write.action {
+        Action::Update => {
+            checks.run(Rule::StatusWriter, || instance_status_writer(write));
+            checks.run(Rule::InstanceStatusReverted, || instance_status_reverted(write));
+        }
+        // Then its CRD has gained the subresource.
+        Action::UpdateStatus => inspect(write, checks),
+        Action::Create | Action::Delete | Action::Audit => {}
     }
 }
 
