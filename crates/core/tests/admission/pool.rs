@@ -253,3 +253,47 @@ fn the_status_is_held_to_the_stored_spec() {
 fn a_limit_as_typed_on_a_command_line(#[case] text: &str, #[case] limit: Option<MaxUnavailable>) {
     assert_eq!(text.parse().ok(), limit);
 }
+
+fn roles(operator: &str, values: Value) -> Value {
+    let key = "machineconfiguration.openshift.io/role";
+    json!({"matchExpressions": [{"key": key, "operator": operator, "values": values}]})
+}
+
+#[rstest]
+#[case::custom_with_worker("infra", roles("In", json!(["worker", "infra"])), "")]
+#[case::custom_alone("infra", roles("In", json!(["infra"])), "pool-base-missing")]
+#[case::every_role("infra", roles("Exists", json!([])), "")]
+#[case::all_but_master("infra", roles("NotIn", json!(["master"])), "")]
+#[case::needs_a_label_that_the_base_lacks("worker", label("team", "a"), "pool-base-missing")]
+#[case::master("master", roles("In", json!(["master"])), "")]
+#[case::master_with_workers("master", roles("In", json!(["worker"])), "pool-base-missing")]
+#[case::arbiter("arbiter", roles("In", json!(["arbiter"])), "")]
+#[case::arbiter_with_workers("arbiter", roles("In", json!(["worker"])), "pool-base-missing")]
+#[case::empty("worker", json!({}), "pool-base-missing")]
+#[case::invalid("worker", roles("In", json!([])), "pool-selector-invalid")]
+#[case::unreadable("worker", roles("In", json!("infra")), "~unreadable")]
+fn base_configs(#[case] name: &str, #[case] selector: Value, #[case] rules: &str) {
+    let mut sent = pool(name);
+    sent["spec"]["machineConfigSelector"] = selector;
+    assert_finds(Write::put(pool(name), sent.clone()), rules);
+    assert_finds(Write::audit(sent.clone()), rules);
+    assert_finds(edit(sent, json!({"maxUnavailable": 1})), "");
+}
+
+#[rstest]
+#[case::master_paused("master", false, true, "~pool-master-paused")]
+#[case::master_stays_paused("master", true, true, "")]
+#[case::master_unpaused("master", true, false, "")]
+#[case::worker_paused("worker", false, true, "")]
+fn pausing(#[case] name: &str, #[case] before: bool, #[case] after: bool, #[case] rules: &str) {
+    let stored = merged(pool(name), json!({"spec": {"paused": before}}));
+    assert_finds(edit(stored.clone(), json!({"paused": after})), rules);
+    assert_finds(Write::audit(stored), "");
+}
+
+#[rstest]
+#[case(i32::MAX.into(), "")]
+#[case(1 << 31, "pool-max-unavailable-invalid")]
+fn the_limit_has_32_bits(#[case] limit: i64, #[case] rules: &str) {
+    assert_finds(edit(pool("worker"), json!({"maxUnavailable": limit})), rules);
+}

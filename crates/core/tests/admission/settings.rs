@@ -85,6 +85,15 @@ fn every_rule_takes_every_level() {
     r#"{"breakGlassGroup": "sre-*"}"#,
     r#"breakGlassGroup: expected one group's name, without *, found "sre-*""#
 )]
+#[case(
+    r#"{"controllers": [{"user": "a", "kinds": ["Certificate"]}]}"#,
+    r#"controllers[0].kinds: unknown kind "Certificate"; list it under otherKinds first"#
+)]
+#[case(r#"{"mode": "audit"}"#, r#"mode: unknown mode "audit"; expected one of enforce, warn"#)]
+#[case(
+    r#"{"rules": {"privileged": "deny"}}"#,
+    r#"rules: unknown rule "privileged"; statusguard explain lists them"#
+)]
 fn refused(#[case] text: &str, #[case] message: &str) {
     let error = Settings::from_json(text).unwrap_err();
     assert_eq!(error.to_string(), message);
