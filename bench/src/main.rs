@@ -2,18 +2,22 @@
 
 mod command;
 mod config;
+mod connection;
 mod gate;
 mod guest;
+mod lookups;
 mod meter;
 mod preflight;
 mod server;
 mod workloads;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use statusguard_e2e::Served;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
@@ -21,6 +25,7 @@ fn main() {
         ("gate", gate::run),
         ("preflight", preflight::run),
         ("server", server::run),
+        ("lookups", lookups::run),
     ];
     for (name, run) in parts {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
@@ -35,6 +40,14 @@ fn built(path: &str) -> PathBuf {
 
 fn baseline(name: &str) -> PathBuf {
     built(&format!("wasm32-wasip1/policy/examples/{name}.wasm"))
+}
+
+/// A baseline with the metadata that policy-server needs, in `folder`.
+fn annotated_baseline(name: &str, folder: &Path) -> Served {
+    let module = folder.join(format!("{name}.wasm"));
+    std::fs::write(&module, xtask::annotated(std::fs::read(baseline(name)).unwrap()).unwrap())
+        .unwrap();
+    Served { module, ..Served::new(name, serde_json::json!({})) }
 }
 
 /// Starts a Markdown table.

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
+use statusguard_e2e::HostCalls;
 use wasmtime_provider::wasmtime::{
     Caller, Config, Engine, InstancePre, Linker, Memory, Module, Store,
 };
@@ -15,6 +16,10 @@ struct Call {
     wasi: WasiP1Ctx,
     payload: Vec<u8>,
     response: Vec<u8>,
+    /// With none, a host call fails the benchmark.
+    host: Option<HostCalls>,
+    /// The answer to the last host call, or its error.
+    answer: Vec<u8>,
 }
 
 /// One request in a fresh instance, start-up included.
@@ -40,11 +45,15 @@ impl Meter {
     }
 
     pub fn cost(&self, payload: &[u8]) -> Cost {
-        call(&self.fuelled, payload)
+        call(&self.fuelled, payload, None)
+    }
+
+    pub fn cost_with(&self, payload: &[u8], host: HostCalls) -> Cost {
+        call(&self.fuelled, payload, Some(host))
     }
 
     pub fn micros(&self, payload: &[u8]) -> f64 {
-        call(&self.timed, payload).micros
+        call(&self.timed, payload, None).micros
     }
 }
 
@@ -68,17 +77,49 @@ fn link(module: &Path, config: &Config) -> InstancePre<Call> {
         call.response = memory[at as usize..][..length as usize].to_vec();
     };
     linker.func_wrap("wapc", "__guest_response", response).unwrap();
+    link_host_calls(&mut linker);
     linker.define_unknown_imports_as_traps(&module).unwrap();
     linker.instantiate_pre(&module).unwrap()
 }
 
-fn call(module: &InstancePre<Call>, payload: &[u8]) -> Cost {
+fn link_host_calls(linker: &mut Linker<Call>) {
+    let host_call = |mut caller: Caller<'_, Call>,
+                     _: u32,
+                     _: u32,
+                     _: u32,
+                     _: u32,
+                     _: u32,
+                     _: u32,
+                     at: u32,
+                     length: u32| {
+        let (memory, call) = memory(&mut caller).data_and_store_mut(&mut caller);
+        let host = call.host.as_ref().expect("this write must make no host call");
+        let outcome = host.answer(&memory[at as usize..][..length as usize]);
+        let succeeded = u32::from(outcome.is_ok());
+        call.answer = outcome.unwrap_or_else(String::into_bytes);
+        succeeded
+    };
+    linker.func_wrap("wapc", "__host_call", host_call).unwrap();
+    for name in ["__host_response", "__host_error"] {
+        let length = |caller: Caller<'_, Call>| caller.data().answer.len() as u32;
+        linker.func_wrap("wapc", &format!("{name}_len"), length).unwrap();
+        let copy = |mut caller: Caller<'_, Call>, at: u32| {
+            let (memory, call) = memory(&mut caller).data_and_store_mut(&mut caller);
+            memory[at as usize..][..call.answer.len()].copy_from_slice(&call.answer);
+        };
+        linker.func_wrap("wapc", name, copy).unwrap();
+    }
+}
+
+fn call(module: &InstancePre<Call>, payload: &[u8], host: Option<HostCalls>) -> Cost {
     // Fixed bytes for the hash seeds, so that fuel repeats exactly.
     let random = wasmtime_provider::wasmtime_wasi::random::Deterministic::new(vec![7; 16]);
     let call = Call {
         wasi: WasiCtxBuilder::new().secure_random(random).build_p1(),
         payload: payload.to_vec(),
         response: Vec::new(),
+        host,
+        answer: Vec::new(),
     };
     let start = Instant::now();
     let mut store = Store::new(module.module().engine(), call);

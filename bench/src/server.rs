@@ -1,6 +1,5 @@
 //! Latency and throughput over loopback HTTP: the real policy-server, and OPA with `policy.rego`.
 
-use std::io::{BufRead, BufReader, Read, Write as _};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
@@ -11,7 +10,8 @@ use statusguard_testkit::cases::{self, Outcome};
 use statusguard_testkit::root;
 use tempfile::TempDir;
 
-use crate::{baseline, percentile, table, workloads};
+use crate::connection::Connection;
+use crate::{annotated_baseline, percentile, table, workloads};
 
 const OPA_PATH: &str = "/v0/data/statusguard/verdict";
 const CONNECTIONS: usize = 4;
@@ -24,12 +24,7 @@ pub fn run() {
     };
     let (folder, port, opa_port) = (TempDir::new().unwrap(), free_port(), free_port());
     let mut policies = vec![Served::new("ours", json!({}))];
-    for name in ["floor", "stock"] {
-        let module = folder.path().join(format!("{name}.wasm"));
-        std::fs::write(&module, xtask::annotated(std::fs::read(baseline(name)).unwrap()).unwrap())
-            .unwrap();
-        policies.push(Served { module, ..Served::new(name, json!({})) });
-    }
+    policies.extend(["floor", "stock"].map(|name| annotated_baseline(name, folder.path())));
     let _policy_server = policy_server(&policies, port, None, None, folder.path());
     let (address, rego) =
         (format!("--addr=127.0.0.1:{opa_port}"), root().join("bench/policy.rego"));
@@ -129,36 +124,4 @@ fn load(port: u16, path: &str, body: &str, connections: usize) -> Vec<f64> {
         let clients: Vec<_> = (0..connections).map(|_| scope.spawn(client)).collect();
         clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
     })
-}
-
-/// Repeats one prepared request. A full HTTP client would take its share of the cores.
-struct Connection {
-    stream: BufReader<TcpStream>,
-    request: String,
-}
-
-impl Connection {
-    fn open(port: u16, path: &str, body: &str) -> Self {
-        let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
-        stream.set_nodelay(true).unwrap();
-        let headers = format!(
-            "host: 127.0.0.1\r\ncontent-type: application/json\r\ncontent-length: {}",
-            body.len()
-        );
-        Self {
-            stream: BufReader::new(stream),
-            request: format!("POST {path} HTTP/1.1\r\n{headers}\r\n\r\n{body}"),
-        }
-    }
-
-    fn post(&mut self) -> Vec<u8> {
-        self.stream.get_mut().write_all(self.request.as_bytes()).unwrap();
-        let lines = self.stream.by_ref().lines().map(|line| line.unwrap().to_ascii_lowercase());
-        let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-        assert_eq!(head[0], "http/1.1 200 ok");
-        let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
-        let mut body = vec![0; length.parse().unwrap()];
-        self.stream.read_exact(&mut body).unwrap();
-        body
-    }
 }

@@ -1,4 +1,4 @@
-//! What the three baseline policies share. Each is an example, so that it builds as a module.
+//! What the baseline policies share. Each is an example, so that it builds as a module.
 
 /// Defines a policy that does `$read` with the payload, and then allows the request.
 #[macro_export]
