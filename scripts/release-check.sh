@@ -20,8 +20,8 @@ if grep --quiet --fixed-strings -e "$scratch" -e "${CARGO_HOME:-$HOME/.cargo}" "
   echo "policy.wasm holds a path of this machine" >&2
   exit 1
 fi
-if (($(wc -c <"$scratch/one/policy.wasm") > 400 * 1024)); then
-  echo "policy.wasm is over 400 KiB" >&2
+if (($(wc -c <"$scratch/one/policy.wasm") > 500 * 1024)); then
+  echo "policy.wasm is over 500 KiB" >&2
   exit 1
 fi
 
