@@ -9,7 +9,9 @@ use statusguard_e2e::{
     Backend, Cluster, Deployment, Webhook, open_crd, optional_program, wait_until,
 };
 use statusguard_testkit::fixtures::{kubevirt, node, operator, pool, version};
-use statusguard_testkit::{entries, markdown, merged, parse_yaml, read_yaml};
+use statusguard_testkit::{entries, markdown, merged, parse_yaml, read_yaml, scenes};
+
+use crate::lookups::stage::Stage;
 
 fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
     let (cluster, deployment) = (Cluster::start(), Deployment::render(deployment));
@@ -130,13 +132,24 @@ fn exempting_a_namespace_or_an_object() {
 }
 
 #[test]
-fn the_readme_offline_use_and_getting_out() {
+fn the_command_and_getting_out() {
     let (cluster, _webhook) = guarded_cluster("deploy");
-    for page in ["README.md", "docs/offline.md", "docs/preflight.md", "docs/break-glass.md"] {
+    for page in ["docs/offline.md", "docs/preflight.md", "docs/plan.md", "docs/break-glass.md"] {
         run_page(&cluster, page);
     }
     assert_eq!(cluster.stored(&pool("worker"))["status"]["degradedMachineCount"], 1);
     let wipe =
         || cluster.kubectl("patch mcp worker").merge(json!({"spec": {"configuration": null}}));
     wait_until("the policy is gone", || wipe().run().succeeded);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_readme_and_lookups() {
+    let (cluster, _webhook) = guarded_cluster("deploy");
+    Stage::on(&cluster).await.set(&scenes::named("pool-deleted-with-nodes").cluster).await;
+    run_page(&cluster, "README.md");
+    // Its kwctl commands write a file, and have a test of their own.
+    let blocks = markdown::blocks("docs/lookups.md".as_ref());
+    let said = cluster.shell(&blocks[0].text).run().stderr;
+    assert!(said.contains(&blocks[1].text), "{said}");
 }

@@ -15,16 +15,23 @@ async fn the_manuals_commands_record_a_session_and_replay_it() {
     let (mut cluster, scene) = (Cluster::start(), scenes::named("node-joins-a-second-pool"));
     Stage::on(&cluster).await.set(&scene.cluster).await;
     let folder = TempDir::new().unwrap();
-    let run = |cluster: &Cluster, flag: &str| {
-        let blocks = markdown::blocks("docs/lookups.md".as_ref());
-        let block = blocks.iter().find(|block| block.text.contains(flag)).unwrap();
-        let session = folder.path().join("session.yaml");
-        let script = block.text.replace("session.yaml", session.to_str().unwrap());
-        Outcome::of_response(
-            &serde_json::from_str(&cluster.shell(&script).succeed().stdout).unwrap(),
-        )
+    let session = folder.path().join("session.yaml");
+    let blocks = markdown::blocks("docs/lookups.md".as_ref());
+    let command = |flag: &str| &blocks.iter().find(|block| block.text.contains(flag)).unwrap().text;
+    let (record, replay) = (command("--record-host"), command("--replay-host"));
+    let outcome = |cluster: &Cluster, script: &str| {
+        let response = serde_json::from_str(&cluster.shell(script).succeed().stdout).unwrap();
+        Outcome::of_response(&response)
     };
-    assert_eq!(run(&cluster, "--record-host"), scene.case.expected);
+    let expected = scene.case.expected;
+    assert_eq!(
+        outcome(&cluster, &record.replace("session.yaml", session.to_str().unwrap())),
+        expected
+    );
     cluster.stop_api_server();
-    assert_eq!(run(&cluster, "--replay-host"), scene.case.expected);
+    assert_eq!(
+        outcome(&cluster, &replay.replace("examples/session.yaml", session.to_str().unwrap())),
+        expected
+    );
+    assert_eq!(outcome(&cluster, replay), expected);
 }
