@@ -7,6 +7,7 @@ pub mod fixtures;
 pub mod hostile;
 pub mod markdown;
 pub mod objects;
+pub mod other_kinds;
 pub mod preflight;
 pub mod real;
 pub mod scenes;

@@ -1,45 +1,9 @@
 //! Compares values as Kubernetes clients mean them: absent, `null` and zero values are equal.
 
-use super::{Json, Object, Path, Step, Type};
+use super::{Json, Object, Omitted, Path, Step, Type};
 
 /// Every level scans its bytes again and takes stack. The deepest real field is near 12.
 pub(crate) const MAX_DEPTH: usize = 32;
-
-/// What a key means that the stored object has and the sent one lacks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Omitted {
-    /// Old clients leave out the fields that they do not know.
-    AsksNothing,
-    IsRemoved,
-    /// It asks nothing, but the server has put a zero value or one of these defaults in its place.
-    IsFilledIn(&'static Defaults),
-}
-
-/// Fields by name, at any depth, with what the server fills them with.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Defaults(pub &'static [(&'static str, Filled)]);
-
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Filled {
-    /// This JSON text.
-    With(&'static str),
-    Variously,
-}
-
-impl Omitted {
-    fn may_have_given(self, key: &str, value: Json<'_>, keys: Keys) -> bool {
-        let Self::IsFilledIn(Defaults(defaults)) = self else {
-            return false;
-        };
-        let is_default = |(name, filled): &(&str, Filled)| {
-            *name == key
-                && (*filled == Filled::Variously
-                    || matches!(filled, Filled::With(text) if *text == value.0))
-        };
-        let is_zero = value.type_of() != Type::Object && value.is_zero();
-        keys == Keys::Fields && (is_zero || defaults.iter().any(is_default))
-    }
-}
 
 /// What an object's keys are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +14,7 @@ pub(crate) enum Keys {
 }
 
 impl Keys {
-    fn under(key: &str) -> Self {
+    pub fn under(key: &str) -> Self {
         match key {
             "labels" | "annotations" | "matchLabels" => Self::Labels,
             _ => Self::Fields,
@@ -75,14 +39,14 @@ pub(crate) enum Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn of(stored: Json<'a>, sent: Json<'a>, omitted: Omitted) -> Self {
+    pub fn of(stored: Json<'a>, sent: Json<'a>, omitted: Omitted<'_>) -> Self {
         values(stored, sent, omitted, Keys::Fields, MAX_DEPTH)
     }
 
     pub fn of_objects(
         stored: &Object<'a>,
         sent: &Object<'a>,
-        omitted: Omitted,
+        omitted: Omitted<'_>,
         keys: Keys,
     ) -> Self {
         if stored.json().is_identical(sent.json()) {
@@ -160,10 +124,10 @@ impl Object<'_> {
 }
 
 /// Whether to compare key by key. A `null` sent in place of an object clears it.
-fn are_objects(stored: Json<'_>, sent: Json<'_>, omitted: Omitted) -> bool {
+fn are_objects(stored: Json<'_>, sent: Json<'_>, omitted: Omitted<'_>) -> bool {
     match (stored.type_of(), sent.type_of()) {
         (Type::Object | Type::Null, Type::Object) => true,
-        (Type::Object, Type::Null) => omitted == Omitted::IsRemoved,
+        (Type::Object, Type::Null) => omitted.is_removed(),
         _ => false,
     }
 }
@@ -171,7 +135,7 @@ fn are_objects(stored: Json<'_>, sent: Json<'_>, omitted: Omitted) -> bool {
 fn values<'a>(
     stored: Json<'a>,
     sent: Json<'a>,
-    omitted: Omitted,
+    omitted: Omitted<'_>,
     keys: Keys,
     depth: usize,
 ) -> Comparison<'a> {
@@ -186,7 +150,7 @@ fn values<'a>(
         return objects(&Object::split_like(stored, &sent), &sent, omitted, keys, depth);
     }
     let same = match (stored.type_of(), sent.type_of()) {
-        (Type::List, Type::List) => return lists(stored, sent, omitted, depth),
+        (Type::List, Type::List) => return lists(stored, sent, omitted.in_items(), depth),
         (Type::String, Type::String) => stored.as_str().is_some_and(|s| Some(s) == sent.as_str()),
         (Type::Number, Type::Number) => stored.as_number() == sent.as_number(),
         _ => is_zero(stored, keys, depth) && is_zero(sent, keys, depth),
@@ -204,7 +168,7 @@ fn is_zero(value: Json<'_>, keys: Keys, depth: usize) -> bool {
 fn objects<'a>(
     stored: &Object<'a>,
     sent: &Object<'a>,
-    omitted: Omitted,
+    omitted: Omitted<'_>,
     keys: Keys,
     depth: usize,
 ) -> Comparison<'a> {
@@ -214,23 +178,28 @@ fn objects<'a>(
     let present =
         sent.iter().enumerate().map(|(at, (key, value))| (key, stored.get_near(at, key), value));
     let removed = (stored.iter().enumerate())
-        .take_while(|_| omitted == Omitted::IsRemoved)
+        .take_while(|_| omitted.is_removed())
         .filter(|(at, (key, _))| sent.get_near(*at, key).0.is_empty())
         .map(|(_, (key, value))| (key, value, Json::ABSENT));
     let unlike = present.chain(removed).filter(|(_, stored, sent)| !stored.is_identical(*sent));
-    Comparison::first(unlike.map(|(key, stored, sent)| {
-        if omitted.may_have_given(key, sent, keys) {
+    Comparison::first(unlike.map(|(key, before, after)| {
+        if omitted.explains(key, before, sent) {
             Comparison::Same
-        } else if keys == Keys::Labels && stored.is_null() != sent.is_null() {
-            Comparison::differs_if(true, stored, sent)
+        } else if keys == Keys::Labels && before.is_null() != after.is_null() {
+            Comparison::differs_if(true, before, after)
         } else {
-            values(stored, sent, omitted, Keys::under(key), depth)
+            values(before, after, omitted.under(key), Keys::under(key), depth)
         }
         .within(|| Step::Key(key.clone()))
     }))
 }
 
-fn lists<'a>(stored: Json<'a>, sent: Json<'a>, omitted: Omitted, depth: usize) -> Comparison<'a> {
+fn lists<'a>(
+    stored: Json<'a>,
+    sent: Json<'a>,
+    omitted: Omitted<'_>,
+    depth: usize,
+) -> Comparison<'a> {
     let unlike =
         stored.pairs(sent).enumerate().filter(|(_, (before, after))| !before.is_identical(*after));
     Comparison::first(unlike.map(|(index, (before, after))| {
@@ -245,8 +214,8 @@ fn lists<'a>(stored: Json<'a>, sent: Json<'a>, omitted: Omitted, depth: usize) -
 }
 
 /// An element that a typed client left blank.
-fn asks_nothing(element: Json<'_>, omitted: Omitted, depth: usize) -> bool {
-    omitted != Omitted::IsRemoved
+fn asks_nothing(element: Json<'_>, omitted: Omitted<'_>, depth: usize) -> bool {
+    !omitted.is_removed()
         && element.type_of() == Type::Object
         && is_zero(element, Keys::Fields, depth)
 }

@@ -4,6 +4,7 @@ mod bytes;
 mod compare;
 mod cursor;
 mod object;
+mod omitted;
 mod path;
 mod scan;
 
@@ -11,9 +12,10 @@ use std::borrow::Cow;
 
 use bytes::has_backslash;
 pub(crate) use bytes::same_bytes;
-pub(crate) use compare::{Comparison, Defaults, Filled, Keys, MAX_DEPTH, Mismatch, Omitted};
+pub(crate) use compare::{Comparison, Keys, MAX_DEPTH, Mismatch};
 pub(crate) use cursor::{Cursor, Malformed};
 pub(crate) use object::Object;
+pub(crate) use omitted::{Defaults, Omitted};
 pub use path::PathStep;
 pub(crate) use path::{Path, Step};
 

@@ -67,6 +67,10 @@ impl<'a> Path<'a> {
         })
     }
 
+    pub fn starts_with(&self, key: &str) -> bool {
+        matches!(self.leaf_first.last(), Some(Step::Key(first)) if first == key)
+    }
+
     pub fn passes_through(&self, key: &str) -> bool {
         let is_key = |step: &Step<'_>| matches!(step, Step::Key(k) if k == key);
         self.leaf_first.iter().any(is_key)

@@ -77,6 +77,13 @@ pub(crate) const CRDS: Query = Query {
     version: "v1",
     kind: "CustomResourceDefinition",
     plural: "customresourcedefinitions",
-    fields: &["spec.versions.name", "spec.versions.subresources"],
+    fields: &[
+        "spec.versions.name",
+        "spec.versions.subresources",
+        "spec.versions.schema.openAPIV3Schema.properties.status",
+    ],
     with_label: None,
 };
+
+/// With the schema of the spec too, which can run to a megabyte.
+pub(crate) const WHOLE_CRDS: Query = Query { fields: &["spec.versions"], ..CRDS };

@@ -10,7 +10,7 @@ use crate::reader::Stumble;
 use crate::text::{Quoted, Shown};
 use crate::{Level, Rule};
 
-const GUARDED: &Strategy = &Strategy::GUARDED;
+const GUARDED: &Strategy<'_> = &Strategy::GUARDED;
 
 /// For a kind of the table that has `/status`.
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
@@ -38,7 +38,7 @@ pub(crate) fn inspect_instance(write: &Inspection<'_>, checks: &mut Checks<'_>) 
     }
 }
 
-pub(super) fn status_via_main(write: &Inspection<'_>, strategy: &Strategy) -> Option<Fault> {
+pub(super) fn status_via_main(write: &Inspection<'_>, strategy: &Strategy<'_>) -> Option<Fault> {
     let (path, change) = describe(write, "status", halves::status_asked(write, strategy))?;
     let kind = &write.kind;
     let problem =
@@ -61,26 +61,27 @@ fn owner_in_the_way(write: &Inspection<'_>) -> Option<&'static str> {
     is_refused.then_some(kind.row().owner)
 }
 
-pub(super) fn status_on_create(write: &Inspection<'_>, strategy: &Strategy) -> Option<Fault> {
+pub(super) fn status_on_create(write: &Inspection<'_>, strategy: &Strategy<'_>) -> Option<Fault> {
     if write.role.is_controller() || strategy.status_on_create == Fate::Kept {
         return None;
     }
     let (path, change) = describe(write, "status", halves::status_asked(write, strategy))?;
-    let problem = format!("{change} is silently dropped: a new {} has no status", write.kind);
-    let fault = Fault::new(path, problem);
-    Some(match write.kind.listing {
-        Some(_) => fault.with_remedy("Leave status out, or write it to /status afterwards."),
-        None => fault,
+    let kind = &write.kind;
+    Some(if kind.is_listed() {
+        Fault::new(path, format!("{change} is silently dropped: a new {kind} takes no status"))
+            .with_remedy("Leave status out, or write it to /status afterwards.")
+    } else {
+        Fault::new(path, format!("{change} is silently dropped: a new {kind} has no status"))
     })
 }
 
-pub(super) fn spec_via_status(write: &Inspection<'_>, strategy: &Strategy) -> Vec<Fault> {
+pub(super) fn spec_via_status(write: &Inspection<'_>, strategy: &Strategy<'_>) -> Vec<Fault> {
     let asked = [
         ("spec", halves::spec_asked(write, strategy)),
         ("metadata", halves::metadata_asked(write, strategy)),
         ("object", halves::others_asked(write, strategy)),
     ];
-    let why = if strategy.filled_in.is_some() { "ignores it" } else { "keeps only status" };
+    let why = if strategy.keeps_metadata_via_status() { "ignores it" } else { "keeps only status" };
     let faults = asked.into_iter().filter_map(|(section, comparison)| {
         let (path, change) = describe(write, section, comparison)?;
         Some(Fault::new(path, format!("{change} would be silently dropped: /status {why}")))

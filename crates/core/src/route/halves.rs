@@ -1,6 +1,6 @@
 //! Compares the two halves of a write: the status, and everything else.
 
-use super::strategy::{ALL_METADATA, Fate, StatusDefault, Strategy};
+use super::strategy::{ALL_METADATA, Fate, Strategy};
 use super::{Action, metadata};
 use crate::inspection::Inspection;
 use crate::json::{Comparison, Keys, Object, Omitted};
@@ -8,40 +8,39 @@ use crate::json::{Comparison, Keys, Object, Omitted};
 /// These lose no field by accident, so one that they leave out was removed on purpose.
 const BY_HAND: [&str; 2] = ["kubectl-patch", "kubectl-edit"];
 
-pub(super) fn status_asked<'a>(write: &Inspection<'a>, strategy: &Strategy) -> Comparison<'a> {
-    let (stored, sent) = (&write.stored.status, &write.sent.status);
-    match filled_in_status_key(sent, strategy) {
-        Some(key) => {
-            asked(write, strategy, &stored.clone().without(key), &sent.clone().without(key))
-        }
-        None => asked(write, strategy, stored, sent),
-    }
-    .within_key("status")
+pub(super) fn status_asked<'a>(write: &Inspection<'a>, strategy: &Strategy<'_>) -> Comparison<'a> {
+    let unsent = strategy.omitted.under("status");
+    asked(write, unsent, &write.stored.status, &write.sent.status).within_key("status")
 }
 
 pub(super) fn status_changed<'a>(write: &Inspection<'a>) -> Comparison<'a> {
     changed(&write.stored.status, &write.sent.status).within_key("status")
 }
 
-pub(super) fn spec_asked<'a>(write: &Inspection<'a>, strategy: &Strategy) -> Comparison<'a> {
+pub(super) fn spec_asked<'a>(write: &Inspection<'a>, strategy: &Strategy<'_>) -> Comparison<'a> {
     match strategy.spec_via_status {
         Fate::Kept => Comparison::Same,
         Fate::Dropped => {
-            asked(write, strategy, &write.stored.spec, &write.sent.spec).within_key("spec")
+            let unsent = strategy.omitted.under("spec");
+            asked(write, unsent, &write.stored.spec, &write.sent.spec).within_key("spec")
         }
     }
 }
 
-pub(super) fn others_asked<'a>(write: &Inspection<'a>, strategy: &Strategy) -> Comparison<'a> {
+pub(super) fn others_asked<'a>(write: &Inspection<'a>, strategy: &Strategy<'_>) -> Comparison<'a> {
     match strategy.others_via_status {
         Fate::Kept => Comparison::Same,
         Fate::Dropped => {
-            asked(write, strategy, &write.stored.other_sections(), &write.sent.other_sections())
+            let (stored, sent) = (write.stored.other_sections(), write.sent.other_sections());
+            asked(write, strategy.omitted, &stored, &sent)
         }
     }
 }
 
-pub(super) fn metadata_asked<'a>(write: &Inspection<'a>, strategy: &Strategy) -> Comparison<'a> {
+pub(super) fn metadata_asked<'a>(
+    write: &Inspection<'a>,
+    strategy: &Strategy<'_>,
+) -> Comparison<'a> {
     let omitted = if is_full_copy(write) { Omitted::IsRemoved } else { Omitted::AsksNothing };
     metadata::compare(write.stored, write.sent, strategy.metadata_dropped_via_status, omitted)
 }
@@ -62,10 +61,10 @@ fn changed<'a>(stored: &Object<'a>, sent: &Object<'a>) -> Comparison<'a> {
     Comparison::of_objects(stored, sent, Omitted::IsRemoved, Keys::Fields)
 }
 
-/// What a section asks for.
+/// What a section asks for. `unsent` is what became of the fields that the client left out.
 fn asked<'a>(
     write: &Inspection<'a>,
-    strategy: &Strategy,
+    unsent: Omitted<'_>,
     stored: &Object<'a>,
     sent: &Object<'a>,
 ) -> Comparison<'a> {
@@ -73,14 +72,15 @@ fn asked<'a>(
         return Comparison::Same;
     }
     let is_by_hand = BY_HAND.contains(&&*write.option("fieldManager"));
-    let omitted = match &strategy.filled_in {
-        _ if is_by_hand => Omitted::IsRemoved,
-        Some(filled_in) if !is_full_copy(write) => Omitted::IsFilledIn(filled_in.fields),
-        _ => Omitted::AsksNothing,
+    let omitted = if is_by_hand { Omitted::IsRemoved } else { unsent };
+    let is_blank = || {
+        let has_only_defaults =
+            || Comparison::of_objects(&Object::default(), sent, unsent, Keys::Fields).is_same();
+        sent.is_zero() || (matches!(unsent, Omitted::IsFilledIn(_)) && has_only_defaults())
     };
     // Typed clients send all zeros when they mean nothing, and people delete the other half
     // while they edit one. Only a write that does nothing else can mean it.
-    let means_nothing = || sent.is_zero() && (!is_by_hand || changes_kept_half(write));
+    let means_nothing = || is_blank() && (!is_by_hand || changes_kept_half(write));
     match Comparison::of_objects(stored, sent, omitted, Keys::Fields) {
         Comparison::Differs(_) if means_nothing() => Comparison::Same,
         outcome => outcome,
@@ -88,18 +88,6 @@ fn asked<'a>(
 }
 
 /// A PUT built from a manifest has no creationTimestamp, and removes nothing by omission.
-fn is_full_copy(write: &Inspection<'_>) -> bool {
+pub(super) fn is_full_copy(write: &Inspection<'_>) -> bool {
     write.action.is_update() && !write.sent.metadata.get("creationTimestamp").is_zero()
-}
-
-/// The key of a sent status whose value is the server's default.
-fn filled_in_status_key(sent: &Object<'_>, strategy: &Strategy) -> Option<&'static str> {
-    match strategy.filled_in.as_ref()?.status.as_ref()? {
-        StatusDefault::Phase(phase) => (sent.get("phase").as_str()? == *phase).then_some("phase"),
-        StatusDefault::AllocatableFromCapacity => {
-            let (capacity, allocatable) = (sent.get("capacity"), sent.get("allocatable"));
-            let is_copy = Comparison::of(capacity, allocatable, Omitted::IsRemoved).is_same();
-            is_copy.then_some("allocatable")
-        }
-    }
 }

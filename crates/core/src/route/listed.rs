@@ -1,51 +1,93 @@
 //! The route rules for a kind that the `otherKinds` setting lists.
 
+use super::defaults::{BuiltInDefaults, SchemaDefaults};
 use super::strategy::Strategy;
-use super::{Action, admission, built_in};
+use super::{Action, admission, built_in, halves};
 use crate::Rule;
 use crate::checks::Checks;
+use crate::finding::Fault;
 use crate::inspection::Inspection;
-use crate::json::Type;
-use crate::lookup::{Freshness, query};
+use crate::json::{Json, Omitted, Type};
+use crate::lookup::{Freshness, Query, query};
 
 pub(crate) fn inspect_listed(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let Some(listing) = write.kind.listing else {
         return;
     };
-    let is_built_in = built_in::is_built_in(&write.kind.group);
-    let strategy =
-        if is_built_in { built_in::strategy(&write.kind) } else { Some(Strategy::CUSTOM) };
-    let Some(strategy) = strategy else {
-        return;
+    let rule = match write.action {
+        Action::Create => Rule::StatusOnCreate,
+        Action::Update => Rule::StatusViaMain,
+        Action::UpdateStatus => Rule::SpecViaStatus,
+        Action::Delete | Action::Audit => return,
     };
-    // Asked last, because it may cost a lookup.
-    let has_subresource =
-        || is_built_in || listing.status_subresource.unwrap_or_else(|| crd_has_status(write));
-    match write.action {
-        Action::Create => checks.run(Rule::StatusOnCreate, || {
-            admission::status_on_create(write, &strategy).filter(|_| has_subresource())
-        }),
-        Action::Update => checks.run(Rule::StatusViaMain, || {
-            admission::status_via_main(write, &strategy).filter(|_| has_subresource())
-        }),
-        Action::UpdateStatus => {
-            checks.run(Rule::SpecViaStatus, || admission::spec_via_status(write, &strategy));
+    checks.run(rule, || {
+        if built_in::is_built_in(&write.kind.group) {
+            return dropped_of_built_in(write);
         }
-        Action::Delete | Action::Audit => {}
+        match (write.action, listing.status_subresource) {
+            (Action::UpdateStatus, _) => dropped_via_custom_status(write),
+            (_, Some(true)) => dropped(write, &Strategy::CUSTOM),
+            (_, Some(false)) => Vec::new(),
+            (_, None) => dropped_if_the_crd_agrees(write),
+        }
+    });
+}
+
+fn dropped(write: &Inspection<'_>, strategy: &Strategy<'_>) -> Vec<Fault> {
+    match write.action {
+        Action::Create => Vec::from_iter(admission::status_on_create(write, strategy)),
+        Action::Update => Vec::from_iter(admission::status_via_main(write, strategy)),
+        Action::UpdateStatus => admission::spec_via_status(write, strategy),
+        Action::Delete | Action::Audit => Vec::new(),
     }
 }
 
-/// Whether the kind's CRD is seen to have `/status` in the request's version.
-fn crd_has_status(write: &Inspection<'_>) -> bool {
-    let [plural] = write.request.resource.pick(["resource"]);
-    let name = format!("{}.{}", plural.as_str().unwrap_or_default(), write.kind.group);
-    // A cached CRD could still show a subresource that has just been taken away.
-    let Some(crd) = write.cluster.get(&query::CRDS, &name, Freshness::Fresh).found() else {
-        return false;
+fn dropped_of_built_in(write: &Inspection<'_>) -> Vec<Fault> {
+    let Some((strategy, tables)) = built_in::row(&write.kind) else {
+        return Vec::new();
     };
-    let [versions] = crd.listed().spec.pick(["versions"]);
-    versions.records(["name", "subresources"]).flatten().any(|[name, subresources]| {
-        let [status] = subresources.pick(["status"]);
-        name.as_str().as_ref() == Some(&write.kind.version) && status.type_of() == Type::Object
-    })
+    let defaults = BuiltInDefaults::of(write, tables);
+    dropped(write, &Strategy { omitted: Omitted::IsFilledIn(&defaults), ..strategy })
+}
+
+/// The request proves the subresource. The CRD is needed only for an object that was built from
+/// scratch, whose spec may differ by no more than the schema's defaults.
+fn dropped_via_custom_status(write: &Inspection<'_>) -> Vec<Fault> {
+    let faults = dropped(write, &Strategy::CUSTOM);
+    let may_be_defaults = |fault: &Fault| !fault.path.starts_with("metadata");
+    if !faults.iter().any(may_be_defaults) || halves::is_full_copy(write) {
+        return faults;
+    }
+    match dropped_by_the_crd(write, &query::WHOLE_CRDS) {
+        Some(confirmed) => confirmed,
+        None if write.cluster.first_failure().is_none() => faults,
+        None => faults.into_iter().filter(|fault| !may_be_defaults(fault)).collect(),
+    }
+}
+
+fn dropped_if_the_crd_agrees(write: &Inspection<'_>) -> Vec<Fault> {
+    if dropped(write, &Strategy::CUSTOM).is_empty() {
+        return Vec::new();
+    }
+    dropped_by_the_crd(write, &query::CRDS).unwrap_or_default()
+}
+
+/// `None` unless the kind's CRD is seen to have `/status` in the request's version.
+fn dropped_by_the_crd(write: &Inspection<'_>, query: &'static Query) -> Option<Vec<Fault>> {
+    let [plural] = write.request.resource.pick(["resource"]);
+    let name = format!("{}.{}", plural.as_str()?, write.kind.group);
+    // A cached CRD could still show a subresource that has just been taken away.
+    let crd = write.cluster.get(query, &name, Freshness::Fresh).found()?;
+    let defaults = SchemaDefaults::of(schema_with_status(crd.listed().spec, &write.kind.version)?);
+    Some(dropped(write, &Strategy { omitted: Omitted::IsFilledIn(&defaults), ..Strategy::CUSTOM }))
+}
+
+/// The schema of a CRD's version, if that version has `/status`.
+fn schema_with_status<'a>(crd_spec: Json<'a>, version: &str) -> Option<Json<'a>> {
+    let [versions] = crd_spec.pick(["versions"]);
+    let mut versions = versions.records(["name", "subresources", "schema"]).flatten();
+    let [_, subresources, schema] =
+        versions.find(|[name, ..]| name.as_str().as_deref() == Some(version))?;
+    let ([status], [schema]) = (subresources.pick(["status"]), schema.pick(["openAPIV3Schema"]));
+    (status.type_of() == Type::Object).then_some(schema)
 }

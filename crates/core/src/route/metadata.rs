@@ -11,13 +11,13 @@ pub(super) fn compare<'a>(
     stored: &Document<'a>,
     sent: &Document<'a>,
     keys: &[&'static str],
-    omitted: Omitted,
+    omitted: Omitted<'_>,
 ) -> Comparison<'a> {
     let fields = keys.iter().map(|&key| {
         let (stored, sent) = (stored.metadata.get(key), sent.metadata.get(key));
         match key {
             _ if stored.is_identical(sent) => Comparison::Same,
-            _ if omitted != Omitted::IsRemoved && only_omits(stored, sent) => Comparison::Same,
+            _ if !omitted.is_removed() && only_omits(stored, sent) => Comparison::Same,
             "labels" => labels(&Object::split(stored), &Object::split(sent), omitted),
             "annotations" => {
                 // Server-side apply rewrites this one by itself.
@@ -31,7 +31,7 @@ pub(super) fn compare<'a>(
     Comparison::first(fields).within_key("metadata")
 }
 
-fn labels<'a>(stored: &Object<'a>, sent: &Object<'a>, omitted: Omitted) -> Comparison<'a> {
+fn labels<'a>(stored: &Object<'a>, sent: &Object<'a>, omitted: Omitted<'_>) -> Comparison<'a> {
     Comparison::of_objects(stored, sent, omitted, Keys::Labels)
 }
 

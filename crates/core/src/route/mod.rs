@@ -3,6 +3,7 @@
 mod action;
 mod admission;
 mod built_in;
+mod defaults;
 mod halves;
 mod listed;
 mod manifest;

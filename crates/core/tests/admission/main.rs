@@ -11,6 +11,7 @@ mod lookups;
 mod manifests;
 mod membership;
 mod messages;
+mod other_kinds;
 mod pool;
 mod properties;
 mod recorded;
