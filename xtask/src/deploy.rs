@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use statusguard::kind_table::Policy;
+use statusguard::kind_table::{Policy, RouteRules, StatusAt};
 use statusguard::lookup::Query;
 use statusguard::{Kind, Reads, Rule};
 
@@ -24,6 +24,7 @@ pub(crate) fn files(metadata: &Metadata) -> Result<Vec<(&'static str, String)>> 
         ("deploy/base/configs/routing.yaml", patch("configs", &configs)?),
         ("deploy/base/lookups/routing.yaml", yaml(&lookups_patch(metadata)?)?),
         ("deploy/base/lookups/access.yaml", yaml(&lookups_access())?),
+        ("deploy/base/other-kinds/routing.yaml", yaml(&other_kinds_patch(metadata)?)?),
         ("deploy/components/module/kustomization.yaml", yaml(&module_component(metadata)?)?),
     ])
 }
@@ -34,16 +35,19 @@ fn judged_by(policy: Policy) -> Routing {
     )
 }
 
-/// The audit scanner reads the two annotations from the policy object, and not from the module.
-fn routing_patch(metadata: &Metadata, name: &str, routing: &Routing) -> Result<Value> {
-    let annotations = json!({
+/// The audit scanner reads these from the policy object, and not from the module.
+fn annotations(metadata: &Metadata) -> Result<Value> {
+    Ok(json!({
         "io.kubewarden.policy.category": metadata.policy("category")?,
         "io.kubewarden.policy.severity": metadata.policy("severity")?,
-    });
+    }))
+}
+
+fn routing_patch(metadata: &Metadata, name: &str, routing: &Routing) -> Result<Value> {
     Ok(json!({
         "apiVersion": "policies.kubewarden.io/v1",
         "kind": "ClusterAdmissionPolicy",
-        "metadata": {"name": format!("statusguard-{name}"), "annotations": annotations},
+        "metadata": {"name": format!("statusguard-{name}"), "annotations": annotations(metadata)?},
         "spec": {"rules": routing.webhook_rules(), "matchConditions": routing.spared_writers()},
     }))
 }
@@ -63,6 +67,22 @@ fn lookups_patch(metadata: &Metadata) -> Result<Value> {
     spec["matchConditions"] =
         [routing.spared_writers(), vec![routing.needs_a_lookup()]].concat().into();
     Ok(patch)
+}
+
+/// No other policy runs the route rules on a Node, so it stays, without the rules that they run.
+fn other_kinds_patch(metadata: &Metadata) -> Result<Value> {
+    let covered = Routing::of(|kind| {
+        let row = kind.row();
+        let is_left_out = row.route_rules == RouteRules::Own || row.status == StatusAt::Nowhere;
+        if is_left_out { row.judged.to_vec() } else { Vec::new() }
+    });
+    let looking_up = Rule::ALL.iter().filter(|rule| rule.info().reads == Reads::OtherObjects);
+    let off = Value::from_iter(looking_up.map(|rule| (rule.id(), "off")));
+    Ok(json!([
+        {"op": "add", "path": "/metadata/annotations", "value": annotations(metadata)?},
+        {"op": "add", "path": "/spec/settings/rules", "value": off},
+        {"op": "add", "path": "/spec/matchConditions/-", "value": covered.is_another_kind()},
+    ]))
 }
 
 /// Only the policy for other kinds reads CRDs.

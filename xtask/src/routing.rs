@@ -61,6 +61,16 @@ impl Routing {
         ]
     }
 
+    /// Keeps these kinds from a policy whose rules match every kind.
+    pub fn is_another_kind(&self) -> Value {
+        let by_group = grouped(self.kinds().map(|kind| (kind.group(), kind.name())));
+        let tests = by_group.into_iter().map(|(group, kinds)| {
+            let kinds = kinds.join("', '");
+            format!("request.kind.group == '{group}'\n  && request.kind.kind in ['{kinds}']")
+        });
+        condition("not-guarded-elsewhere", format!("!({})", Vec::from_iter(tests).join("\n|| ")))
+    }
+
     /// An update reaches the lookups only if it changes a field that one of their rules reads.
     pub fn needs_a_lookup(&self) -> Value {
         let changes = self.kinds().map(|kind| {

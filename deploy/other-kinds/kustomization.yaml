@@ -1,0 +1,8 @@
+# Writes that are silently dropped, on any cluster. It starts in warn mode.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../base/server
+  - ../base/other-kinds
+components:
+  - ../components/module
