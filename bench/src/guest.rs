@@ -45,7 +45,8 @@ pub fn cost() {
         &format!("Cost against stock, on {}", workloads::origin()),
         "write | requests | fuel, median | fuel, worst | largest, KB | its fuel: floor / scan / ours | its µs: floor / scan / stock / ours | its time",
     );
-    for group in workloads::all().chunk_by(|a, b| a.group == b.group) {
+    let workloads = Vec::from_iter(workloads::all().into_iter().chain(workloads::other_kinds()));
+    for group in workloads.chunk_by(|a, b| a.group == b.group) {
         row(
             &group[0].group,
             &Vec::from_iter(group.iter().map(|workload| workload.write.payload())),

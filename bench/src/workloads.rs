@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use statusguard_testkit::fixtures::{self, TIME, condition, release, visit};
+use statusguard_testkit::other_kinds::built_in;
 use statusguard_testkit::{Write, merged, real, shared};
 
 pub struct Workload {
@@ -135,5 +136,28 @@ pub fn all() -> Vec<Workload> {
     }
     workloads
         .sort_by_cached_key(|workload| (workload.group.clone(), workload.write.payload().len()));
+    workloads
+}
+
+/// Writes with no finding, on generated objects. The meter traps on a host call, so a lookup
+/// would end the run.
+pub fn other_kinds() -> Vec<Workload> {
+    let settings = json!({"lookups": true, "otherKinds": [{"group": "*", "kind": "*"}]});
+    let conditions = json!({"status": {"conditions": [condition("Ready", "True")]}});
+    let mut workloads = Vec::new();
+    for kind in ["Pod", "Deployment"] {
+        let stored = merged(built_in(kind).stored(), conditions.clone());
+        let unready = json!({"status": {"conditions": [condition("Ready", "False")]}});
+        let new = merged(built_in(kind).tuned("demo"), json!({"status": {}}));
+        for (sort, write) in [
+            ("creation", Write::create(new)),
+            ("status write", Write::patch(stored.clone(), unready).on_status()),
+            ("admin's edit", admin_edit(&stored)),
+        ] {
+            let write = write.under(settings.clone());
+            assert_eq!(statusguard::review_payload(&write.payload()).findings, []);
+            workloads.push(Workload { group: format!("{kind}, {sort}"), write });
+        }
+    }
     workloads
 }
