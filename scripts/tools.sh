@@ -50,7 +50,7 @@ for group; do
   case $group in
     wasm32-*) rust_target "$group" ;;
     control-plane)
-      have etcd kube-apiserver kubectl jq ||
+      have etcd kube-apiserver kube-controller-manager kubectl jq ||
         from_conda_forge "$group" etcd kubernetes-server kubernetes-client jq
       ;;
     node)

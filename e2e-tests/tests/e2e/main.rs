@@ -12,6 +12,7 @@ mod live;
 mod load;
 mod lookups;
 mod manual;
+mod other_kinds;
 mod reading;
 mod truth;
 mod writers;

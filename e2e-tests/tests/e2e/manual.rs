@@ -13,9 +13,8 @@ use statusguard_testkit::{entries, markdown, merged, parse_yaml, read_yaml, scen
 
 use crate::lookups::stage::Stage;
 
-fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
-    let (cluster, deployment) = (Cluster::start(), Deployment::render(deployment));
-    cluster.install(&match std::env::var_os("KUBEWARDEN_CRDS") {
+pub fn kubewarden_crds() -> Vec<Value> {
+    match std::env::var_os("KUBEWARDEN_CRDS") {
         Some(folder) => entries(folder.as_ref()).iter().flat_map(read_yaml).collect(),
         None => Vec::from(
             [
@@ -24,7 +23,12 @@ fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
             ]
             .map(|(kind, plural)| open_crd("policies.kubewarden.io", kind, plural)),
         ),
-    });
+    }
+}
+
+fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
+    let (cluster, deployment) = (Cluster::start(), Deployment::render(deployment));
+    cluster.install(&kubewarden_crds());
     cluster.kubectl("create namespace kubevirt").succeed();
     cluster.kubectl("create").manifest(&node("worker-1", &["worker"])).succeed();
     let installation = json!({"metadata": {"name": "kubevirt", "namespace": "kubevirt"}});
@@ -42,7 +46,7 @@ fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
     (cluster, webhook)
 }
 
-fn run_page(cluster: &Cluster, page: &str) {
+pub fn run_page(cluster: &Cluster, page: &str) {
     let (blocks, mut ran) = (markdown::blocks(page.as_ref()), 0);
     for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.language == "sh") {
         let program = block.text.split_whitespace().next().unwrap();
