@@ -111,7 +111,7 @@ export interface Report {
   skipped: number;
   /** How many files name no guarded kind, and so were not parsed. Only the command has files. */
   skippedFiles: number;
-  /** How many objects a policy only forbids or looks at. */
+  /** How many objects are only named, or only forbidden or looked at by a policy. */
   notWrites: number;
   /** What holds a guarded kind and could not be judged, such as a template. */
   unchecked: { file: string; line?: number; message: string }[];

@@ -144,13 +144,12 @@ impl Baseline {
 
     /// Git rarely has `master` and `worker`, so a pool that it lacks may still exist.
     pub(super) fn has_every_pool(&self) -> bool {
-        let pools = || self.dump.of_kind(Kind::MachineConfigPool.name()).map(|live| &live.manifest);
-        let has = |name| {
-            pools().any(|pool| {
-                pool.name() == name && pool.tree.get(&["spec", "nodeSelector"]).is_some()
-            })
+        let whole = |name| {
+            let pool = Kind::MachineConfigPool;
+            let pool = &self.dump.get(pool.group(), pool.name(), "", name)?.manifest;
+            pool.tree.get(&["spec", "nodeSelector"]).map(|_| pool)
         };
-        pools().any(is_from_cluster) || (has("master") && has("worker"))
+        whole("worker").is_some_and(|worker| is_from_cluster(worker) || whole("master").is_some())
     }
 }
 

@@ -1,7 +1,5 @@
 //! Sorts what a file holds into writes to judge, and what is passed over, unchecked or wrong.
 
-use std::rc::Rc;
-
 use statusguard::Settings;
 
 use super::embedded::{self, Slot};
@@ -9,7 +7,7 @@ use super::guides::{self, Guides};
 use super::placeholders;
 use super::policy::{self, Remediation};
 use super::write::{Host, Usage, Write};
-use crate::read::{self, Cause, Content, Flaw, Manifest, Tree};
+use crate::read::{self, Cause, Flaw, Manifest, Tree};
 use crate::{InputError, Sieve, Source};
 
 pub(super) enum Entry {
@@ -91,10 +89,17 @@ impl File<'_> {
             self.inline_patches(&manifest.tree);
             return (self.found)(Entry::Other(manifest));
         }
-        if self.contents.settings.judges(manifest.group(), manifest.kind()) {
+        if !self.contents.settings.judges(manifest.group(), manifest.kind()) {
+            if place.host.is_none() {
+                (self.found)(Entry::Other(manifest));
+            }
+        } else if !is_reference(&manifest) {
             (self.found)(write(manifest, place));
-        } else if place.host.is_none() {
-            (self.found)(Entry::Other(manifest));
+        } else if let Some(patch) = embedded::hive_patch(self.source, &manifest.tree) {
+            // Some repositories keep each patch of their SyncSets in a file of its own.
+            self.objects_in(&patch, &Place { usage: Usage::Patch, ..place.clone() });
+        } else {
+            (self.found)(Entry::NoWrite);
         }
     }
 
@@ -127,7 +132,7 @@ impl File<'_> {
                 }
             }
             Slot::HivePatch(entry) => {
-                if let Some(patch) = hive_patch(self.source, entry) {
+                if let Some(patch) = embedded::hive_patch(self.source, entry) {
                     self.objects_in(&patch, &place(Usage::Patch, None));
                 }
             }
@@ -173,20 +178,8 @@ fn write(manifest: Manifest, place: &Place) -> Entry {
     Entry::Write(Write { manifest, extent, host: place.host.clone(), unknown })
 }
 
-/// A SyncSet's merge patch, as a manifest of the object that its entry names.
-fn hive_patch(source: &Source, entry: &Tree) -> Option<Tree> {
-    let patch = read::documents_in_string(source, entry.get(&["patch"])?).ok()?.pop()?;
-    let own = |keys: [&str; 2]| {
-        Vec::from_iter(entry.members().iter().filter(|(key, _)| keys.contains(&&**key)).cloned())
-    };
-    let map = |members: Vec<(Rc<str>, Tree)>| Tree {
-        line: entry.line,
-        content: Content::Map(members.into()),
-    };
-    let (mut members, mut metadata) = (own(["apiVersion", "kind"]), own(["name", "namespace"]));
-    metadata.extend_from_slice(patch.get(&["metadata"]).map_or(&[], Tree::members));
-    members.push(("metadata".into(), map(metadata)));
-    let is_new = |key: &str| !["apiVersion", "kind", "metadata"].contains(&key);
-    members.extend(patch.members().iter().filter(|(key, _)| is_new(key)).cloned());
-    (!patch.members().is_empty()).then(|| map(members))
+/// Whether it only names an object, with a `name` where an object has its `metadata`.
+fn is_reference(manifest: &Manifest) -> bool {
+    let has = |key| manifest.tree.get(&[key]).is_some();
+    has("name") && !has("metadata") && !has("spec") && !has("status")
 }

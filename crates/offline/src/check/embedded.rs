@@ -1,8 +1,11 @@
 //! Where Templates, fleet policies, ManifestWorks and SyncSets keep other objects.
 
+use std::rc::Rc;
+
 use super::policy::{self, Remediation};
 use super::write::Usage;
-use crate::read::{Manifest, Tree};
+use crate::Source;
+use crate::read::{self, Content, Manifest, Tree};
 
 /// A field of a host that holds objects.
 pub(super) enum Slot<'t> {
@@ -77,4 +80,22 @@ fn work(spec: &Tree) -> Vec<Slot<'_>> {
     };
     let manifests = spec.items_at(&["workload", "manifests"]).iter();
     manifests.map(|manifest| Slot::Object(manifest, usage(manifest))).collect()
+}
+
+/// A SyncSet's merge patch, as a manifest of the object that its entry names.
+pub(super) fn hive_patch(source: &Source, entry: &Tree) -> Option<Tree> {
+    let patch = read::documents_in_string(source, entry.get(&["patch"])?).ok()?.pop()?;
+    let own = |keys: [&str; 2]| {
+        Vec::from_iter(entry.members().iter().filter(|(key, _)| keys.contains(&&**key)).cloned())
+    };
+    let map = |members: Vec<(Rc<str>, Tree)>| Tree {
+        line: entry.line,
+        content: Content::Map(members.into()),
+    };
+    let (mut members, mut metadata) = (own(["apiVersion", "kind"]), own(["name", "namespace"]));
+    metadata.extend_from_slice(patch.get(&["metadata"]).map_or(&[], Tree::members));
+    members.push(("metadata".into(), map(metadata)));
+    let is_new = |key: &str| !["apiVersion", "kind", "metadata"].contains(&key);
+    members.extend(patch.members().iter().filter(|(key, _)| is_new(key)).cloned());
+    (!patch.members().is_empty()).then(|| map(members))
 }

@@ -131,7 +131,7 @@ fn is_out_of_place(path: &[PathStep], text: &str) -> bool {
 }
 
 fn has_braces(text: &str) -> bool {
-    ["{{", "{%", "${"].iter().any(|mark| text.contains(mark))
+    ["{{", "{%", "${", "<%"].iter().any(|mark| text.contains(mark))
 }
 
 /// `$name` as envsubst has it, or `$(NAME)` as kustomize does.

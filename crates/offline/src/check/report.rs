@@ -20,7 +20,7 @@ pub struct Report {
     pub errors: Vec<InputError>,
     /// How many files name no guarded kind, and so were not parsed.
     pub skipped_files: usize,
-    /// How many objects a policy only forbids or looks at.
+    /// How many objects are only named, or only forbidden or looked at by a policy.
     pub not_writes: usize,
     /// What holds a guarded kind and could not be judged, such as a template.
     pub unchecked: Vec<InputError>,

@@ -72,11 +72,12 @@ impl Write {
 
     /// Whether fields that it lacks may be there all the same.
     pub fn is_fragment(&self) -> bool {
-        let is_built_in =
-            matches!(self.manifest.name(), "master" | "worker") || self.is_name_unknown();
+        // With no name it cannot be created, so it is part of something else.
+        let may_exist =
+            matches!(self.manifest.name(), "master" | "worker" | "") || self.is_name_unknown();
         let is_pool = self.manifest.guarded_kind() == Some(Kind::MachineConfigPool);
         self.extent != Extent::Whole
-            || (is_pool && is_built_in && !self.is_stored() && !self.is_mirrored())
+            || (is_pool && may_exist && !self.is_stored() && !self.is_mirrored())
     }
 
     /// `mustonlyhave` removes whatever the manifest lacks.

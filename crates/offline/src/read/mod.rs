@@ -1,5 +1,6 @@
 //! Reads YAML and JSON into trees that remember their lines.
 
+mod aliases;
 mod dialect;
 mod json;
 pub(crate) mod misspelling;

@@ -1,4 +1,4 @@
-//! Builds trees from the YAML parser's events: anchors, merge keys, and the limits on both.
+//! Builds trees from the YAML parser's events: anchors, merge keys, and the items of a List.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -6,19 +6,13 @@ use std::rc::Rc;
 use granit_parser::{Event, ScalarStyle, Span};
 use serde_json::Value;
 
+use super::aliases::{AliasBytes, BYTES_PER_MAP, Measured};
 use super::dialect::{self, Events, Section};
 use super::symptoms::{self, TEMPLATE};
 use super::tree::{Strings, duplicate_key};
 use super::{Cause, Content, Flaw, Lists, MAX_DEPTH, Piece, Sink, Tree};
 use super::{is_typed, scalar, too_deep};
 use crate::{InputError, Source};
-
-/// How much aliases may add to one file, and to one object, as [`Measured::bytes`] counts.
-const MAX_ALIAS_BYTES_IN_FILE: usize = 64 << 20;
-const MAX_ALIAS_BYTES_IN_OBJECT: usize = 4 << 20;
-/// What each takes in memory once it is expanded.
-const BYTES_PER_VALUE: usize = 32;
-const BYTES_PER_MAP: usize = 512;
 
 type Fault = (Cause, InputError);
 
@@ -42,32 +36,6 @@ pub(super) fn read(source: &Source, lists: Lists, sink: Sink<'_>) {
             let (cause, error) = reader.fault.take().unwrap_or(fault);
             (reader.sink)(Piece::Flaw(Flaw { error, cause, text: &section.text }));
         }
-    }
-}
-
-#[derive(Default)]
-struct AliasBytes {
-    in_file: usize,
-    in_object: usize,
-}
-
-/// A tree, and its size once its aliases are expanded.
-#[derive(Clone)]
-struct Measured {
-    tree: Tree,
-    bytes: usize,
-    height: usize,
-}
-
-impl Measured {
-    fn new(line: usize, content: Content, bytes: usize) -> Self {
-        Self { tree: Tree { line, content }, bytes: BYTES_PER_VALUE + bytes, height: 0 }
-    }
-
-    fn adopt(&mut self, child: Self) -> Tree {
-        self.bytes = self.bytes.saturating_add(child.bytes);
-        self.height = self.height.max(child.height + 1);
-        child.tree
     }
 }
 
@@ -141,7 +109,7 @@ impl<'a> Reader<'a> {
         depth: usize,
     ) -> Result<Result<Tree, Flaw<'a>>, Fault> {
         let start = self.span.start.byte_offset();
-        self.alias_bytes.in_object = 0;
+        self.alias_bytes.begin_object();
         let tree = self.value(event, line, depth)?.tree;
         let Some((cause, error)) = self.fault.take() else {
             return Ok(Ok(tree));
@@ -184,14 +152,7 @@ impl<'a> Reader<'a> {
             let message = "has an alias inside its own anchor, or to another document";
             return Err(self.malformed(line, message));
         };
-        let AliasBytes { in_file, in_object } = &mut *self.alias_bytes;
-        *in_file = in_file.saturating_add(value.bytes);
-        *in_object = in_object.saturating_add(value.bytes);
-        let limits = [(*in_object, MAX_ALIAS_BYTES_IN_OBJECT), (*in_file, MAX_ALIAS_BYTES_IN_FILE)];
-        if let Some((_, limit)) = limits.into_iter().find(|(bytes, limit)| bytes > limit) {
-            let message = format!("has aliases that expand over the limit of {} MiB", limit >> 20);
-            return Err(self.malformed(line, message));
-        }
+        self.alias_bytes.add(&value).map_err(|message| self.malformed(line, message))?;
         if depth + value.height > MAX_DEPTH {
             return Err(self.malformed(line, too_deep()));
         }

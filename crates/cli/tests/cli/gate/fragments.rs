@@ -98,3 +98,13 @@ fn a_lone_status_in_a_folder_is_a_pattern_and_is_listed() {
     assert!(repository.run("check .").stdout.contains("Not checked: it has a status and no spec"));
     assert_eq!([repository.check(".").1, repository.check("a.yaml").1], ["", "status-on-create"]);
 }
+
+#[rstest]
+#[case::a_reference("name: infra", "")]
+#[case::no_name("spec: {paused: true}", "")]
+#[case::a_patch_for_hive("name: infra\npatch: '{\"spec\": {\"paused\": true}}'", "")]
+#[case::a_faulty_one("name: infra\npatch: '{\"spec\": {\"pause\": true}}'", "field-unknown")]
+fn what_has_no_metadata_creates_no_pool(#[case] rest: &str, #[case] rules: &str) {
+    let repository = Repository::with(&[("a.yaml", &format!("{POOL_TYPE}{rest}"))]);
+    assert_eq!(repository.check(". --strict"), (0, rules.into()));
+}
