@@ -75,7 +75,7 @@ impl Arrivals {
                             .map(|status| ("status".into(), status.to_value())),
                     );
                 }
-                old.with_tree(Tree::from_value(object))
+                old.with_tree(Tree::from_value(&object, Some(&old.tree)))
             }
             _ if write.extent == Extent::Patch => return,
             _ => write.manifest.clone(),

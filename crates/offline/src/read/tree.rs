@@ -73,16 +73,45 @@ impl Tree {
         }
     }
 
-    /// A value that is in no file.
-    pub fn from_value(value: Value) -> Self {
+    /// A value that is in no file. It shares with `like` whatever the two have in common.
+    pub fn from_value(value: &Value, like: Option<&Self>) -> Self {
+        if let Some(same) = like.filter(|like| like.is(value)) {
+            return same.clone();
+        }
         let content = match value {
-            Value::Array(items) => Content::List(items.into_iter().map(Self::from_value).collect()),
-            Value::Object(members) => Content::Map(
-                members.into_iter().map(|(k, v)| (k.into(), Self::from_value(v))).collect(),
-            ),
-            scalar => Content::Scalar(scalar.into()),
+            Value::Array(items) => {
+                Content::List(items.iter().map(|item| Self::from_value(item, None)).collect())
+            }
+            Value::Object(members) => {
+                let known: HashMap<_, _> =
+                    like.map_or(&[][..], Self::members).iter().map(|(k, v)| (&**k, v)).collect();
+                let members = members.iter().map(|(key, member)| {
+                    (
+                        key.as_str().into(),
+                        Self::from_value(member, known.get(key.as_str()).copied()),
+                    )
+                });
+                Content::Map(members.collect())
+            }
+            scalar => Content::Scalar(scalar.clone().into()),
         };
         Self { line: 0, content }
+    }
+
+    fn is(&self, value: &Value) -> bool {
+        match (&self.content, value) {
+            (Content::Scalar(own), _) => **own == *value,
+            (Content::List(own), Value::Array(items)) => {
+                own.len() == items.len() && own.iter().zip(items).all(|(own, item)| own.is(item))
+            }
+            (Content::Map(own), Value::Object(members)) => {
+                own.len() == members.len()
+                    && own
+                        .iter()
+                        .all(|(key, own)| members.get(&**key).is_some_and(|member| own.is(member)))
+            }
+            _ => false,
+        }
     }
 
     /// The same on other lines.
