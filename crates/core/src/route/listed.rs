@@ -25,8 +25,8 @@ pub(crate) fn inspect_listed(write: &Inspection<'_>, checks: &mut Checks<'_>) {
             return dropped_of_built_in(write);
         }
         match (write.action, listing.status_subresource) {
-            (Action::UpdateStatus, _) => dropped_via_custom_status(write),
-            (_, Some(true)) => dropped(write, &Strategy::CUSTOM),
+            (Action::UpdateStatus, None) => dropped_via_custom_status(write),
+            (Action::UpdateStatus, _) | (_, Some(true)) => dropped(write, &Strategy::CUSTOM),
             (_, Some(false)) => Vec::new(),
             (_, None) => dropped_if_the_crd_agrees(write),
         }

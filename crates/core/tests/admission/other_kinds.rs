@@ -102,6 +102,7 @@ fn what_is_not_known_is_no_finding() {
 #[case::spec(patch("Widget", json!({"spec": {"size": 3}})).on_status(), "spec-via-status")]
 #[case::other_section(patch("Widget", json!({"data": {"text": "y"}})).on_status(), "spec-via-status")]
 #[case::finalizer(put("Widget", json!({"metadata": {"finalizers": ["a"]}})).on_status(), "spec-via-status")]
+#[case::stated(put("Widget", json!({"spec": {"size": 3}})).on_status().under(json!({"otherKinds": [{"group": "*", "kind": "*", "statusSubresource": true}]})), "spec-via-status")]
 #[case::no_other_rule(patch("Widget", json!({"status": {"conditions": [{"type": "A", "status": "x"}]}})).on_status(), "")]
 #[case::built_in(patch("Pod", json!({"status": {"phase": "Failed"}})), "status-via-main")]
 fn these_need_no_lookup(#[case] write: Write, #[case] rules: &str) {
