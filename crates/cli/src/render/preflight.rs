@@ -43,8 +43,11 @@ fn headline(preflight: &Preflight, unread: &[Unread]) -> String {
     let counts = [(blockers, "blocker"), (warnings, "warning")].into_iter().filter(|(n, _)| *n > 0);
     let counts = Vec::from_iter(counts.map(|(count, noun)| counted(count, noun))).join(", ");
     let counts = if counts.is_empty() { counts } else { format!(": {counts}") };
-    // A kind that the cluster does not serve hides nothing.
-    let is_hidden = |kind: &&str| !refusals(unread, kind).any(|u| u.refusal == Refusal::NotServed);
+    // A cluster without KubeVirt has no virtual machines to hide.
+    let is_hidden = |kind: &&str| {
+        *kind != "VirtualMachineInstance"
+            || !refusals(unread, kind).any(|unread| unread.refusal == Refusal::NotServed)
+    };
     let has = |rule| preflight.findings.iter().any(|found| found.finding.rule == rule);
     let (answer, reach) = match preflight.ready {
         // These only warn, yet the update would not start.
