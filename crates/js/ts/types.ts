@@ -294,6 +294,8 @@ export interface RuleInfo {
   id: string;
   defaultLevel: Level;
   appliesTo: string;
+  /** What the rule needs, and so where it runs. */
+  reads: "request" | "other-objects" | "manifest" | "dump";
   summary: string;
   reason: string;
   example: string;
