@@ -17,6 +17,8 @@ use crate::{built, percentile, table};
 const NODES: usize = 2_000;
 const PODS_PER_NODE: usize = 30;
 const RUNS: usize = 5;
+const READY: i32 = 0;
+const NOT_READY: i32 = 1;
 
 pub fn run() {
     table(
@@ -28,54 +30,38 @@ pub fn run() {
 }
 
 fn row(name: &str, namespace: fn(usize) -> String) {
-    let [small, large] = [NODES / 10, NODES].map(|nodes| Cost::of(nodes, namespace));
+    let folder = TempDir::new().unwrap();
+    let dumps = ["large.yaml", "small.yaml", "foreign.yaml"].map(|name| folder.path().join(name));
+    let [large, small, foreign] = &dumps;
+    let bytes = write_cluster(large, NODES, namespace);
+    write_cluster(small, NODES / 10, namespace);
+    // With other kinds' names, the same text is parsed and then dropped.
+    let text = std::fs::read_to_string(large).unwrap();
+    let renamed = text.replace("kind: Pod", "kind: Hub").replace("kind: Node", "kind: Unit");
+    std::fs::write(foreign, renamed).unwrap();
+    // In turns, so that a busy spell of the machine falls on all three.
+    let round = || [measure(large, NOT_READY), measure(small, NOT_READY), measure(foreign, READY)];
+    let rounds: Vec<_> = (0..RUNS).map(|_| round()).collect();
+    let [(seconds, memory), (small_seconds, small_memory), (parse_seconds, _)] =
+        [0, 1, 2].map(|place| {
+            let (mut seconds, mut memory): (Vec<_>, Vec<_>) =
+                rounds.iter().map(|round| round[place]).unzip();
+            (percentile(&mut seconds, 0.5), percentile(&mut memory, 0.5))
+        });
     println!(
-        "| {name} | {:.0} | {:.2} | {:.2} | {:.2} | {:.0} | {:.1}, {:.1} |",
-        large.bytes as f64 / 1e6,
-        large.seconds,
-        large.parse_seconds,
-        large.seconds / large.parse_seconds,
-        large.memory,
-        large.seconds / small.seconds,
-        large.memory / small.memory,
+        "| {name} | {:.0} | {seconds:.2} | {parse_seconds:.2} | {:.2} | {memory:.0} | {:.1}, {:.1} |",
+        bytes as f64 / 1e6,
+        seconds / parse_seconds,
+        seconds / small_seconds,
+        memory / small_memory,
     );
 }
 
-struct Cost {
-    bytes: u64,
-    seconds: f64,
-    parse_seconds: f64,
-    memory: f64,
-}
-
-impl Cost {
-    fn of(nodes: usize, namespace: fn(usize) -> String) -> Self {
-        let folder = TempDir::new().unwrap();
-        let [whole, foreign] =
-            ["cluster.yaml", "foreign.yaml"].map(|name| folder.path().join(name));
-        let bytes = write_cluster(&whole, nodes, namespace);
-        // With other kinds' names, the same text is parsed and then dropped.
-        let text = std::fs::read_to_string(&whole).unwrap();
-        std::fs::write(
-            &foreign,
-            text.replace("kind: Pod", "kind: Hub").replace("kind: Node", "kind: Unit"),
-        )
-        .unwrap();
-        let measure = |dump: &Path, exit_code| {
-            let mut command = Command::new(built("release/statusguard"));
-            measure_program(command.arg("preflight").arg(dump), exit_code)
-        };
-        let (mut seconds, mut parse_seconds, mut memory) = (Vec::new(), Vec::new(), Vec::new());
-        for _ in 0..RUNS {
-            let (time, peak) = measure(&whole, 1);
-            seconds.push(time);
-            memory.push(peak);
-            parse_seconds.push(measure(&foreign, 0).0);
-        }
-        let [seconds, parse_seconds, memory] =
-            [seconds, parse_seconds, memory].map(|mut samples| percentile(&mut samples, 0.5));
-        Self { bytes, seconds, parse_seconds, memory }
-    }
+fn measure(dump: &Path, exit_code: i32) -> (f64, f64) {
+    measure_program(
+        Command::new(built("release/statusguard")).arg("preflight").arg(dump),
+        exit_code,
+    )
 }
 
 /// One List, as `oc get -o yaml` prints it. Every tenth budget holds its pods.

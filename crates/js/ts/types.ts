@@ -260,7 +260,7 @@ export interface PreflightOptions {
 
 /** A finding, and the object that it is about. */
 export interface PreflightFinding extends Finding {
-  kind: Kind | "MachineConfig" | "Node" | "PodDisruptionBudget";
+  kind: Kind | "PodDisruptionBudget";
   name: string;
   namespace?: string;
   /** When the trouble began, if the cluster records that. */
