@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::counts;
+use super::counts::SentCounts;
 use crate::finding::Fault;
 use crate::inspection::{Change, Inspection};
 use crate::json::Json;
@@ -75,7 +75,7 @@ pub(super) fn edited(write: &Inspection<'_>) -> Option<Fault> {
     (!repairs_a_wipe).then(|| Fault::new(TARGET, problem))
 }
 
-pub(super) fn reached_too_early(write: &Inspection<'_>) -> Option<Fault> {
+pub(super) fn reached_too_early(write: &Inspection<'_>, counts: &SentCounts) -> Option<Fault> {
     if write.action == Action::Audit {
         return None;
     }
@@ -84,7 +84,7 @@ pub(super) fn reached_too_early(write: &Inspection<'_>) -> Option<Fault> {
         .filter(|renaming| !renaming.from.is_empty())?;
     let why = match name(write, write.stored.spec.get("configuration")) {
         Some(target) if target != step.to => format!("is not the target, {}", Quoted(&target)),
-        _ => format!("moves with {}", counts::unfinished_progress(write)?),
+        _ => format!("moves with {}", counts.unfinished()?),
     };
     Some(Fault::new(REACHED, format!("{REACHED} {step} {why}")))
 }

@@ -1,5 +1,7 @@
 //! Counts that no set of nodes could give. Each clause runs when one of its own inputs changes.
 
+use std::fmt;
+
 use crate::condition::ConditionViews;
 use crate::finding::Fault;
 use crate::inspection::Inspection;
@@ -11,8 +13,9 @@ const UPDATED: &str = "updatedMachineCount";
 const READY: &str = "readyMachineCount";
 const UNAVAILABLE: &str = "unavailableMachineCount";
 const DEGRADED: &str = "degradedMachineCount";
-/// The counts that decide whether the pool is fully updated.
-const PROGRESS: [&str; 4] = [MACHINES, UPDATED, READY, UNAVAILABLE];
+
+/// The sent counts, read once for the rules that need them.
+pub(super) struct SentCounts([Count; 5]);
 
 #[derive(Clone, Copy)]
 struct Count {
@@ -22,8 +25,40 @@ struct Count {
     changed: bool,
 }
 
-pub(super) fn impossible(write: &Inspection<'_>) -> Option<Fault> {
-    let counts = [MACHINES, UPDATED, READY, UNAVAILABLE, DEGRADED].map(|key| count(write, key));
+impl SentCounts {
+    pub fn read(write: &Inspection<'_>) -> Self {
+        Self([MACHINES, UPDATED, READY, UNAVAILABLE, DEGRADED].map(|key| count(write, key)))
+    }
+
+    /// `None` if they say that the pool is fully updated, or cannot be read.
+    pub fn unfinished(&self) -> Option<Progress> {
+        let [machines, updated, ready, unavailable, _] = self.0.map(|count| count.value);
+        let (machines, updated, ready, unavailable) = (machines?, updated?, ready?, unavailable?);
+        let counts = Counts { machines, updated, ready, unavailable, degraded: 0 };
+        (!counts.is_fully_updated()).then_some(Progress(counts))
+    }
+
+    /// Whether a count changes that decides if the pool is fully updated.
+    fn have_moved(&self) -> bool {
+        let [progress @ .., _degraded] = &self.0;
+        progress.iter().any(|count| count.changed)
+    }
+}
+
+/// Displays how far an update has come.
+pub(super) struct Progress(Counts);
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Counts { machines, updated, ready, unavailable, .. } = self.0;
+        write!(
+            f,
+            "{updated} of {machines} nodes updated, {ready} ready and {unavailable} unavailable"
+        )
+    }
+}
+
+pub(super) fn impossible(&SentCounts(counts): &SentCounts) -> Option<Fault> {
     let [machines, _, ready, unavailable, _] = counts;
     let out_of_range = counts.into_iter().find_map(|count| out_of_range(count, machines));
     let (key, problem) = out_of_range.or_else(|| overlap(ready, unavailable, machines))?;
@@ -61,31 +96,18 @@ fn overlap(ready: Count, unavailable: Count, machines: Count) -> Option<(&'stati
     })
 }
 
-pub(super) fn updated_too_early(write: &Inspection<'_>) -> Option<Fault> {
+pub(super) fn updated_too_early(write: &Inspection<'_>, counts: &SentCounts) -> Option<Fault> {
+    let progress = counts.unfinished()?;
     let is_updated = |conditions: &ConditionViews<'_>| conditions.find("Updated", "True").is_some();
-    if !is_updated(ConditionViews::sent(write)) {
-        return None;
-    }
-    let is_new = PROGRESS.iter().any(|key| write.status_change(key).is_some())
-        || write.status_change("conditions").is_some()
-            && !is_updated(&ConditionViews::stored(write));
-    if !is_new {
-        return None;
-    }
-    let problem =
-        format!("status.conditions has Updated=True with {}", unfinished_progress(write)?);
-    Some(Fault::new("status.conditions", problem))
-}
-
-/// The sent counts in words, unless they say that the pool is fully updated.
-pub(super) fn unfinished_progress(write: &Inspection<'_>) -> Option<String> {
-    let [machines, updated, ready, unavailable] =
-        PROGRESS.map(|key| write.read.integer(write.sent.status.get(key)));
-    let (machines, updated, ready, unavailable) = (machines?, updated?, ready?, unavailable?);
-    let counts = Counts { machines, updated, ready, unavailable, degraded: 0 };
-    (!counts.is_fully_updated()).then(|| {
-        format!(
-            "{updated} of {machines} nodes updated, {ready} ready and {unavailable} unavailable"
-        )
-    })
+    let is_newly_claimed = || {
+        write.status_change("conditions").is_some() && !is_updated(&ConditionViews::stored(write))
+    };
+    (is_updated(ConditionViews::sent(write)) && (counts.have_moved() || is_newly_claimed())).then(
+        || {
+            Fault::new(
+                "status.conditions",
+                format!("status.conditions has Updated=True with {progress}"),
+            )
+        },
+    )
 }

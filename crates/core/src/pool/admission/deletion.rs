@@ -40,7 +40,7 @@ fn leaves_orphans(write: &Inspection<'_>) -> bool {
 /// The configs that some node names, and that would go with the pool. `None` if there are none.
 fn doomed_configs<'w>(write: &'w Inspection<'_>) -> Option<Vec<Cow<'w, str>>> {
     let mut named: Vec<_> = write.cluster.nodes()?.iter().flat_map(|node| node.configs()).collect();
-    named.sort();
+    named.sort_unstable();
     named.dedup();
     let prefix = format!("rendered-{}-", write.name());
     let (likely, others): (Vec<_>, Vec<_>) =

@@ -71,8 +71,8 @@ fn affected<'w>(moves: &Moves<'w>, is_so: fn(&Move<'w>) -> bool) -> Option<(Name
         nodes.push(found.node.clone());
         pools.extend(found.after.custom.iter().cloned());
     }
-    nodes.sort();
-    pools.sort();
+    nodes.sort_unstable();
+    pools.sort_unstable();
     pools.dedup();
     (!nodes.is_empty()).then_some((nodes, pools))
 }

@@ -17,8 +17,9 @@ use super::MASTER;
 use crate::Rule;
 use crate::checks::Checks;
 use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::inspection::{Change, Inspection};
 use crate::route::Action;
+use crate::selector::Selector;
 
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     if write.keeps_spec() {
@@ -30,19 +31,17 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
             checks.run(Rule::PoolMaxUnavailableZero, || limit::zero(&limit));
             checks.run(Rule::PoolQuorum, || limit::quorum(write, &limit));
         }
-        checks.run(Rule::PoolSelectorEmpty, || selectors::empty(write));
-        checks.run(Rule::PoolSelectorInvalid, || selectors::invalid(write, "nodeSelector"));
-        checks
-            .run(Rule::PoolSelectorInvalid, || selectors::invalid(write, "machineConfigSelector"));
-        checks.run(Rule::PoolBaseMissing, || selectors::base_missing(write));
+        inspect_selectors(write, checks);
         checks.run(Rule::PoolMasterPaused, || master_paused(write));
         checks.run(Rule::ConfigMissing, || missing::pool_target(write));
         inspect_moves(write, checks, Moves::by_selector);
     }
     if write.keeps_status() {
-        checks.run(Rule::PoolStatusCounts, || counts::impossible(write));
-        checks.run(Rule::PoolStatusCounts, || counts::updated_too_early(write));
-        checks.run(Rule::PoolStatusConfiguration, || configuration::reached_too_early(write));
+        let sent = counts::SentCounts::read(write);
+        checks.run(Rule::PoolStatusCounts, || counts::impossible(&sent));
+        checks.run(Rule::PoolStatusCounts, || counts::updated_too_early(write, &sent));
+        checks
+            .run(Rule::PoolStatusConfiguration, || configuration::reached_too_early(write, &sent));
     }
     if write.action == Action::Delete {
         checks.run(Rule::PoolInUse, || deletion::in_use(write));
@@ -53,6 +52,25 @@ pub(crate) fn inspect_node(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     if write.action == Action::Update {
         checks.run(Rule::ConfigMissing, || missing::node_configs(write));
         inspect_moves(write, checks, Moves::by_labels);
+    }
+}
+
+fn inspect_selectors(write: &Inspection<'_>, checks: &mut Checks<'_>) {
+    const NODES: &str = "nodeSelector";
+    const CONFIGS: &str = "machineConfigSelector";
+    if let Some(Change { after, .. }) = write.spec_change(NODES) {
+        checks.run(Rule::PoolSelectorEmpty, || selectors::empty(after));
+        checks.run(Rule::PoolSelectorInvalid, || selectors::invalid(write, NODES, after));
+    }
+    if let Some(Change { after, .. }) = write.spec_change(CONFIGS) {
+        match Selector::read(after) {
+            Some(valid) => {
+                checks.run(Rule::PoolBaseMissing, || selectors::base_missing(write, &valid))
+            }
+            None => {
+                checks.run(Rule::PoolSelectorInvalid, || selectors::invalid(write, CONFIGS, after))
+            }
+        }
     }
 }
 

@@ -8,15 +8,13 @@ use crate::pool::{ARBITER, MASTER, WORKER};
 use crate::reader::Reader;
 use crate::selector::{Relation, Selector, SelectorFault, check_key, check_value};
 
-pub(super) fn empty(write: &Inspection<'_>) -> Option<Fault> {
+pub(super) fn empty(selector: Json<'_>) -> Option<Fault> {
     let problem = "spec.nodeSelector is empty, so the pool selects no node";
-    let selector = write.spec_change("nodeSelector")?.after;
     selector.is_zero().then(|| Fault::new("spec.nodeSelector", problem))
 }
 
-pub(super) fn base_missing(write: &Inspection<'_>) -> Option<Fault> {
+pub(super) fn base_missing(write: &Inspection<'_>, selector: &Selector<'_>) -> Option<Fault> {
     const PATH: &str = "spec.machineConfigSelector";
-    let selector = Selector::read(write.spec_change("machineConfigSelector")?.after)?;
     let name = write.read.text(write.sent.metadata.get("name"))?;
     let base = [MASTER, ARBITER].into_iter().find(|own| name == *own).unwrap_or(WORKER);
     if selector.selects(|key| (key == ROLE).then_some(base)) {
@@ -31,8 +29,12 @@ pub(super) fn base_missing(write: &Inspection<'_>) -> Option<Fault> {
     Some(Fault::new(PATH, problem).with_remedy(remedy))
 }
 
-pub(super) fn invalid(write: &Inspection<'_>, field: &'static str) -> Option<Fault> {
-    let (read, selector) = (&write.read, write.spec_change(field)?.after);
+pub(super) fn invalid<'a>(
+    write: &Inspection<'a>,
+    field: &'static str,
+    selector: Json<'a>,
+) -> Option<Fault> {
+    let read = &write.read;
     let [labels, expressions] = read.fields(selector, ["matchLabels", "matchExpressions"])?;
     let (path, fault) = match labels_fault(read, labels) {
         Some(fault) => (Path::from("spec").key(field).key("matchLabels"), fault),
