@@ -8,6 +8,7 @@ use crate::configs::config;
 pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
     let (many, deep) = (12_000 / divisor, 100_000 / divisor);
     let (long, half) = (MAX_BODY / divisor - 4096, MAX_BODY / divisor / 3);
+    let largest_unit = ((1 << 20) - 64) / divisor;
     // `#` in the entry stands for its number.
     let listed = |entry: &str| {
         Vec::from_iter((0..many).map(|at| entry.replace('#', &at.to_string()))).join(",")
@@ -110,13 +111,13 @@ pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
             invalid,
         ),
         ("many units", v3(&units(&listed(r#"{"name":"u#.service"}"#))), ""),
-        ("a unit of many lines", unit(&format!("[A]\\n{}", text("a=\\n", long))), ""),
+        ("a unit of many lines", unit(&format!("[A]\\n{}", text("a=\\n", largest_unit))), ""),
         (
             "a unit of white space",
-            unit(&format!("[A]\\n{}", text(&format!("{}\\r", " ".repeat(2000)), long))),
+            unit(&format!("[A]\\n{}", text(&format!("{}\\r", " ".repeat(2000)), largest_unit))),
             "",
         ),
-        ("a unit of open sections", unit(&text("[\\n", long)), invalid),
+        ("a unit of open sections", unit(&text("[\\n", largest_unit)), invalid),
         (
             "many keys beside one long one",
             v3(&users(&format!(

@@ -56,7 +56,7 @@ impl Cluster<'_> {
         mut names: Vec<Cow<'n, str>>,
         is_wanted: &dyn Fn(NodeView<'_>) -> bool,
     ) -> Option<Vec<Cow<'n, str>>> {
-        names.sort();
+        names.sort_unstable();
         for (repaired, name) in names.iter().enumerate().take(MAX_CONFIRMATIONS) {
             match self.get(&query::NODES, name, Freshness::Fresh) {
                 Got::Found(node) if is_wanted(NodeView(node.listed())) => {

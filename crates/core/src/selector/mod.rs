@@ -96,7 +96,7 @@ impl<'a> Requirement<'a> {
     ) -> Result<Self, SelectorFault> {
         check_key(&key)?;
         values.iter().try_for_each(|value| check_value(value))?;
-        values.sort();
+        values.sort_unstable();
         Ok(Self { key, relation: Relation::parse(operator, values.len())?, values })
     }
 

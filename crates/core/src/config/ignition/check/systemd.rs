@@ -36,9 +36,13 @@ pub fn dropin<'a>(dropin: &Record<'a>, checker: &mut Checker<'a>) {
     contents(dropin, checker);
 }
 
+/// The syntax of a larger unit is not judged, because decoding one takes four times its size.
+const MAX_UNIT_BYTES: usize = 1 << 20;
+
 fn contents<'a>(unit: &Record<'a>, checker: &mut Checker<'a>) {
     let Some(Value::Body(contents)) = unit.get("contents") else { return };
-    if checker.bodies == Bodies::Checked || plain_unit::is_surely_valid(*contents) {
+    let is_too_large = contents.source().len() > MAX_UNIT_BYTES;
+    if checker.bodies == Bodies::Checked || is_too_large || plain_unit::is_surely_valid(*contents) {
         return;
     }
     let Some(Err((syntax, line))) = contents.as_str().map(|text| unit_file::check(&text)) else {
