@@ -13,7 +13,9 @@ pub struct Certificate {
 impl Certificate {
     /// Writes a new pair into `folder`.
     pub fn generate(folder: &Path) -> Self {
-        let pair = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        // kwctl checks an API server that has only an address against the second name.
+        let names = ["127.0.0.1", "kubernetes.default.svc"].map(str::to_owned);
+        let pair = rcgen::generate_simple_self_signed(names).unwrap();
         let files = Self { cert: folder.join("tls.crt"), key: folder.join("tls.key") };
         std::fs::write(&files.cert, pair.cert.pem()).unwrap();
         std::fs::write(&files.key, pair.signing_key.serialize_pem()).unwrap();

@@ -72,8 +72,10 @@ fn harms() -> [Harm; 5] {
     ]
 }
 
+const GARBAGE_COLLECTOR: &str = "system:serviceaccount:kube-system:generic-garbage-collector";
+
 fn store_anew(cluster: &Cluster, object: &Value) {
-    cluster.kubectl("delete --ignore-not-found").manifest(object).succeed();
+    cluster.kubectl("delete --ignore-not-found").by(GARBAGE_COLLECTOR).manifest(object).succeed();
     cluster.store(object);
 }
 
