@@ -16,6 +16,8 @@ pub struct Row {
     pub policy: Policy,
     /// Where its status is written.
     pub status: StatusAt,
+    /// The field and the text that its CRD puts into a status that is sent empty.
+    pub status_default: Option<(&'static str, &'static str)>,
     /// Whether a message may show values of its spec.
     pub spec: Values,
     /// Whether it has the rules on dropped writes.

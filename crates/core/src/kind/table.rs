@@ -18,6 +18,7 @@ const fn kubevirt(plural: &'static str) -> Row {
         scope: Scope::Namespaced,
         policy: Policy::KubeVirt,
         status: StatusAt::Subresource,
+        status_default: None,
         // It holds cloud-init data.
         spec: Values::Secret,
         route_rules: RouteRules::Own,
@@ -44,6 +45,7 @@ kinds! {
         scope: Scope::Cluster,
         policy: Policy::OpenShift,
         status: StatusAt::Subresource,
+        status_default: None,
         spec: Values::Plain,
         route_rules: RouteRules::Own,
         owner: "the machine-config operator",
@@ -61,6 +63,7 @@ kinds! {
         scope: Scope::Cluster,
         policy: Policy::OpenShift,
         status: StatusAt::Subresource,
+        status_default: None,
         spec: Values::Plain,
         route_rules: RouteRules::Own,
         owner: "the version operator",
@@ -78,6 +81,7 @@ kinds! {
         scope: Scope::Cluster,
         policy: Policy::OpenShift,
         status: StatusAt::Subresource,
+        status_default: None,
         spec: Values::Plain,
         route_rules: RouteRules::Own,
         owner: "that operator",
@@ -91,7 +95,10 @@ kinds! {
     /// A KubeVirt installation.
     KubeVirt => kubevirt("kubevirts"),
     /// KubeVirt's definition of a virtual machine.
-    VirtualMachine => kubevirt("virtualmachines"),
+    VirtualMachine => Row {
+        status_default: Some(("printableStatus", "Stopped")),
+        ..kubevirt("virtualmachines")
+    },
     /// KubeVirt's set of identical instances.
     VirtualMachineInstanceReplicaSet => kubevirt("virtualmachineinstancereplicasets"),
     /// KubeVirt's request to move an instance.
@@ -110,6 +117,7 @@ kinds! {
         scope: Scope::Cluster,
         policy: Policy::Configs,
         status: StatusAt::Nowhere,
+        status_default: None,
         // It holds the pull secret and keys.
         spec: Values::Secret,
         route_rules: RouteRules::IfListed,
@@ -128,6 +136,7 @@ kinds! {
         scope: Scope::Cluster,
         policy: Policy::OpenShift,
         status: StatusAt::Subresource,
+        status_default: None,
         spec: Values::Plain,
         route_rules: RouteRules::IfListed,
         owner: "the kubelet",

@@ -10,7 +10,24 @@ const BY_HAND: [&str; 2] = ["kubectl-patch", "kubectl-edit"];
 
 pub(super) fn status_asked<'a>(write: &Inspection<'a>, strategy: &Strategy<'_>) -> Comparison<'a> {
     let unsent = strategy.omitted.under("status");
-    asked(write, unsent, &write.stored.status, &write.sent.status).within_key("status")
+    match asked(write, unsent, &write.stored.status, &write.sent.status) {
+        Comparison::Differs(_) if is_empty_status_defaulted(write) => Comparison::Same,
+        outcome => outcome.within_key("status"),
+    }
+}
+
+/// Whether the status is what the kind's own CRD makes of `status: {}`.
+fn is_empty_status_defaulted(write: &Inspection<'_>) -> bool {
+    let status = &write.sent.status;
+    write.kind.guarded.and_then(|kind| kind.row().status_default).is_some_and(|(key, text)| {
+        status.get(key).as_str().as_deref() == Some(text)
+            && status.clone().without(key).is_zero()
+            && !is_by_hand(write)
+    })
+}
+
+fn is_by_hand(write: &Inspection<'_>) -> bool {
+    BY_HAND.contains(&&*write.option("fieldManager"))
 }
 
 pub(super) fn status_changed<'a>(write: &Inspection<'a>) -> Comparison<'a> {
@@ -71,7 +88,7 @@ fn asked<'a>(
     if stored.json().is_identical(sent.json()) {
         return Comparison::Same;
     }
-    let is_by_hand = BY_HAND.contains(&&*write.option("fieldManager"));
+    let is_by_hand = is_by_hand(write);
     let omitted = if is_by_hand { Omitted::IsRemoved } else { unsent };
     let is_blank = || {
         let has_only_defaults =

@@ -67,3 +67,18 @@ fn so_does_one_from_the_spec_via_status() {
         .on_status();
     assert_finds(write.managed_by("kubectl-patch"), "spec-via-status");
 }
+
+#[test]
+fn the_default_that_kubevirts_crd_puts_into_an_empty_status_is_no_request() {
+    let stored =
+        merged(kubevirt("VirtualMachine"), json!({"status": {"printableStatus": "Running"}}));
+    let mut sent = stored.clone();
+    sent["status"] = json!({"printableStatus": "Stopped"});
+    assert_finds(Write::create(sent.clone()), "");
+    assert_finds(Write::put(stored.clone(), sent.clone()), "");
+    assert_finds(
+        Write::put(stored.clone(), sent.clone()).managed_by("kubectl-patch"),
+        "status-via-main",
+    );
+    assert_finds(Write::patch(stored, json!({"status": sent["status"]})), "status-via-main");
+}
