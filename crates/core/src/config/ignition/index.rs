@@ -59,25 +59,17 @@ fn hash(key: &str) -> u32 {
     rest.iter().fold(hash, |hash, byte| mix(hash, u32::from(*byte)))
 }
 
-/// The first four bytes, as a hash that keeps the keys in alphabetical order.
-fn beginning(key: &str) -> u32 {
-    let byte = |index: usize| key.as_bytes().get(index).copied().unwrap_or_default();
-    u32::from_be_bytes(std::array::from_fn(byte))
-}
-
 /// No key begins with another, so only the nearest one below a text can begin it.
 pub(in crate::config) struct Prefixes<'k>(Index<'k>);
 
 impl<'k> Prefixes<'k> {
     pub fn new(keys: Keys<'_, 'k>) -> Self {
-        let mut alphabetical = Index::sorted(keys, beginning);
+        let mut alphabetical = Index::sorted(keys, |_| 0);
         alphabetical.0.dedup_by(|longer, kept| longer.key.starts_with(&*kept.key));
         Self(alphabetical)
     }
 
     pub fn begin(&self, text: &str) -> bool {
-        self.0
-            .last_up_to(beginning(text), text)
-            .is_some_and(|prefix| text.starts_with(&*prefix.key))
+        self.0.last_up_to(0, text).is_some_and(|prefix| text.starts_with(&*prefix.key))
     }
 }
