@@ -315,3 +315,33 @@ fn pointers(value: &Value, pointer: String) -> Vec<String> {
         children.into_iter().flat_map(|(step, child)| pointers(child, format!("{pointer}/{step}")));
     inner.chain([pointer.clone()]).collect()
 }
+
+#[rstest]
+#[case::edited_into_the_target(2, "")]
+#[case::dropped_from_a_source(1, "config-in-use")]
+fn deleting_a_target_whose_disk_no_source_has(#[case] generation: u32, #[case] rules: &str) {
+    let with_disk = json!({"metadata": {"generation": generation}, "spec": disk()});
+    let cluster = cluster().patched(TARGET, with_disk).render_degraded();
+    cluster.assert_finds(Write::delete(cluster.object(TARGET)), rules);
+}
+
+#[test]
+fn a_config_that_has_already_changed_a_disk_may_be_deleted_to_be_created_again() {
+    let installed = cluster().installed_disk();
+    cluster().assert_finds(Write::delete(installed.clone()), IRRECONCILABLE);
+    let mut changed = installed.clone();
+    changed["spec"]["config"]["storage"]["disks"][0]["partitions"] = json!([{"label": "other"}]);
+    let name = installed["metadata"]["name"].as_str().unwrap();
+    cluster().without(name).with(changed.clone()).assert_finds(Write::delete(changed), "");
+}
+
+#[test]
+fn a_repair_is_not_blamed_for_the_flaw_that_it_brings_to_light() {
+    let at = |version: &str, mode: u32| {
+        let spec =
+            files(json!([{"path": "/etc/a", "mode": mode, "contents": {"source": "data:,a"}}]));
+        worker(merged(spec, json!({"config": {"ignition": {"version": version}}})))
+    };
+    cluster().assert_finds(Write::put(at("3.4", 644), at("3.4.0", 644)), "");
+    cluster().assert_finds(Write::put(at("3.4", 420), at("3.4.0", 644)), "config-invalid");
+}

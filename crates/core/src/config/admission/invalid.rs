@@ -18,10 +18,21 @@ pub(super) fn config_invalid(edit: &Edit<'_, '_>) -> Vec<Fault> {
         return Vec::from_iter(kernel_clash(edit));
     }
     let flaws: Vec<&Flaw<'_>> = match &edit.before {
-        Some(before) if !reaches_another_pool(edit) => after.flaws().new_since(before.flaws()),
+        Some(before) if !reaches_another_pool(edit) => {
+            let mut new = after.flaws().new_since(before.flaws());
+            // A flaw such as a refused version hides others, which its repair brings to light.
+            new.retain(|flaw| before.flaws().is_empty() || !is_in_untouched_field(edit, flaw));
+            new
+        }
         _ => after.flaws().iter().collect(),
     };
     faults(&flaws, STOPS_POOLS)
+}
+
+fn is_in_untouched_field(edit: &Edit<'_, '_>, flaw: &Flaw<'_>) -> bool {
+    let (path, write) = (flaw.path(), edit.write);
+    let (stored, sent) = (path.value_in(write.stored.json), path.value_in(write.sent.json));
+    !stored.is_null() && write.change(stored, sent).is_none()
 }
 
 pub(super) fn config_key_ignored(edit: &Edit<'_, '_>) -> Vec<Fault> {

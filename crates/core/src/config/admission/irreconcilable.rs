@@ -10,9 +10,7 @@ use crate::config::irreconcilable::{Overrides, obstacles};
 use crate::config::rendering::Rendering;
 use crate::config::spec::Spec;
 use crate::finding::Fault;
-
 use crate::lookup::{Cluster, Freshness, query};
-
 use crate::text::Few;
 
 pub(super) fn config_irreconcilable(edit: &Edit<'_, '_>) -> Vec<Fault> {
@@ -62,7 +60,10 @@ fn new_obstacles(
     }
     let old = obstacles(&current, &render(*before)?, overrides());
     let new = obstacles(&current, &next, overrides());
-    Some(faults(&new.new_since(&old), "")).filter(|faults| !faults.is_empty())
+    // Deleting the config that changed a disk is the first step of putting the disk back.
+    let mut added = new.new_since(&old);
+    added.retain(|flaw| after.is_some() || !old.iter().any(|old| old.has_subject_of(flaw)));
+    Some(faults(&added, "")).filter(|faults| !faults.is_empty())
 }
 
 /// If they cannot be read, there are none.

@@ -98,14 +98,17 @@ fn is_repair(edit: &Edit<'_, '_>, pool: Option<&PoolView<'_>>) -> bool {
 }
 
 fn lets_pool_render_again(edit: &Edit<'_, '_>, pool: &PoolView<'_>) -> Option<bool> {
-    let (before, after) = (rendering_of(edit.before.as_ref())?, rendering_of(edit.after.as_ref())?);
+    let before = rendering_of(edit.before.as_ref())?;
     let others = Others::of(edit)?;
     let next = Rendering::of(&others.merged_by(pool, None)?);
     let overrides = overrides(&edit.write.cluster);
-    Some(
-        !obstacles(&before, &next, overrides).is_empty()
-            && obstacles(&after, &next, overrides).is_empty(),
-    )
+    let is_undone = match &edit.after {
+        Some(after) => obstacles(&rendering_of(Some(after))?, &next, overrides).is_empty(),
+        // The controller renders a missing target anew. That is the one that the nodes have only
+        // if the fault was edited into the target, and not into a source.
+        None => edit.write.stored.metadata.get("generation").as_integer()? > 1,
+    };
+    Some(is_undone && !obstacles(&before, &next, overrides).is_empty())
 }
 
 fn rendering_of<'a>(side: Option<&Side<'_, 'a>>) -> Option<Rendering<'a>> {

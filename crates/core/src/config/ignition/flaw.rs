@@ -43,6 +43,11 @@ impl<'a> Flaw<'a> {
         keys.map_while(|step| if let Step::Key(key) = step { Some(&**key) } else { None }).collect()
     }
 
+    /// Whether both are about one entry of a list, whatever is wrong with it.
+    pub fn has_subject_of(&self, other: &Self) -> bool {
+        self.value.is_some() && self.value == other.value && self.title == other.title
+    }
+
     /// An edit elsewhere may move a flaw, or rename what is around it.
     fn is_like(&self, other: &Self) -> bool {
         self.field == other.field && self.problem == other.problem && self.value == other.value
