@@ -56,7 +56,7 @@ annotations:
       - default: []
         group: Settings
         label: Kinds
-        tooltip: Empty means every guarded kind.
+        tooltip: Empty means every guarded kind but MachineConfig and Node.
         type: array[
         variable: kinds
       tooltip: Users and groups that may write status. Other rules can still deny them.
@@ -82,7 +82,7 @@ annotations:
       - default: []
         group: Settings
         label: Kinds
-        tooltip: Empty means every guarded kind.
+        tooltip: Empty means every guarded kind but MachineConfig and Node.
         type: array[
         variable: kinds
       tooltip: Users and groups to treat as controllers, beside the built-in ones.

@@ -61,7 +61,13 @@ fn writers(variable: &str, label: &str, tooltip: &str) -> Value {
     let fields = json!([
         question("user", "User", "Give a user or a group. The name may end in *.", "string", ""),
         question("group", "Group", "Give a user or a group. The name may end in *.", "string", ""),
-        question("kinds", "Kinds", "Empty means every guarded kind.", "array[", json!([])),
+        question(
+            "kinds",
+            "Kinds",
+            "Empty means every guarded kind but MachineConfig and Node.",
+            "array[",
+            json!([])
+        ),
     ]);
     sequence(variable, label, tooltip, fields)
 }

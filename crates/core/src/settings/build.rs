@@ -104,7 +104,7 @@ impl Principal {
     }
 
     /// Limits the entry to this kind, and to those of other calls. With no call, it holds for
-    /// every guarded kind, and for none of `otherKinds`.
+    /// every guarded kind but MachineConfig and Node, and for none of `otherKinds`.
     pub fn for_kind(self, kind: impl Into<String>) -> Self {
         Self(with_entry(self.0, "kinds", kind.into()))
     }

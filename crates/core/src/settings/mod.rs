@@ -12,6 +12,7 @@ pub use parse::SettingsError;
 
 use crate::finding::Fault;
 use crate::json::{Json, Malformed};
+use crate::kind::row::RouteRules;
 use crate::route::{Writer, WrittenKind};
 use crate::{Finding, Kind, Level, PathStep, Rule, softening};
 
@@ -49,7 +50,7 @@ pub(crate) enum Mode {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Grant {
     subject: Subject,
-    /// Empty means every kind of the table, and none from `otherKinds`.
+    /// Empty means the kinds that have route rules of their own.
     kinds: Vec<String>,
 }
 
@@ -137,7 +138,7 @@ impl Settings {
 impl Grant {
     pub fn covers(&self, writer: &Writer<'_>, kind: &WrittenKind<'_>) -> bool {
         let is_for_kind = match &self.kinds[..] {
-            [] => kind.guarded.is_some(),
+            [] => kind.guarded.is_some_and(|kind| kind.row().route_rules == RouteRules::Own),
             names => names.iter().any(|name| *name == kind.name),
         };
         is_for_kind

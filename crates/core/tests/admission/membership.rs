@@ -76,6 +76,24 @@ fn a_changed_selector(#[case] node_roles: &str, #[case] rules: &str) {
 }
 
 #[test]
+fn creating_a_pool_that_exists_is_not_blamed_for_its_old_overlap() {
+    let cluster = FakeCluster::of([pools(), vec![node("a", &["infra", "gpu"])]].concat());
+    cluster.assert_finds(Write::create(selecting("gpu", "gpu")), "");
+}
+
+#[rstest]
+#[case::no_kinds(json!([]), OVERLAP)]
+#[case::named(json!(["Node"]), "~pool-overlap")]
+fn an_added_controller_is_one_of_nodes_only_if_it_says_so(
+    #[case] kinds: Value,
+    #[case] rules: &str,
+) {
+    let settings = json!({"controllers": [{"user": "labeller", "kinds": kinds}]});
+    FakeCluster::of(pools())
+        .assert_finds(relabel("infra", "infra gpu").by("labeller").under(settings), rules);
+}
+
+#[test]
 fn a_windows_node_is_in_no_pool_to_begin_with() {
     let windows = |roles| {
         merged(node("a", roles), json!({"metadata": {"labels": {"kubernetes.io/os": "windows"}}}))
@@ -186,4 +204,7 @@ fn asking_for_an_update(#[case] name: &str, #[case] state: Value, #[case] rules:
     let ask = |target| Write::patch(version(), json!({"spec": {"desiredUpdate": release(target)}}));
     cluster.assert_finds(ask("4.18.9"), rules);
     cluster.assert_finds(ask("4.18.5"), "");
+    let to_multi =
+        json!({"spec": {"desiredUpdate": {"version": "4.18.5", "architecture": "Multi"}}});
+    cluster.assert_finds(Write::patch(version(), to_multi), rules);
 }

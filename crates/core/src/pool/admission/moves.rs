@@ -6,6 +6,7 @@ use crate::inspection::Inspection;
 use crate::json::Object;
 use crate::lookup::pools::PoolView;
 use crate::pool::placement::Placement;
+use crate::route::Action;
 use crate::selector::Selector;
 
 type NamedSelectors<'w> = Vec<(Cow<'w, str>, Selector<'w>)>;
@@ -35,13 +36,17 @@ impl<'w> Moves<'w> {
     pub fn by_selector(write: &'w Inspection<'_>) -> Option<Self> {
         // A stored selector that is invalid has stopped every pool, so any valid one is a repair.
         let change = write.spec_change("nodeSelector")?;
-        let (old, new) = (Selector::read(change.before)?, Selector::read(change.after)?);
+        let (mut old, new) = (Selector::read(change.before)?, Selector::read(change.after)?);
         if old.is_empty() && new.is_empty() {
             return None;
         }
         let name = write.name();
         let mut pools = write.cluster.pools()?;
-        pools.retain(|pool| pool.name != name);
+        let own = pools.iter().position(|pool| pool.name == name).map(|at| pools.remove(at));
+        // A restore creates pools that exist, and expects the API server's 409.
+        if let Some(existing) = own.filter(|_| write.action == Action::Create) {
+            old = existing.node_selector?;
+        }
         let (others, knows_every_selector) = usable_selectors(pools);
         let with_own = |own: &Selector<'w>| [&others[..], &[(name.clone(), own.clone())]].concat();
         let (before, after) = (with_own(&old), with_own(&new));

@@ -56,9 +56,11 @@ pub(super) fn pools_unready(
     request: &UpdateRequest<'_>,
     course: Option<&Course<'_>>,
 ) -> Option<Fault> {
-    let stays = course.is_some_and(|course| {
-        matches!(course.target, Target::Release { .. }) && !course.leaves_current()
-    });
+    // A move to another architecture keeps the version, and still updates every node.
+    let stays = !request.names_architecture
+        && course.is_some_and(|course| {
+            matches!(course.target, Target::Release { .. }) && !course.leaves_current()
+        });
     if write.action != Action::Update || request.names_nothing || stays {
         return None;
     }

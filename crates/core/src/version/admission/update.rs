@@ -20,6 +20,7 @@ pub(super) struct UpdateRequest<'a> {
     pub version: Option<Cow<'a, str>>,
     pub image: Option<Cow<'a, str>>,
     pub names_nothing: bool,
+    pub names_architecture: bool,
     force: Json<'a>,
 }
 
@@ -36,6 +37,7 @@ impl<'a> UpdateRequest<'a> {
         let [version, image, architecture, risks, force] = write.read.fields(change.after, keys)?;
         Some(Self {
             names_nothing: [version, image, architecture, risks].into_iter().all(Json::is_zero),
+            names_architecture: !architecture.is_zero(),
             version: write.read.text(version),
             image: write.read.text(image),
             force,
