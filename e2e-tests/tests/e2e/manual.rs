@@ -138,7 +138,13 @@ fn exempting_a_namespace_or_an_object() {
 #[test]
 fn the_command_and_getting_out() {
     let (cluster, _webhook) = guarded_cluster("deploy");
-    for page in ["docs/offline.md", "docs/preflight.md", "docs/plan.md", "docs/break-glass.md"] {
+    for page in [
+        "docs/offline.md",
+        "docs/check.md",
+        "docs/preflight.md",
+        "docs/plan.md",
+        "docs/break-glass.md",
+    ] {
         run_page(&cluster, page);
     }
     assert_eq!(cluster.stored(&pool("worker"))["status"]["degradedMachineCount"], 1);
