@@ -71,8 +71,9 @@ impl<'t> Entry<'t> {
         const BETWEEN: [&str; 6] =
             ["apiVersion", "blockOwnerDeletion", "controller", "fieldPath", "kind", "namespace"];
         let line = self.before.rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-        let is_comment =
-            line.trim_ascii_start().starts_with(b"#") && line.is_ascii() && !line.contains(&b'\r');
+        // A longer line's start is out of sight, and other line breaks may have ended a comment.
+        let is_one_line = line.len() < REACH && line.is_ascii() && !line.contains(&b'\r');
+        let is_comment = is_one_line && line.trim_ascii_start().starts_with(b"#");
         let next = self.next_keys().map(|(key, _)| key).find(|key| !BETWEEN.contains(key));
         let is_reference = !line.is_empty() && matches!(next, Some("name" | "listKind" | "plural"));
         // A SyncSet's patch names its object in the same way.

@@ -104,6 +104,7 @@ fn free_text_is_no_template(#[case] spec: &str) {
 #[case::on_the_next_line(bad_pool().replace("kind: ", "kind:\n  "), 1)]
 #[case::far_into_a_file(format!("{}{}", "# padding\n".repeat(6_548), bad_pool()), 1)]
 #[case::after_a_line_separator(format!("# a\u{2028}{}", bad_pool()), 1)]
+#[case::after_a_long_text_of_hashes(format!("{{a: '{}', apiVersion: kubevirt.io/v1, kind: kubevirt}}", "#".repeat(600)), 2)]
 #[case::misspelt(bad_pool().replace("ConfigPool", "ConfigPol"), 2)]
 #[case::no_kind(bad_pool().replace("kind: MachineConfigPool\n", ""), 2)]
 #[case::shouted(bad_pool().replace("kind:", "KIND:"), 2)]
