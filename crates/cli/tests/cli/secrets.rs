@@ -58,7 +58,8 @@ fn a_configs_mode_is_shown() {
 #[rstest]
 #[case::one_line(r#"{"kind": "List", "items": [SECRET, POOL]}"#)]
 #[case::flow_yaml("kind: List\nitems: [POOL, SECRET]")]
-#[case::documents_in_a_row("POOL SECRET")]
+#[case::a_document_after("POOL SECRET")]
+#[case::a_document_before("SECRET POOL")]
 #[case::template(r#"{"apiVersion": "v1", "kind": "Template", "objects": [POOL, SECRET]}"#)]
 fn a_neighbour_on_the_same_line_is_not_quoted(#[case] layout: &str) {
     let secret = json!({"apiVersion": "v1", "data": {"a": MARK}, "kind": "Secret"}).to_string();

@@ -38,7 +38,8 @@ pub(super) fn source_line(source: &Source, manifest: &Manifest, path: &[PathStep
 /// Without the marks that tie it to other lines: an item's dash, a comma, an opening bracket.
 fn parse_line(text: &str) -> Option<Tree> {
     let entry = text.trim().trim_start_matches("- ").trim_end_matches([',', '{', '[']);
-    read::documents(&Source::decode("", entry).ok()?).pop()?.ok()
+    let [only] = read::documents(&Source::decode("", entry).ok()?).try_into().ok()?;
+    only.ok()
 }
 
 fn is_open_part<'t>(
