@@ -70,7 +70,7 @@ for group; do
     cargo-fuzz) have cargo-fuzz || cargo install --debug --root .tools/cargo-fuzz cargo-fuzz ;;
     semver-checks)
       have cargo-semver-checks ||
-        cargo install --debug --locked --root .tools/semver-checks --version 0.51.0 cargo-semver-checks
+        CARGO_PROFILE_DEV_DEBUG=false cargo install --debug --locked --root .tools/semver-checks --version 0.51.0 cargo-semver-checks
       ;;
     *) echo "unknown group of tools: $group" >&2; exit 2 ;;
   esac
