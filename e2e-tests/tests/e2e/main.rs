@@ -14,5 +14,6 @@ mod lookups;
 mod manual;
 mod other_kinds;
 mod reading;
+mod recorded;
 mod truth;
 mod writers;
