@@ -9,7 +9,7 @@ use statusguard_testkit::{merged, read_yaml};
 
 use super::defaults;
 use super::forms::{Subject, holds, metadata};
-use super::server::{Route, Server, Verb, collection, setting};
+use super::server::{Destination, Server, Verb, collection, setting};
 use crate::other_kinds::Deployed;
 
 #[test]
@@ -53,7 +53,7 @@ fn check_row(server: &Server, sample: &Sample, row: &Value) {
             let answer = server.send(Verb::Post, &collection(sample), &manifest);
             (answer, "status-on-create", format!("{path}-created"))
         } else {
-            let route = if way == "via main" { Route::Main } else { Route::Status };
+            let route = if way == "via main" { Destination::Main } else { Destination::Status };
             let copy = merged(server.stored(&path), patch);
             (server.send(Verb::Put, &route.of(&path), &copy), route.rule(), path.clone())
         };

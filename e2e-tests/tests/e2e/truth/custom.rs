@@ -6,7 +6,7 @@ use statusguard_e2e::{Backend, wait_until};
 use statusguard_testkit::other_kinds::{crd_with_defaults, custom, custom_crd};
 
 use super::forms::Subject;
-use super::server::{Route, Server};
+use super::server::{Destination, Server};
 use super::{defaults, walk};
 use crate::other_kinds::Deployed;
 
@@ -49,7 +49,7 @@ fn on_custom_kinds(#[values(Backend::Host, Backend::PolicyServer)] backend: Back
             .arg(patch)
             .succeed();
         wait_until("the server follows the CRD", || {
-            server.routes(&gadget.path).contains(&Route::Status) == has_status
+            server.routes(&gadget.path).contains(&Destination::Status) == has_status
         });
         assert_eq!(gadget.check(40) > 0, has_status);
     }

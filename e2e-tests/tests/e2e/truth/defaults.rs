@@ -5,7 +5,7 @@ use statusguard_testkit::arbitrary::pointers;
 use statusguard_testkit::merged;
 use statusguard_testkit::other_kinds::Sample;
 
-use super::server::{Route, Server, Verb};
+use super::server::{Destination, Server, Verb};
 
 /// Clients that are still in use were built before these, and lose them from a full copy too.
 const NEWER_FIELDS: &[&str] = &[
@@ -28,11 +28,11 @@ pub fn check(server: &Server, sample: &Sample) -> usize {
     let is_newer = |field: &str| NEWER_FIELDS.contains(&field.rsplit('/').next().unwrap());
 
     let mut writes = 0;
-    for (route, half) in [(Route::Status, "/spec"), (Route::Main, "/status")] {
+    for (route, half) in [(Destination::Status, "/spec"), (Destination::Main, "/status")] {
         // The main resource refuses many a manifest that lacks what the server added to its spec.
         let whole = match route {
-            Route::Status => manifest.clone(),
-            Route::Main => merged(manifest.clone(), json!({"spec": stored["spec"]})),
+            Destination::Status => manifest.clone(),
+            Destination::Main => merged(manifest.clone(), json!({"spec": stored["spec"]})),
         };
         for field in pointers(&manifest).iter().filter(|field| field.starts_with(half)) {
             let originals = [Some(&whole), is_newer(field).then_some(&stored)];

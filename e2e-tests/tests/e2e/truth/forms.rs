@@ -12,7 +12,7 @@ use statusguard_testkit::arbitrary::seeded;
 use statusguard_testkit::merged;
 use statusguard_testkit::other_kinds::Sample;
 
-use super::server::{Answer, Route, Server, Verb, collection, joined, setting};
+use super::server::{Answer, Destination, Server, Verb, collection, joined, setting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Form {
@@ -110,7 +110,7 @@ impl<'a> Subject<'a> {
         config
     }
 
-    fn send(&self, form: Form, route: Route, stored: &Value, patch: &Value) -> Answer {
+    fn send(&self, form: Form, route: Destination, stored: &Value, patch: &Value) -> Answer {
         let manifest = |name| merged(self.sample.manifest(name), patch.clone());
         let version =
             json!({"metadata": {"resourceVersion": stored["metadata"]["resourceVersion"]}});

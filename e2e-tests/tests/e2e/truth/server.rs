@@ -25,12 +25,12 @@ pub enum Verb {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
+pub enum Destination {
     Main,
     Status,
 }
 
-impl Route {
+impl Destination {
     pub fn of(self, path: &str) -> String {
         format!("{path}{}", if self == Self::Status { "/status" } else { "" })
     }
@@ -99,9 +99,10 @@ impl Server {
         self.send(Verb::Get, &format!("{path}?resourceVersion={version}"), &Value::Null).object
     }
 
-    pub fn routes(&self, path: &str) -> &'static [Route] {
-        let has_status = self.try_send(Verb::Get, &Route::Status.of(path), &Value::Null).succeeded;
-        if has_status { &[Route::Main, Route::Status] } else { &[Route::Main] }
+    pub fn routes(&self, path: &str) -> &'static [Destination] {
+        let has_status =
+            self.try_send(Verb::Get, &Destination::Status.of(path), &Value::Null).succeeded;
+        if has_status { &[Destination::Main, Destination::Status] } else { &[Destination::Main] }
     }
 
     /// Stores a manifest with the sample's status, and gives the object's path.

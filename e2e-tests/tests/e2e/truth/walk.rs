@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use statusguard_testkit::arbitrary::seeded;
 use statusguard_testkit::merged;
 
-use super::server::{Route, Server, Verb, joined, setting};
+use super::server::{Destination, Server, Verb, joined, setting};
 
 const FIELDS: &[&str] = &[
     "/spec/number",
@@ -64,7 +64,7 @@ pub fn check(server: &Server, path: &str, writes: u32) {
     });
     let (drops, count) = (drops.get(), count.get());
     println!("{path}: {drops} of {count} writes had a change dropped");
-    if routes.contains(&Route::Status) {
+    if routes.contains(&Destination::Status) {
         assert!(drops > count / 10 && drops < count * 9 / 10);
     } else {
         assert_eq!(drops, 0);
