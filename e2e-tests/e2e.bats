@@ -22,7 +22,7 @@ answer_has() {
 @test "denies status on the main resource, and says what to do" {
   run -0 --separate-stderr judge pool-status-merge-patch-on-main
   answer_has '.allowed == false and .status.code == 400'
-  answer_has '.status.message | startswith("[status-via-main]") and contains("--subresource=status")'
+  answer_has '.status.message | startswith("[status-via-main]") and contains("Leave status out")'
 }
 
 @test "denies a spec change on /status" {
