@@ -3,6 +3,7 @@
 use crate::finding::Fault;
 use crate::inspection::Inspection;
 use crate::json::{MAX_DEPTH, MAX_ENTRIES, Path};
+use crate::lookup::query::CRDS;
 use crate::reader::Stumble;
 use crate::request::RequestError;
 
@@ -34,8 +35,9 @@ pub(crate) fn lookup(write: &Inspection<'_>) -> Option<Fault> {
     let query = write.cluster.first_failure()?;
     let dot = if query.group.is_empty() { "" } else { "." };
     let problem = format!("looking up {} failed, so rules that need it were skipped", query.kind);
+    let verbs = if query.kind == CRDS.kind { "get" } else { "get, list and watch" };
     let remedy = format!(
-        "policy-server needs get, list and watch on {}{dot}{}, and the kind in contextAwareResources.",
+        "policy-server needs {verbs} on {}{dot}{}, and the kind in contextAwareResources.",
         query.plural, query.group
     );
     Some(Fault::new("lookups", problem).with_remedy(remedy))
