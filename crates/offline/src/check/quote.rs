@@ -94,6 +94,6 @@ fn ignored_rules(line: &str) -> impl Iterator<Item = &str> {
         // Inside a quoted string, it is no comment.
         (before.trim().is_empty() || parse_line(before).is_some()).then_some(rules)
     });
-    let words = directives.flat_map(|rules| rules.split([',', ' ', '\t']));
+    let words = directives.flat_map(|rules| rules.split([',', ':', ';', '.', ' ', '\t']));
     words.filter(|word| !word.is_empty()).take_while(|word| word.parse::<Rule>().is_ok())
 }

@@ -42,6 +42,7 @@ fn a_path_is_left_out_and_counted(
     "maxUnavailable: '3' # statusguard: ignore pool-quorum, RULE -- see above",
     1
 )]
+#[case::with_a_reason_after_a_colon("maxUnavailable: '3' # statusguard: ignore RULE: why", 1)]
 #[case::another_rule("maxUnavailable: '3' # statusguard: ignore pool-quorum", 0)]
 #[case::no_rule("maxUnavailable: '3' # statusguard: ignore", 0)]
 #[case::another_lines("paused: false # statusguard: ignore RULE\n  maxUnavailable: '3'", 0)]
