@@ -44,6 +44,7 @@ fn bounded(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
 pub fn read_all(paths: &[PathBuf]) -> impl Iterator<Item = Result<Source, InputError>> {
     let entries = Walker::new(&Ignores::none()).entries(paths);
     entries.into_iter().filter_map(|entry| match entry {
+        Entry::File(file) if file.is_stdin() => Some(read(&file.shown).and_then(refuse_blank)),
         Entry::File(file) => Some(read(&file.shown)),
         Entry::Dangling(error) | Entry::Error(error) => Some(Err(error)),
         Entry::Ignored => None,

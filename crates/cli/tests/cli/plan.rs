@@ -133,6 +133,13 @@ fn users_text_stays_text_on_a_terminal() {
 }
 
 #[test]
+fn empty_standard_input_does_not_pass_for_a_change_that_reboots_nothing() {
+    let args = "plan examples/idle-cluster.yaml --apply - --fail-on-reboot";
+    let ran = run(statusguard(args).write_stdin(""));
+    assert_eq!((ran.code, ran.stderr.contains("is empty")), (2, true), "{}", ran.stderr);
+}
+
+#[test]
 fn real_clusters_fit_80_columns() {
     let Some(folder) = real::folder() else { return };
     let dumps = entries(&folder.join("openshift"));
