@@ -14,6 +14,14 @@ use crate::connection::Connection;
 use crate::{annotated_baseline, percentile, table, workloads};
 
 const OPA_PATH: &str = "/v0/data/statusguard/verdict";
+/// These need what `policy.rego` leaves out: manifests, dry runs, removals and the limit's 32 bits.
+const BEYOND_REGO: [&str; 5] = [
+    "pool-max-unavailable-overflows",
+    "pool-status-server-side-apply",
+    "vm-export-edited-and-applied",
+    "vm-gitops-dry-run",
+    "vm-status-field-removed-by-hand",
+];
 const CONNECTIONS: usize = 4;
 const ROUNDS: usize = 5;
 const ROUND: Duration = Duration::from_millis(400);
@@ -40,7 +48,8 @@ pub fn run() {
     wait_until("OPA listens", || TcpStream::connect(("127.0.0.1", opa_port)).is_ok());
 
     let workloads = workloads::all();
-    let recorded = cases::all().into_iter().map(|case| case.review);
+    let recorded = cases::all().into_iter().filter(|case| !BEYOND_REGO.contains(&&*case.name));
+    let recorded = recorded.map(|case| case.review);
     let agreed = recorded
         .chain(workloads.iter().map(|w| w.write.review()))
         .map(|r| assert_opa_agrees(opa_port, &r));
@@ -93,10 +102,7 @@ pub fn run() {
 }
 
 fn assert_opa_agrees(port: u16, review: &Value) {
-    let is_in_rego = |rule: &str| {
-        ["status-", "spec-", "pool-"].iter().any(|prefix| rule.starts_with(prefix))
-            && !rule.starts_with("pool-status-")
-    };
+    let is_in_rego = |rule: &str| include_str!("../policy.rego").contains(&format!("\"{rule}\""));
     let ours = statusguard::review(review.to_string().as_bytes(), &Settings::default());
     let findings: Vec<_> =
         ours.findings.iter().filter(|finding| is_in_rego(finding.rule.id())).collect();
