@@ -152,6 +152,7 @@ fn single_replica() -> Value {
 #[case::a_manifest_shows_nothing(vec![db(json!({})), shut(json!({"status": null}))], "")]
 #[case::no_pods(vec![shut(json!({}))], "~drain-budget")]
 #[case::no_pods_and_room(vec![budget("apps", "db", 1)], "")]
+#[case::no_pods_and_no_counts(vec![shut(json!({"status": {"expectedPods": null, "currentHealthy": null}}))], "~drain-budget")]
 #[case::no_pods_and_none_expected(vec![shut(json!({"status": {"expectedPods": 0, "currentHealthy": 0}}))], "")]
 #[case::own_strategy(vec![pinned(Some("LiveMigrate"))], "drain-instance")]
 #[case::default_strategy(vec![pinned(None), migrating_by_default()], "drain-instance")]

@@ -88,6 +88,12 @@ impl<'a> Budget<'a> {
         self.number(&["status", key]).unwrap_or_default()
     }
 
+    /// Only a status that counts no pod shows that it covers none.
+    pub fn may_have_pods(&self) -> bool {
+        self.number(&["status", "expectedPods"]).is_none_or(|expected| expected > 0)
+            || self.status("currentHealthy") > 0
+    }
+
     /// Whether its controller has yet to see its spec.
     pub fn is_stale(&self) -> bool {
         self.status("observedGeneration")

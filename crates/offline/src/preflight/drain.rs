@@ -41,10 +41,9 @@ fn budgets(survey: &mut Survey<'_>) {
         if dump.pods_in(namespace).next().is_some() {
             evictions(survey, &budgets, &Evictions::of(dump, namespace));
         } else {
-            let has_own = |budget: &Budget<'_>| {
-                budget.status("expectedPods") > 0 || budget.status("currentHealthy") > 0
-            };
-            unseen.extend(budgets.into_iter().filter(|budget| budget.is_shut() && has_own(budget)));
+            unseen.extend(
+                budgets.into_iter().filter(|budget| budget.is_shut() && budget.may_have_pods()),
+            );
         }
     }
     if !has_pods {
