@@ -1,12 +1,15 @@
 //! Runs `plan`.
 
+use std::path::PathBuf;
+
 use statusguard::Settings;
-use statusguard_offline::{Change, Dump, InputError, Plan, Update};
+use statusguard_offline::{Change, Dump, InputError, Plan, Source, Update};
 
 use crate::args::{PlanArgs, PlanFormat};
 use crate::commands::{Exit, Output, read_dump};
+use crate::input::{Ignores, Named, Search};
 use crate::live::Cluster;
-use crate::{input, render};
+use crate::render;
 
 pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
     let mut plan = if args.cluster.live {
@@ -60,12 +63,21 @@ fn plan(args: &PlanArgs, dump: &Dump) -> Plan {
 fn plan_change(args: &PlanArgs, dump: &Dump) -> Plan {
     let mut change = Change::new(if args.replace { Update::Replace } else { Update::Merge });
     let mut failed = Plan::default();
-    for source in input::read_all(&args.apply) {
-        failed.errors.extend(source.map_or_else(|error| vec![error], |file| change.apply(&file)));
-    }
-    for source in input::read_all(&args.delete) {
-        failed.errors.extend(source.map_or_else(|error| vec![error], |file| change.delete(&file)));
-    }
+    failed.errors.extend(read_each(&args.apply, |file| change.apply(file)));
+    failed.errors.extend(read_each(&args.delete, |file| change.delete(file)));
     // The plan of a part of the change could say that nothing reboots.
     if failed.errors.is_empty() { dump.plan_change(&change, &args.max_unavailable) } else { failed }
+}
+
+/// In a folder, a file that names no kind that could change a node is not ours to refuse.
+fn read_each(
+    paths: &[PathBuf],
+    mut add: impl FnMut(&Source) -> Vec<InputError>,
+) -> Vec<InputError> {
+    let search = Search::run(paths, Named::AsNamed, &Ignores::none(), &Change::sieve());
+    let read =
+        search.sources().map(|source| source.map_or_else(|error| vec![error], |file| add(&file)));
+    let mut errors: Vec<_> = read.flatten().collect();
+    errors.extend(search.dangling);
+    errors
 }

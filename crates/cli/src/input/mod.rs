@@ -6,14 +6,12 @@ mod walk;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use statusguard_offline::{InputError, MAX_BYTES, Source};
 
 pub use ignores::Ignores;
 pub use search::{Named, Search, refuse_blank};
-
-use self::walk::{Entry, Walker};
 
 pub const STDIN: &str = "-";
 
@@ -38,15 +36,4 @@ fn bounded(reader: impl Read, expected: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(expected + 1);
     reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// Each named file, and each manifest below a named folder, read one at a time.
-pub fn read_all(paths: &[PathBuf]) -> impl Iterator<Item = Result<Source, InputError>> {
-    let entries = Walker::new(&Ignores::none()).entries(paths);
-    entries.into_iter().filter_map(|entry| match entry {
-        Entry::File(file) if file.is_stdin() => Some(read(&file.shown).and_then(refuse_blank)),
-        Entry::File(file) => Some(read(&file.shown)),
-        Entry::Dangling(error) | Entry::Error(error) => Some(Err(error)),
-        Entry::Ignored => None,
-    })
 }

@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::fixtures::{daemon_report, node, rolling_pool};
-use statusguard_testkit::{entries, merged, read_yaml, real};
+use statusguard_testkit::{entries, merged, read_yaml, real, root};
 
 use crate::{Run, run, statusguard};
 
@@ -137,6 +137,29 @@ fn empty_standard_input_does_not_pass_for_a_change_that_reboots_nothing() {
     let args = "plan examples/idle-cluster.yaml --apply - --fail-on-reboot";
     let ran = run(statusguard(args).write_stdin(""));
     assert_eq!((ran.code, ran.stderr.contains("is empty")), (2, true), "{}", ran.stderr);
+}
+
+#[test]
+fn in_a_folder_only_files_that_could_change_a_node_are_read() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write("chrony.yaml", &std::fs::read_to_string(root().join("examples/chrony.yaml")).unwrap());
+    write("service.yaml", "apiVersion: v1\nkind: Service\nmetadata:\n  name: {{ .Values.name }\n");
+    write(
+        "kubelet.yaml",
+        "{apiVersion: machineconfiguration.openshift.io/v1, kind: KubeletConfig, metadata: {name: pods}}",
+    );
+    let ran = run(statusguard("plan examples/idle-cluster.yaml --apply").arg(folder.path()));
+    assert_eq!(ran.code, 0, "{}", ran.stderr);
+    assert!(ran.stdout.contains("reboots 5 workers") && ran.stdout.contains("KubeletConfig pods"));
+}
+
+#[test]
+fn a_config_inside_a_template_is_named_as_not_planned() {
+    let objects = read_yaml("examples/chrony.yaml");
+    let template = json!({"apiVersion": "template.openshift.io/v1", "kind": "Template", "metadata": {"name": "time"}, "objects": objects});
+    let said = applying(&template, "").stdout;
+    assert!(said.contains("Not planned, and may reboot nodes: Template time"), "{said}");
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod arrivals;
 mod baseline;
 mod contents;
 mod doubts;
-mod embedded;
+pub(crate) mod embedded;
 mod fields;
 mod guides;
 mod pitfalls;

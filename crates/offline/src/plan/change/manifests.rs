@@ -1,10 +1,12 @@
 //! The manifests of a change, and the dump that they leave behind.
 
 use serde_json::{Value, json};
+use statusguard::Settings;
 
+use super::warnings::INDIRECT_KINDS;
 use crate::dump::Live;
 use crate::read::{self, Content, Manifest, Tree};
-use crate::{Dump, InputError, Source, Update};
+use crate::{Dump, InputError, Sieve, Source, Update};
 
 pub(super) const CONFIG: &str = "MachineConfig";
 pub(super) const POOL: &str = "MachineConfigPool";
@@ -39,6 +41,11 @@ impl Change {
     /// An empty change, whose manifests will be applied in this way.
     pub fn new(update: Update) -> Self {
         Self { update, applied: Vec::new(), deleted: Vec::new(), others: Vec::new() }
+    }
+
+    /// Tells the files that may bear on a change from the others in a folder.
+    pub fn sieve() -> Sieve {
+        Sieve::new(&Settings::default()).and_kinds(INDIRECT_KINDS.iter().copied())
     }
 
     /// Adds a file's objects to those to create or update, and returns what is wrong with it.

@@ -12,10 +12,11 @@ use super::rendering::{Rendering, accepted};
 use super::side::{Side, is_render_degraded};
 use super::summary::{listed, sentence};
 use crate::Dump;
+use crate::check::embedded::is_host;
 use crate::read::Manifest;
 
 /// OpenShift's operators turn these into MachineConfigs, or read them when they apply one.
-const INDIRECT_KINDS: &[&str] = &[
+pub(super) const INDIRECT_KINDS: &[&str] = &[
     "ClusterImagePolicy",
     "ClusterVersion",
     "ContainerRuntimeConfig",
@@ -35,7 +36,9 @@ const INDIRECT_KINDS: &[&str] = &[
 ];
 
 pub(super) fn may_change_nodes(manifest: &Manifest) -> bool {
-    manifest.group().ends_with(".openshift.io") && INDIRECT_KINDS.contains(&manifest.kind())
+    let is_indirect =
+        manifest.group().ends_with(".openshift.io") && INDIRECT_KINDS.contains(&manifest.kind());
+    is_indirect || (is_host(manifest) && manifest.to_value().to_string().contains(CONFIG))
 }
 
 pub(super) fn of_manifests(change: &Change, dump: &Dump) -> Vec<String> {
