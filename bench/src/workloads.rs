@@ -124,8 +124,11 @@ pub fn all() -> Vec<Workload> {
     let mut workloads = Vec::new();
     for object in objects().into_iter().chain([old_cluster()]) {
         for (sort, write) in sorts {
-            let write =
-                write(&object).under(json!({"rules": {"pool-configuration-unset": "deny"}}));
+            // The meter traps on a host call. Of these writes, only an update request needs one.
+            let asks_for_update = object["kind"] == "ClusterVersion" && sort != "status write";
+            let settings =
+                json!({"lookups": !asks_for_update, "rules": {"pool-configuration-unset": "deny"}});
+            let write = write(&object).under(settings);
             let verdict = statusguard::review_payload(&write.payload());
             assert_eq!(verdict.allowed, sort != "denial", "{sort}: {verdict:?}");
             workloads.push(Workload {
