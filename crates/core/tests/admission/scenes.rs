@@ -1,4 +1,8 @@
+use proptest::prelude::*;
+use proptest::sample::Index;
+use serde_json::json;
 use statusguard::{Reads, review_payload, review_payload_with};
+use statusguard_testkit::arbitrary::{self, pointers, seeded};
 use statusguard_testkit::scenes;
 
 use crate::cluster::FakeCluster;
@@ -31,4 +35,18 @@ fn without_the_setting_nothing_is_looked_up() {
         assert_eq!(verdict, review_payload(&payload));
         assert!(verdict.findings.iter().all(|f| f.rule.info().reads == Reads::Request));
     }
+}
+
+#[test]
+fn no_value_in_a_request_or_in_a_looked_up_object_breaks_a_review() {
+    let scenes = scenes::all();
+    proptest!(seeded(600), |(scene: Index, field: Index, value in arbitrary::json())| {
+        let scene = scene.get(&scenes);
+        let mut whole = json!([scene.case.payload(), scene.cluster]);
+        let pointer = field.get(&pointers(&whole)).clone();
+        *whole.pointer_mut(&pointer).unwrap() = value;
+        let objects = whole[1].as_array().into_iter().flatten().cloned();
+        let verdict = review_payload_with(whole[0].to_string().as_bytes(), &FakeCluster::of(objects));
+        assert_within_limits(&verdict);
+    });
 }
