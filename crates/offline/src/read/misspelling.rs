@@ -3,13 +3,19 @@
 use statusguard::Kind;
 
 use super::Tree;
+use crate::Source;
 use crate::error::quoted;
 
 /// What is wrong with an object's type, if it was surely meant to be a guarded one.
-pub(super) fn misspelling(api_version: &str, kind: &str, tree: &Tree) -> Option<String> {
+pub(super) fn misspelling(
+    source: &Source,
+    api_version: &str,
+    kind: &str,
+    tree: &Tree,
+) -> Option<String> {
     let group = api_version.split_once('/').map(|(group, _)| group);
     if kind.is_empty() {
-        return without_kind(api_version, group?, tree);
+        return without_kind(source, api_version, group?, tree);
     }
     let meant = if kind.eq_ignore_ascii_case("list") && tree.get(&["items"]).is_some() {
         "List".to_owned()
@@ -30,15 +36,18 @@ fn version_prefix(kind: Kind) -> String {
     if kind.group().is_empty() { "v".to_owned() } else { format!("{}/v", kind.group()) }
 }
 
-fn without_kind(api_version: &str, group: &str, tree: &Tree) -> Option<String> {
+fn without_kind(source: &Source, api_version: &str, group: &str, tree: &Tree) -> Option<String> {
     if !is_guarded_group(group) {
         return None;
     }
     let mut members = tree.members().iter();
     match members.find(|(key, _)| key.eq_ignore_ascii_case("kind") && **key != *"kind") {
-        Some((key, kind)) => kinds_near(kind.text(&[])?)
-            .any(|known| known.group() == group)
-            .then(|| format!("has the key {}, and so no kind; write kind", quoted(key))),
+        Some((key, kind)) => {
+            // In a folder, a file that names no guarded kind never fails the run.
+            let is_guarded = kinds_near(kind.text(&[])?).any(|known| known.group() == group);
+            (is_guarded || source.is_named())
+                .then(|| format!("has the key {}, and so no kind; write kind", quoted(key)))
+        }
         None => Some(format!("has apiVersion {} and no kind", quoted(api_version))),
     }
 }

@@ -66,7 +66,7 @@ fn collect(source: &Source, tree: &Tree, implied: Type<'_>, found: Found<'_>) {
         }
         let implied = type_of_items((api_version, kind));
         items.items().iter().for_each(|item| collect(source, item, implied, found));
-    } else if let Some(message) = misspelling(api_version, kind, tree) {
+    } else if let Some(message) = misspelling(source, api_version, kind, tree) {
         found(flaw(Cause::Misspelt, tree.line, &message));
     } else if !tree.is_null() {
         let (api_version, kind) = (api_version.into(), kind.into());

@@ -53,6 +53,13 @@ fn a_named_file_of_other_kinds_may_be_a_template_but_not_broken() {
     assert_eq!(codes, [0, 2, 0]);
 }
 
+#[test]
+fn a_named_file_in_one_of_our_groups_must_spell_the_key_kind() {
+    let repository =
+        Repository::with(&[("a.yaml", "apiVersion: config.openshift.io/v1\nKind: Proxy\n")]);
+    assert_eq!(repository.check("a.yaml").0, 2);
+}
+
 #[rstest]
 #[case::helm(pool_with("{{- if .paused }}\n  paused: true\n  {{- end }}"))]
 #[case::jinja(pool_with("paused: true\n{% if a %}"))]
