@@ -7,7 +7,6 @@ use statusguard::{Rule, Settings};
 use statusguard_offline::{Dump, InputError, Sieve, read_settings};
 
 use crate::args::{Cli, Command, Format};
-use crate::input::{Ignores, Named, Search};
 use crate::{check, input, plan, preflight, render};
 
 #[derive(Clone, Copy)]
@@ -82,12 +81,7 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
 /// must-gather has thousands of others, some of them broken.
 pub fn read_dump(paths: &[PathBuf], more_kinds: &[&'static str]) -> (Dump, Vec<InputError>) {
     let sieve = Sieve::new(&Settings::default()).and_kinds(more_kinds.iter().copied());
-    let search = Search::run(paths, Named::AsNamed, &Ignores::none(), &sieve);
     let mut dump = Dump::default();
-    let mut errors: Vec<_> = search
-        .sources()
-        .flat_map(|source| source.map_or_else(|error| vec![error], |source| dump.read(&source)))
-        .collect();
-    errors.extend(search.dangling);
+    let errors = input::read_each(paths, &sieve, |source| dump.read(source));
     (dump, errors)
 }

@@ -1,13 +1,11 @@
 //! Runs `plan`.
 
-use std::path::PathBuf;
-
 use statusguard::Settings;
-use statusguard_offline::{Change, Dump, InputError, Plan, Source, Update};
+use statusguard_offline::{Change, Dump, InputError, Plan, Update};
 
 use crate::args::{PlanArgs, PlanFormat};
 use crate::commands::{Exit, Output, read_dump};
-use crate::input::{Ignores, Named, Search};
+use crate::input::read_each;
 use crate::live::Cluster;
 use crate::render;
 
@@ -62,22 +60,10 @@ fn plan(args: &PlanArgs, dump: &Dump) -> Plan {
 
 fn plan_change(args: &PlanArgs, dump: &Dump) -> Plan {
     let mut change = Change::new(if args.replace { Update::Replace } else { Update::Merge });
-    let mut failed = Plan::default();
-    failed.errors.extend(read_each(&args.apply, |file| change.apply(file)));
-    failed.errors.extend(read_each(&args.delete, |file| change.delete(file)));
+    // In a folder, a file that names no kind that could change a node is not ours to refuse.
+    let (mut failed, sieve) = (Plan::default(), Change::sieve());
+    failed.errors.extend(read_each(&args.apply, &sieve, |file| change.apply(file)));
+    failed.errors.extend(read_each(&args.delete, &sieve, |file| change.delete(file)));
     // The plan of a part of the change could say that nothing reboots.
     if failed.errors.is_empty() { dump.plan_change(&change, &args.max_unavailable) } else { failed }
-}
-
-/// In a folder, a file that names no kind that could change a node is not ours to refuse.
-fn read_each(
-    paths: &[PathBuf],
-    mut add: impl FnMut(&Source) -> Vec<InputError>,
-) -> Vec<InputError> {
-    let search = Search::run(paths, Named::AsNamed, &Ignores::none(), &Change::sieve());
-    let read =
-        search.sources().map(|source| source.map_or_else(|error| vec![error], |file| add(&file)));
-    let mut errors: Vec<_> = read.flatten().collect();
-    errors.extend(search.dangling);
-    errors
 }

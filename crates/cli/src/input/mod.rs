@@ -6,9 +6,9 @@ mod walk;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use statusguard_offline::{InputError, MAX_BYTES, Source};
+use statusguard_offline::{InputError, MAX_BYTES, Sieve, Source};
 
 pub use ignores::Ignores;
 pub use search::{Named, Search, refuse_blank};
@@ -23,6 +23,22 @@ pub fn read(path: &Path) -> Result<Source, InputError> {
     let name = name_of(path);
     let bytes = if path == STDIN { bounded(io::stdin(), 0) } else { read_file(path) };
     Source::decode(&name, bytes.map_err(|error| InputError::new(&name, error))?)
+}
+
+/// Gives `add` each named file, and each file in a folder that passes the sieve. Returns what is
+/// wrong with them.
+pub fn read_each(
+    paths: &[PathBuf],
+    sieve: &Sieve,
+    mut add: impl FnMut(&Source) -> Vec<InputError>,
+) -> Vec<InputError> {
+    let search = Search::run(paths, Named::AsNamed, &Ignores::none(), sieve);
+    let mut errors: Vec<_> = search
+        .sources()
+        .flat_map(|source| source.map_or_else(|error| vec![error], |source| add(&source)))
+        .collect();
+    errors.extend(search.dangling);
+    errors
 }
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
