@@ -39,13 +39,14 @@ impl Cluster<'_> {
         Some(self.listed_nodes()?.into_iter().map(NodeView).collect())
     }
 
-    /// The names of the nodes that `is_wanted` accepts, in order. `None` if there are none, or if
+    /// The names of those of `nodes` that `is_wanted` accepts, in order. `None` if there are none, or if
     /// they could not be confirmed.
-    pub fn nodes_where(
+    pub fn names_where<'n>(
         &self,
+        nodes: &[NodeView<'n>],
         is_wanted: &dyn Fn(NodeView<'_>) -> bool,
-    ) -> Option<Vec<Cow<'_, str>>> {
-        let wanted = self.nodes()?.into_iter().filter(|node| is_wanted(*node));
+    ) -> Option<Vec<Cow<'n, str>>> {
+        let wanted = nodes.iter().filter(|node| is_wanted(**node));
         self.confirmed(wanted.map(|node| node.name()).collect(), is_wanted)
     }
 

@@ -32,8 +32,9 @@ pub(super) fn config_in_use(edit: &Edit<'_, '_>) -> Option<Fault> {
         return None;
     }
     let name = edit.write.name();
-    let nodes =
-        edit.write.cluster.nodes_where(&|node| node.configs().any(|config| config == name))?;
+    let cluster = &edit.write.cluster;
+    let nodes = cluster
+        .names_where(&cluster.nodes()?, &|node| node.configs().any(|config| config == name))?;
     let problem = format!(
         "nothing can rebuild this config, which {} must fetch as currentConfig or desiredConfig",
         Few(&nodes)

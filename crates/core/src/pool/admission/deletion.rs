@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::finding::Fault;
 use crate::inspection::Inspection;
 use crate::json::Json;
+use crate::lookup::nodes::NodeView;
 use crate::lookup::{Freshness, Got, query};
 use crate::text::{Few, Quoted};
 
@@ -15,9 +16,11 @@ pub(super) fn in_use(write: &Inspection<'_>) -> Option<Fault> {
     if leaves_orphans(write) {
         return None;
     }
-    let doomed = doomed_configs(write)?;
-    let nodes =
-        write.cluster.nodes_where(&|node| node.configs().any(|name| doomed.contains(&name)))?;
+    let all = write.cluster.nodes()?;
+    let doomed = doomed_configs(write, &all)?;
+    let nodes = write
+        .cluster
+        .names_where(&all, &|node| node.configs().any(|name| doomed.contains(&name)))?;
     let problem = format!(
         "deleting the pool {} deletes its rendered configs, so {} would degrade",
         Quoted(&write.name()),
@@ -38,8 +41,8 @@ fn leaves_orphans(write: &Inspection<'_>) -> bool {
 }
 
 /// The configs that some node names, and that would go with the pool. `None` if there are none.
-fn doomed_configs<'w>(write: &'w Inspection<'_>) -> Option<Vec<Cow<'w, str>>> {
-    let mut named: Vec<_> = write.cluster.nodes()?.iter().flat_map(|node| node.configs()).collect();
+fn doomed_configs<'w>(write: &Inspection<'_>, nodes: &[NodeView<'w>]) -> Option<Vec<Cow<'w, str>>> {
+    let mut named: Vec<_> = nodes.iter().flat_map(|node| node.configs()).collect();
     named.sort_unstable();
     named.dedup();
     let prefix = format!("rendered-{}-", write.name());
