@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use super::Cluster;
 use super::cluster::Listed;
+use crate::condition::ConditionViews;
 use crate::json::Json;
 use crate::pool::MASTER;
+use crate::reader::Reader;
 use crate::selector::Selector;
 
 pub(crate) struct PoolView<'a> {
@@ -50,9 +52,6 @@ impl<'a> PoolView<'a> {
 
     /// Whether the condition of this type is `True`.
     pub fn is(&self, type_: &str) -> bool {
-        self.conditions.records(["type", "status"]).flatten().any(|condition| {
-            let [found, status] = condition.map(Json::as_str);
-            found.as_deref() == Some(type_) && status.as_deref() == Some("True")
-        })
+        ConditionViews::read(&Reader::default(), self.conditions).find(type_, "True").is_some()
     }
 }

@@ -1,6 +1,8 @@
 //! Every query that a rule makes. Each distinct list costs policy-server a watch for good, so
 //! they are few, and none is built from a request.
 
+use crate::Kind;
+
 /// A kind to read, and which of it is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -23,6 +25,11 @@ impl Query {
     /// One query of each kind that the rules read.
     pub const KINDS: &'static [Self] = &[POOLS, NODES, CONFIGS, MACHINE_CONFIGURATION, CRDS];
 
+    const fn of(kind: Kind, fields: &'static [&'static str]) -> Self {
+        let (group, plural) = (kind.group(), kind.plural());
+        Self { group, version: "v1", kind: kind.name(), plural, fields, with_label: None }
+    }
+
     /// The `apiVersion` of its objects.
     pub fn api_version(&self) -> String {
         let slash = if self.group.is_empty() { "" } else { "/" };
@@ -32,33 +39,14 @@ impl Query {
 
 pub(crate) const ROLE: &str = "machineconfiguration.openshift.io/role";
 
-pub(crate) const POOLS: Query = Query {
-    group: "machineconfiguration.openshift.io",
-    version: "v1",
-    kind: "MachineConfigPool",
-    plural: "machineconfigpools",
-    fields: &["spec", "status.conditions", "status.configuration"],
-    with_label: None,
-};
+pub(crate) const POOLS: Query =
+    Query::of(Kind::MachineConfigPool, &["spec", "status.conditions", "status.configuration"]);
 
-pub(crate) const NODES: Query = Query {
-    group: "",
-    version: "v1",
-    kind: "Node",
-    plural: "nodes",
-    fields: &["metadata"],
-    with_label: None,
-};
+pub(crate) const NODES: Query = Query::of(Kind::Node, &["metadata"]);
 
 /// Listed, these are the source configs. The label keeps the many large rendered ones out.
-pub(crate) const CONFIGS: Query = Query {
-    group: "machineconfiguration.openshift.io",
-    version: "v1",
-    kind: "MachineConfig",
-    plural: "machineconfigs",
-    fields: &["spec"],
-    with_label: Some(ROLE),
-};
+pub(crate) const CONFIGS: Query =
+    Query { with_label: Some(ROLE), ..Query::of(Kind::MachineConfig, &["spec"]) };
 
 /// Only to get by name.
 pub(crate) const CONFIG_METADATA: Query = Query { fields: &["metadata"], ..CONFIGS };

@@ -3,8 +3,8 @@
 use k8s_openapi::api::core::v1::Node;
 use serde_json::{Value, json};
 
-const CURRENT_CONFIG: &str = "machineconfiguration.openshift.io/currentConfig";
-const DESIRED_CONFIG: &str = "machineconfiguration.openshift.io/desiredConfig";
+use crate::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
+
 const CURRENT_IMAGE: &str = "machineconfiguration.openshift.io/currentImage";
 const DESIRED_IMAGE: &str = "machineconfiguration.openshift.io/desiredImage";
 const STATE: &str = "machineconfiguration.openshift.io/state";
