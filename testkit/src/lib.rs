@@ -10,12 +10,14 @@ pub mod objects;
 pub mod other_kinds;
 pub mod preflight;
 pub mod real;
+mod run;
 pub mod scenes;
 mod write;
 
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
+pub use run::Run;
 use serde::Deserialize;
 use serde_json::Value;
 pub use write::{Write, merged};

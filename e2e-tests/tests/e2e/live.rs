@@ -7,28 +7,11 @@ use serde_json::{Value, json};
 use statusguard_e2e::{Certificate, Cluster, free_port, open_crd, wait_until};
 use statusguard_testkit::fixtures::node;
 use statusguard_testkit::preflight::{budget, pod, ready_cluster};
-use statusguard_testkit::{merged, read_yaml};
+use statusguard_testkit::{Run, merged, read_yaml};
 use tempfile::TempDir;
 
 /// More than a page.
 const EXTRA_NODES: usize = 510;
-
-struct Run {
-    code: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Run {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).expect(&self.stderr)
-    }
-
-    #[track_caller]
-    fn assert_failed_with(&self, cause: &str) {
-        assert!(self.code == 2 && self.stderr.contains(cause), "{}: {}", self.code, self.stderr);
-    }
-}
 
 /// `KUBECONFIG` names the test cluster's file, unless the script sets it.
 fn run(cluster: &Cluster, script: &str) -> Run {

@@ -12,19 +12,7 @@ mod secrets;
 mod verdicts;
 
 use assert_cmd::Command;
-use serde_json::Value;
-
-struct Run {
-    code: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Run {
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap()
-    }
-}
+use statusguard_testkit::Run;
 
 /// The command with these space-separated arguments, at the root of the checkout.
 fn statusguard(args: &str) -> Command {
