@@ -14,7 +14,7 @@ annotations:
   io.kubewarden.policy.category: Resource validation
   io.kubewarden.policy.severity: high
 # `make generate` writes everything below this line.
-  io.artifacthub.resources: MachineConfigPool, ClusterVersion, ClusterOperator, KubeVirt, VirtualMachine, VirtualMachineInstanceReplicaSet, VirtualMachineInstanceMigration, VirtualMachineInstance, MachineConfig, Node
+  io.artifacthub.resources: MachineConfigPool, ClusterVersion, ClusterOperator, KubeVirt, VirtualMachine, VirtualMachineInstanceReplicaSet, VirtualMachineInstanceMigration, VirtualMachineInstance, MachineConfig, Node, KubeletConfig, ContainerRuntimeConfig, ImageDigestMirrorSet, ImageTagMirrorSet, ImageContentSourcePolicy, Image
 contextAwareResources:
 - apiVersion: machineconfiguration.openshift.io/v1
   kind: MachineConfigPool
@@ -26,6 +26,18 @@ contextAwareResources:
   kind: MachineConfiguration
 - apiVersion: apiextensions.k8s.io/v1
   kind: CustomResourceDefinition
+- apiVersion: machineconfiguration.openshift.io/v1
+  kind: KubeletConfig
+- apiVersion: machineconfiguration.openshift.io/v1
+  kind: ContainerRuntimeConfig
+- apiVersion: config.openshift.io/v1
+  kind: ImageDigestMirrorSet
+- apiVersion: config.openshift.io/v1
+  kind: ImageTagMirrorSet
+- apiVersion: operator.openshift.io/v1alpha1
+  kind: ImageContentSourcePolicy
+- apiVersion: config.openshift.io/v1
+  kind: Image
 rules:
 - apiGroups:
   - machineconfiguration.openshift.io
@@ -74,6 +86,9 @@ rules:
   - UPDATE
   resources:
   - clusteroperators
+  - imagedigestmirrorsets
+  - imagetagmirrorsets
+  - images
 - apiGroups:
   - kubevirt.io
   apiVersions:
@@ -106,3 +121,22 @@ rules:
   - UPDATE
   resources:
   - nodes
+- apiGroups:
+  - machineconfiguration.openshift.io
+  apiVersions:
+  - v1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - kubeletconfigs
+  - containerruntimeconfigs
+- apiGroups:
+  - operator.openshift.io
+  apiVersions:
+  - v1alpha1
+  operations:
+  - CREATE
+  - UPDATE
+  resources:
+  - imagecontentsourcepolicies

@@ -7,7 +7,8 @@ use statusguard_testkit::{read_yaml, shared};
 
 /// How to reach a kind without its type.
 pub fn resource_of(kind: Kind) -> ApiResource {
-    ApiResource::from_gvk(&GroupVersionKind::gvk(kind.group(), "v1", kind.name()))
+    let gvk = GroupVersionKind::gvk(kind.group(), kind.row().version, kind.name());
+    ApiResource::from_gvk_with_plural(&gvk, kind.plural())
 }
 
 /// The CRD of every guarded kind that has one.
@@ -15,15 +16,17 @@ pub fn all_crds() -> Vec<Value> {
     Kind::ALL.iter().filter(|kind| !kind.group().is_empty()).map(|kind| crd(*kind)).collect()
 }
 
-/// OpenShift's own CRD if `../shared/crds` has it, or else one that accepts any field.
+/// OpenShift's own CRD if `../shared` has it, or else one that accepts any field.
 pub fn crd(kind: Kind) -> Value {
     let plural = resource_of(kind).plural;
-    let upstream = shared("crds").map(|folder| folder.join(format!("{plural}.yaml")));
-    if let Some(file) = upstream.filter(|file| file.is_file()) {
+    let folders = ["crds", "more-crds"].into_iter().filter_map(shared);
+    let mut upstream = folders.map(|folder| folder.join(format!("{plural}.yaml")));
+    if let Some(file) = upstream.find(|file| file.is_file()) {
         return read_yaml(file).remove(0);
     }
     let mut crd = open_crd(kind.group(), kind.name(), &plural);
     let spec = &mut crd["spec"];
+    spec["versions"][0]["name"] = kind.row().version.into();
     let short_names = [
         (Kind::MachineConfigPool, "mcp"),
         (Kind::ClusterOperator, "co"),

@@ -9,6 +9,9 @@ use statusguard::{Kind, Reads, Rule};
 use crate::routing::{Routing, declared, read_rules};
 use crate::{Metadata, yaml};
 
+/// The rules that need only the request, and stay on in `statusguard-lookups` all the same.
+const FIND_MORE_WITH_LOOKUPS: &[Rule] = &[Rule::Unreadable, Rule::ConfigInvalid];
+
 pub(crate) fn files(metadata: &Metadata) -> Result<Vec<(&'static str, String)>> {
     let [openshift, kubevirt, configs] =
         [Policy::OpenShift, Policy::KubeVirt, Policy::Configs].map(judged_by);
@@ -57,9 +60,8 @@ fn lookups_patch(metadata: &Metadata) -> Result<Value> {
     let routing = Routing::of(|kind| kind.row().looked_up.to_vec());
     let mut patch = routing_patch(metadata, "lookups", &routing)?;
     let repeated = Rule::ALL.iter().filter(|rule| rule.info().reads == Reads::Request);
-    // These two find more with lookups.
     let off = repeated
-        .filter(|rule| ![Rule::Unreadable, Rule::ConfigInvalid].contains(rule))
+        .filter(|rule| !FIND_MORE_WITH_LOOKUPS.contains(rule))
         .map(|rule| (rule.id(), "off"));
     let spec = &mut patch["spec"];
     spec["settings"]["rules"] = Value::from_iter(off);

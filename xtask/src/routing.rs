@@ -29,14 +29,14 @@ impl Routing {
             ];
             let operations = names.iter().filter(|(action, _)| actions.contains(action));
             let operations = Vec::from_iter(operations.map(|(_, name)| *name));
-            resources.push(((kind.group(), operations), kind.plural().to_owned()));
+            let api = (kind.group(), kind.row().version);
+            resources.push(((api, operations), kind.plural().to_owned()));
             if actions.contains(&Action::UpdateStatus) {
-                resources
-                    .push(((kind.group(), vec!["UPDATE"]), format!("{}/status", kind.plural())));
+                resources.push(((api, vec!["UPDATE"]), format!("{}/status", kind.plural())));
             }
         }
-        let rules = grouped(resources).into_iter().map(|((group, operations), resources)| {
-            json!({"apiGroups": [group], "apiVersions": ["v1"], "resources": resources, "operations": operations})
+        let rules = grouped(resources).into_iter().map(|(((group, version), operations), resources)| {
+            json!({"apiGroups": [group], "apiVersions": [version], "resources": resources, "operations": operations})
         });
         rules.collect()
     }
@@ -73,8 +73,10 @@ impl Routing {
 
     /// An update reaches the lookups only if it changes a field that one of their rules reads.
     pub fn needs_a_lookup(&self) -> Value {
-        let changes = self.kinds().map(|kind| {
-            let changed = kind.row().looked_up_fields.iter().map(|path| {
+        let by_fields =
+            grouped(self.kinds().map(|kind| (kind.row().looked_up_fields, kind.name())));
+        let changes = by_fields.into_iter().map(|(fields, kinds)| {
+            let changed = fields.iter().map(|path| {
                 format!(
                     "{}\n    != {}",
                     field_or_null("object", path),
@@ -82,7 +84,8 @@ impl Routing {
                 )
             });
             format!(
-                "request.kind.kind == '{kind}' && (\n  {})",
+                "request.kind.kind in ['{}'] && (\n  {})",
+                kinds.join("', '"),
                 Vec::from_iter(changed).join("\n  || ")
             )
         });

@@ -38,6 +38,8 @@ mod rule;
 mod selector;
 mod settings;
 mod softening;
+#[doc(hidden)]
+pub mod source;
 mod spelling;
 mod text;
 mod unreadable;

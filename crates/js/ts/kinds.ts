@@ -11,4 +11,10 @@ export type Kind =
   | "VirtualMachineInstanceMigration"
   | "VirtualMachineInstance"
   | "MachineConfig"
-  | "Node";
+  | "Node"
+  | "KubeletConfig"
+  | "ContainerRuntimeConfig"
+  | "ImageDigestMirrorSet"
+  | "ImageTagMirrorSet"
+  | "ImageContentSourcePolicy"
+  | "Image";

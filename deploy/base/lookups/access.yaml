@@ -11,6 +11,8 @@ items:
     resources:
     - machineconfigpools
     - machineconfigs
+    - kubeletconfigs
+    - containerruntimeconfigs
     verbs:
     - get
     - list
@@ -27,6 +29,17 @@ items:
     - operator.openshift.io
     resources:
     - machineconfigurations
+    - imagecontentsourcepolicies
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - config.openshift.io
+    resources:
+    - imagedigestmirrorsets
+    - imagetagmirrorsets
+    - images
     verbs:
     - get
     - list

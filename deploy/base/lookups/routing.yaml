@@ -16,6 +16,18 @@ spec:
     kind: MachineConfig
   - apiVersion: operator.openshift.io/v1
     kind: MachineConfiguration
+  - apiVersion: machineconfiguration.openshift.io/v1
+    kind: KubeletConfig
+  - apiVersion: machineconfiguration.openshift.io/v1
+    kind: ContainerRuntimeConfig
+  - apiVersion: config.openshift.io/v1
+    kind: ImageDigestMirrorSet
+  - apiVersion: config.openshift.io/v1
+    kind: ImageTagMirrorSet
+  - apiVersion: operator.openshift.io/v1alpha1
+    kind: ImageContentSourcePolicy
+  - apiVersion: config.openshift.io/v1
+    kind: Image
   matchConditions:
   - expression: '!has(request.userInfo.groups) || !(''statusguard-break-glass'' in request.userInfo.groups)'
     name: not-break-glass
@@ -28,31 +40,38 @@ spec:
         && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:kube-system:)')
       || request.kind.kind in ['Node']
         && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:kube-system:|system:node:)')
+      || request.kind.kind in ['KubeletConfig', 'ContainerRuntimeConfig']
+        && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:openshift-cluster-node-tuning-operator:|system:serviceaccount:openshift-compliance:|system:serviceaccount:kube-system:)')
+      || request.kind.kind in ['ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy', 'Image']
+        && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:openshift-cluster-node-tuning-operator:|system:serviceaccount:openshift-compliance:|system:serviceaccount:kube-system:|system:serviceaccount:openshift-cluster-version:|system:hosted-cluster-config$)')
       || request.operation == 'DELETE'
         && request.userInfo.username.matches('^(system:serviceaccount:kube-system:)'))
     name: not-a-controller
   - expression: |-
       request.operation != 'UPDATE'
-      || request.kind.kind == 'MachineConfigPool' && (
+      || request.kind.kind in ['MachineConfigPool'] && (
         (has(object.spec) && has(object.spec.nodeSelector) ? object.spec.nodeSelector : null)
           != (has(oldObject.spec) && has(oldObject.spec.nodeSelector) ? oldObject.spec.nodeSelector : null)
         || (has(object.spec) && has(object.spec.configuration) && has(object.spec.configuration.name) ? object.spec.configuration.name : null)
           != (has(oldObject.spec) && has(oldObject.spec.configuration) && has(oldObject.spec.configuration.name) ? oldObject.spec.configuration.name : null))
-      || request.kind.kind == 'ClusterVersion' && (
+      || request.kind.kind in ['ClusterVersion'] && (
         (has(object.spec) && has(object.spec.desiredUpdate) ? object.spec.desiredUpdate : null)
           != (has(oldObject.spec) && has(oldObject.spec.desiredUpdate) ? oldObject.spec.desiredUpdate : null))
-      || request.kind.kind == 'MachineConfig' && (
+      || request.kind.kind in ['MachineConfig'] && (
         (has(object.spec) ? object.spec : null)
           != (has(oldObject.spec) ? oldObject.spec : null)
         || (has(object.metadata) && has(object.metadata.labels) ? object.metadata.labels : null)
           != (has(oldObject.metadata) && has(oldObject.metadata.labels) ? oldObject.metadata.labels : null))
-      || request.kind.kind == 'Node' && (
+      || request.kind.kind in ['Node'] && (
         (has(object.metadata) && has(object.metadata.labels) ? object.metadata.labels : null)
           != (has(oldObject.metadata) && has(oldObject.metadata.labels) ? oldObject.metadata.labels : null)
         || (has(object.metadata) && has(object.metadata.annotations) && 'machineconfiguration.openshift.io/currentConfig' in object.metadata.annotations ? object.metadata.annotations['machineconfiguration.openshift.io/currentConfig'] : null)
           != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'machineconfiguration.openshift.io/currentConfig' in oldObject.metadata.annotations ? oldObject.metadata.annotations['machineconfiguration.openshift.io/currentConfig'] : null)
         || (has(object.metadata) && has(object.metadata.annotations) && 'machineconfiguration.openshift.io/desiredConfig' in object.metadata.annotations ? object.metadata.annotations['machineconfiguration.openshift.io/desiredConfig'] : null)
           != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'machineconfiguration.openshift.io/desiredConfig' in oldObject.metadata.annotations ? oldObject.metadata.annotations['machineconfiguration.openshift.io/desiredConfig'] : null))
+      || request.kind.kind in ['KubeletConfig', 'ContainerRuntimeConfig', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy', 'Image'] && (
+        (has(object.spec) ? object.spec : null)
+          != (has(oldObject.spec) ? oldObject.spec : null))
     name: needs-a-lookup
   rules:
   - apiGroups:
@@ -82,6 +101,36 @@ spec:
     - UPDATE
     resources:
     - nodes
+  - apiGroups:
+    - machineconfiguration.openshift.io
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - kubeletconfigs
+    - containerruntimeconfigs
+  - apiGroups:
+    - config.openshift.io
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - imagedigestmirrorsets
+    - imagetagmirrorsets
+    - images
+  - apiGroups:
+    - operator.openshift.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - imagecontentsourcepolicies
   settings:
     rules:
       conditions-invalid: 'off'

@@ -10,6 +10,8 @@ items:
     - machineconfiguration.openshift.io
     resources:
     - machineconfigpools
+    - kubeletconfigs
+    - containerruntimeconfigs
     verbs:
     - get
     - list
@@ -19,6 +21,17 @@ items:
     resources:
     - clusterversions
     - clusteroperators
+    - imagedigestmirrorsets
+    - imagetagmirrorsets
+    - images
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - operator.openshift.io
+    resources:
+    - imagecontentsourcepolicies
     verbs:
     - get
     - list

@@ -17,6 +17,10 @@ spec:
         && request.userInfo.username.matches('^(system:serviceaccount:openshift-cluster-version:)')
       || request.kind.kind in ['ClusterOperator']
         && request.userInfo.username.matches('^(system:serviceaccount:|system:hosted-cluster-config$)')
+      || request.kind.kind in ['KubeletConfig', 'ContainerRuntimeConfig']
+        && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:openshift-cluster-node-tuning-operator:|system:serviceaccount:openshift-compliance:|system:serviceaccount:kube-system:)')
+      || request.kind.kind in ['ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy', 'Image']
+        && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:openshift-cluster-node-tuning-operator:|system:serviceaccount:openshift-compliance:|system:serviceaccount:kube-system:|system:serviceaccount:openshift-cluster-version:|system:hosted-cluster-config$)')
       || request.operation == 'DELETE'
         && request.userInfo.username.matches('^(system:serviceaccount:kube-system:)'))
     name: not-a-controller
@@ -30,6 +34,8 @@ spec:
     - UPDATE
     resources:
     - machineconfigpools
+    - kubeletconfigs
+    - containerruntimeconfigs
   - apiGroups:
     - machineconfiguration.openshift.io
     apiVersions:
@@ -66,3 +72,15 @@ spec:
     - UPDATE
     resources:
     - clusteroperators
+    - imagedigestmirrorsets
+    - imagetagmirrorsets
+    - images
+  - apiGroups:
+    - operator.openshift.io
+    apiVersions:
+    - v1alpha1
+    operations:
+    - CREATE
+    - UPDATE
+    resources:
+    - imagecontentsourcepolicies

@@ -8,6 +8,8 @@ pub use crate::route::Action;
 pub struct Row {
     /// The API group.
     pub group: &'static str,
+    /// The API version that clusters serve.
+    pub version: &'static str,
     /// The resource's name.
     pub plural: &'static str,
     /// Whether it is namespaced.

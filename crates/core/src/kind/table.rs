@@ -10,10 +10,15 @@ const MACHINE_CONFIG_OPERATOR: Account = Namespace("openshift-machine-config-ope
 const GARBAGE_COLLECTOR: Account = Namespace("kube-system");
 /// The version operator runs as this user during installation and on hosted control planes.
 const INSTALLER: Account = User("system:admin");
+const VERSION_OPERATOR: Account = Namespace("openshift-cluster-version");
+const HOSTED_CLUSTER_CONFIG: Account = User("system:hosted-cluster-config");
+const NODE_TUNING_OPERATOR: Account = Namespace("openshift-cluster-node-tuning-operator");
+const COMPLIANCE_OPERATOR: Account = Namespace("openshift-compliance");
 
 const fn kubevirt(plural: &'static str) -> Row {
     Row {
         group: "kubevirt.io",
+        version: "v1",
         plural,
         scope: Scope::Namespaced,
         policy: Policy::KubeVirt,
@@ -37,10 +42,56 @@ const fn kubevirt(plural: &'static str) -> Row {
     }
 }
 
+/// A kind from which the machine-config operator generates MachineConfigs.
+const fn source(plural: &'static str) -> Row {
+    Row {
+        group: "machineconfiguration.openshift.io",
+        version: "v1",
+        plural,
+        scope: Scope::Cluster,
+        policy: Policy::OpenShift,
+        status: StatusAt::Subresource,
+        status_default: None,
+        spec: Values::Plain,
+        route_rules: RouteRules::IfListed,
+        owner: "the machine-config operator",
+        controllers: &[
+            MACHINE_CONFIG_OPERATOR,
+            NODE_TUNING_OPERATOR,
+            COMPLIANCE_OPERATOR,
+            GARBAGE_COLLECTOR,
+        ],
+        status_writers: &[],
+        judged: &[Create, Update],
+        looked_up: &[Create, Update],
+        looked_up_fields: &[&["spec"]],
+        rules: &[route::inspect_listed],
+    }
+}
+
+/// One of the sources that together make the nodes' registry settings.
+const fn registry_source(plural: &'static str) -> Row {
+    Row {
+        group: "config.openshift.io",
+        // The version operator creates the Image, and a hosted control plane copies all four in.
+        controllers: &[
+            MACHINE_CONFIG_OPERATOR,
+            NODE_TUNING_OPERATOR,
+            COMPLIANCE_OPERATOR,
+            GARBAGE_COLLECTOR,
+            VERSION_OPERATOR,
+            HOSTED_CLUSTER_CONFIG,
+        ],
+        rules: &[route::inspect_listed],
+        ..source(plural)
+    }
+}
+
 kinds! {
     /// OpenShift's group of nodes that share a configuration.
     MachineConfigPool => Row {
         group: "machineconfiguration.openshift.io",
+        version: "v1",
         plural: "machineconfigpools",
         scope: Scope::Cluster,
         policy: Policy::OpenShift,
@@ -59,6 +110,7 @@ kinds! {
     /// OpenShift's requested and running release.
     ClusterVersion => Row {
         group: "config.openshift.io",
+        version: "v1",
         plural: "clusterversions",
         scope: Scope::Cluster,
         policy: Policy::OpenShift,
@@ -67,7 +119,7 @@ kinds! {
         spec: Values::Plain,
         route_rules: RouteRules::Own,
         owner: "the version operator",
-        controllers: &[Namespace("openshift-cluster-version")],
+        controllers: &[VERSION_OPERATOR],
         status_writers: &[INSTALLER],
         judged: &[Create, Update, UpdateStatus, Delete],
         looked_up: &[Update],
@@ -77,6 +129,7 @@ kinds! {
     /// An OpenShift operator's report on itself.
     ClusterOperator => Row {
         group: "config.openshift.io",
+        version: "v1",
         plural: "clusteroperators",
         scope: Scope::Cluster,
         policy: Policy::OpenShift,
@@ -85,7 +138,7 @@ kinds! {
         spec: Values::Plain,
         route_rules: RouteRules::Own,
         owner: "that operator",
-        controllers: &[UsersFrom("system:serviceaccount:"), User("system:hosted-cluster-config")],
+        controllers: &[UsersFrom("system:serviceaccount:"), HOSTED_CLUSTER_CONFIG],
         status_writers: &[INSTALLER],
         judged: &[Create, Update, UpdateStatus],
         looked_up: &[],
@@ -113,6 +166,7 @@ kinds! {
     /// A part of the configuration of OpenShift's nodes, or the whole that is rendered from them.
     MachineConfig => Row {
         group: "machineconfiguration.openshift.io",
+        version: "v1",
         plural: "machineconfigs",
         scope: Scope::Cluster,
         policy: Policy::Configs,
@@ -132,6 +186,7 @@ kinds! {
     /// A machine of the cluster, as a member of a pool.
     Node => Row {
         group: "",
+        version: "v1",
         plural: "nodes",
         scope: Scope::Cluster,
         policy: Policy::OpenShift,
@@ -151,4 +206,20 @@ kinds! {
         ],
         rules: &[route::inspect_listed, pool::inspect_node],
     },
+    /// Settings for the kubelets of some pools.
+    KubeletConfig => source("kubeletconfigs"),
+    /// Settings for the container runtime of some pools.
+    ContainerRuntimeConfig => source("containerruntimeconfigs"),
+    /// Mirrors from which nodes pull images by digest.
+    ImageDigestMirrorSet => registry_source("imagedigestmirrorsets"),
+    /// Mirrors from which nodes pull images by tag.
+    ImageTagMirrorSet => registry_source("imagetagmirrorsets"),
+    /// The older form of an ImageDigestMirrorSet.
+    ImageContentSourcePolicy => Row {
+        group: "operator.openshift.io",
+        version: "v1alpha1",
+        ..registry_source("imagecontentsourcepolicies")
+    },
+    /// OpenShift's settings for registries, in `config.openshift.io`. It is no container image.
+    Image => registry_source("images"),
 }

@@ -14,6 +14,8 @@ pub(crate) struct Cluster<'a> {
     pools: OnceCell<Option<Cow<'a, str>>>,
     nodes: OnceCell<Option<Cow<'a, str>>>,
     source_configs: OnceCell<Option<Cow<'a, str>>>,
+    kubelet_configs: OnceCell<Option<Cow<'a, str>>>,
+    mirror_sets: [OnceCell<Option<Cow<'a, str>>>; 3],
     failures: RefCell<Vec<&'static Query>>,
 }
 
@@ -70,6 +72,16 @@ impl<'a> Cluster<'a> {
     /// The MachineConfigs that have a role.
     pub fn source_configs(&self) -> Option<Vec<Listed<'_>>> {
         self.list(&query::CONFIGS, &self.source_configs)
+    }
+
+    pub fn kubelet_configs(&self) -> Option<Vec<Listed<'_>>> {
+        self.list(&query::KUBELET_CONFIGS, &self.kubelet_configs)
+    }
+
+    /// The objects of one of the three kinds that hold mirrors.
+    pub fn mirror_sets(&self, query: &'static Query) -> Option<Vec<Listed<'_>>> {
+        let mut caches = query::MIRROR_SETS.iter().zip(&self.mirror_sets);
+        self.list(query, caches.find(|(known, _)| known.kind == query.kind)?.1)
     }
 
     /// The lookup to warn of. Older clusters have no MachineConfiguration, and lose no rule by it.

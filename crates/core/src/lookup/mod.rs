@@ -7,7 +7,7 @@ pub(crate) mod query;
 
 use std::borrow::Cow;
 
-pub(crate) use cluster::{Cluster, Got};
+pub(crate) use cluster::{Cluster, Got, Listed};
 pub use query::Query;
 
 /// A source of a cluster's objects. All that the rules ask for are cluster-wide.

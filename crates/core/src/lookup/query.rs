@@ -23,11 +23,23 @@ pub struct Query {
 
 impl Query {
     /// One query of each kind that the rules read.
-    pub const KINDS: &'static [Self] = &[POOLS, NODES, CONFIGS, MACHINE_CONFIGURATION, CRDS];
+    pub const KINDS: &'static [Self] = &[
+        POOLS,
+        NODES,
+        CONFIGS,
+        MACHINE_CONFIGURATION,
+        CRDS,
+        KUBELET_CONFIGS,
+        RUNTIME_CONFIGS,
+        DIGEST_MIRROR_SETS,
+        TAG_MIRROR_SETS,
+        CONTENT_SOURCE_POLICIES,
+        IMAGE_CONFIG,
+    ];
 
     const fn of(kind: Kind, fields: &'static [&'static str]) -> Self {
-        let (group, plural) = (kind.group(), kind.plural());
-        Self { group, version: "v1", kind: kind.name(), plural, fields, with_label: None }
+        let (group, version, plural) = (kind.group(), kind.row().version, kind.plural());
+        Self { group, version, kind: kind.name(), plural, fields, with_label: None }
     }
 
     /// The `apiVersion` of its objects.
@@ -50,6 +62,23 @@ pub(crate) const CONFIGS: Query =
 
 /// Only to get by name.
 pub(crate) const CONFIG_METADATA: Query = Query { fields: &["metadata"], ..CONFIGS };
+
+pub(crate) const KUBELET_CONFIGS: Query = Query::of(Kind::KubeletConfig, &["spec"]);
+
+pub(crate) const RUNTIME_CONFIGS: Query = Query::of(Kind::ContainerRuntimeConfig, &["spec"]);
+
+pub(crate) const DIGEST_MIRROR_SETS: Query = Query::of(Kind::ImageDigestMirrorSet, &["spec"]);
+
+pub(crate) const TAG_MIRROR_SETS: Query = Query::of(Kind::ImageTagMirrorSet, &["spec"]);
+
+pub(crate) const CONTENT_SOURCE_POLICIES: Query =
+    Query::of(Kind::ImageContentSourcePolicy, &["spec"]);
+
+pub(crate) const MIRROR_SETS: &[Query; 3] =
+    &[DIGEST_MIRROR_SETS, TAG_MIRROR_SETS, CONTENT_SOURCE_POLICIES];
+
+/// Only to get by name: the operator reads the one named `cluster`.
+pub(crate) const IMAGE_CONFIG: Query = Query::of(Kind::Image, &["spec.registrySources"]);
 
 pub(crate) const MACHINE_CONFIGURATION: Query = Query {
     group: "operator.openshift.io",

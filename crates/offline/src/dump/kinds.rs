@@ -42,6 +42,15 @@ const KINDS: &[DumpKind] = &[
     kind(MACHINES, "MachineConfigPool", "machineconfigpools", Scope::Cluster),
     kind(MACHINES, "MachineConfig", "machineconfigs", Scope::Cluster),
     kind(MACHINES, "MachineOSConfig", "machineosconfigs", Scope::Cluster),
+    kind(MACHINES, "KubeletConfig", "kubeletconfigs", Scope::Cluster),
+    kind(MACHINES, "ContainerRuntimeConfig", "containerruntimeconfigs", Scope::Cluster),
+    kind(CONFIG, "Image", "images", Scope::Cluster),
+    kind(CONFIG, "ImageDigestMirrorSet", "imagedigestmirrorsets", Scope::Cluster),
+    kind(CONFIG, "ImageTagMirrorSet", "imagetagmirrorsets", Scope::Cluster),
+    DumpKind {
+        version: "v1alpha1",
+        ..kind("operator.openshift.io", "ImageContentSourcePolicy", "imagecontentsourcepolicies", Scope::Cluster)
+    },
     kind("operator.openshift.io", "MachineConfiguration", "machineconfigurations", Scope::Cluster),
     kind("", "Node", "nodes", Scope::Cluster),
     kind("", "Pod", "pods", Scope::Namespace),

@@ -1,0 +1,3 @@
+//! The kinds from which the machine-config operator generates MachineConfigs.
+//!
+//! What is public here is for `plan` and `preflight`, and is no part of the public API.
