@@ -4,13 +4,16 @@ SHELL := bash
 .NOTPARALLEL:
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-TOOL_GROUPS := control-plane wasm-bindgen wasm-pack node linters bats opa cargo-fuzz semver-checks
+TOOL_GROUPS := control-plane kubewarden wasm-bindgen wasm-pack node linters bats opa cargo-fuzz semver-checks
 export PATH := $(subst bin $(CURDIR),bin:$(CURDIR),$(TOOL_GROUPS:%=$(CURDIR)/.tools/%/bin)):$(PATH)
 NEED := scripts/tools.sh
 WASI_BUILD := scripts/reproducibly.sh cargo build --locked --profile policy --target wasm32-wasip1
+XTASK = cargo run --locked --quiet --package xtask --
 FUZZ_SECONDS ?= 600
+# When this changes, cargo compiles the tests again, and `#[needs]` sees what has come or gone.
+export OPTIONAL_TEST_INPUTS := $(wildcard ../shared/*/ .tools/kubewarden/bin/*) $(shell command -v kwctl policy-server)
 
-.PHONY: push demo test e2e-tests bats npm npm-test lint semver fmt generate bench fuzz dist release-check clean
+.PHONY: push demo test e2e-tests rust-tests test-binaries bats npm npm-test lint semver fmt generate bench fuzz dist release-check clean
 # Cargo knows best when these are out of date.
 .PHONY: policy.wasm annotated-policy.wasm
 
@@ -23,7 +26,7 @@ annotated-policy.wasm: policy.wasm
 ifneq ($(shell command -v kwctl),)
 	kwctl annotate --metadata-path policy-metadata.yml --usage-path README.md --output-path $@ $<
 else
-	cargo run --locked --quiet --package xtask -- annotate $< $@
+	$(XTASK) annotate $< $@
 endif
 
 # Pushes to the address in policy-metadata.yml, which `generate` copies into deploy/.
@@ -34,31 +37,31 @@ demo: policy.wasm
 	cargo run --locked --package statusguard-demo
 
 # Every other host build says --workspace, so that they share one build of the dependencies.
-test: annotated-policy.wasm
-	@$(NEED) control-plane
-	cargo test --locked --workspace
-	@$(MAKE) --no-print-directory --assume-old=annotated-policy.wasm bats npm-test
+test:
+	@scripts/count-ignored.sh $(MAKE) --no-print-directory rust-tests bats npm-test
 
-e2e-tests: annotated-policy.wasm bats
+e2e-tests:
+	@scripts/count-ignored.sh $(MAKE) --no-print-directory rust-tests bats ONLY="--test e2e"
+
+# By itself, xtask would build its dependencies a second time, with other features.
+rust-tests: XTASK = $(TARGET)/debug/xtask
+rust-tests: test-binaries annotated-policy.wasm
 	@$(NEED) control-plane
+	cargo test --locked --workspace $(ONLY)
+
+test-binaries:
 	cargo build --locked --workspace --tests
-	cargo test --locked --workspace --test e2e
 
 bats: annotated-policy.wasm
-ifneq ($(shell command -v kwctl),)
 	@$(NEED) bats control-plane
-	bats e2e-tests/e2e.bats
-else
-	@echo "*** SKIPPED the bats suite: kwctl is not on PATH ***" >&2
-endif
+	scripts/bats.sh e2e-tests/e2e.bats
 
 npm:
 	@$(NEED) wasm32-unknown-unknown wasm-pack node
 	scripts/build-npm.sh
 
 # The package must answer as the command does.
-npm-test: npm
-	cargo build --locked --workspace --tests
+npm-test: npm test-binaries
 	STATUSGUARD=$(abspath $(TARGET))/debug/statusguard npm --prefix crates/js test
 
 lint: npm
@@ -81,7 +84,7 @@ fmt:
 	cargo fmt --all
 
 generate:
-	cargo run --locked --quiet --package xtask -- generate
+	$(XTASK) generate
 
 bench: annotated-policy.wasm
 	@$(NEED) opa

@@ -4,6 +4,7 @@
 bats_require_minimum_version 1.5.0
 
 setup() {
+  command -v kwctl >/dev/null || skip "needs kwctl"
   cd "$BATS_TEST_DIRNAME/.." || return
 }
 

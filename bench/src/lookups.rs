@@ -8,7 +8,7 @@ use kube::{Api, Client};
 use serde_json::{Value, json};
 use statusguard::Kind;
 use statusguard_e2e::{
-    Cluster, HostCalls, Served, artifact, free_port, optional_program, policy_server, resource_of,
+    Cluster, HostCalls, Served, artifact, free_port, policy_server, resource_of,
 };
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::fixtures::{ADMIN, node, pool};
@@ -17,7 +17,7 @@ use tempfile::TempDir;
 
 use crate::connection::Connection;
 use crate::meter::Meter;
-use crate::{annotated_baseline, percentile, table};
+use crate::{annotated_baseline, has_policy_server, percentile, table};
 
 const RUNS: usize = 31;
 
@@ -67,7 +67,7 @@ async fn create(client: Client, nodes: &[Value]) {
 }
 
 pub fn run() {
-    if optional_program("policy-server").is_none() {
+    if !has_policy_server() {
         return;
     }
     let (cluster, runtime) = (Cluster::start(), tokio::runtime::Runtime::new().unwrap());

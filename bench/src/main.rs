@@ -14,6 +14,7 @@ mod workloads;
 use std::path::{Path, PathBuf};
 
 use statusguard_e2e::Served;
+use statusguard_testkit::find_program;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
@@ -32,6 +33,15 @@ fn main() {
             run();
         }
     }
+}
+
+/// Says so if it is not, since that part is then left out.
+fn has_policy_server() -> bool {
+    let is_there = find_program("policy-server").is_some();
+    if !is_there {
+        println!("\nNot measured: this part needs a release build of policy-server on PATH.");
+    }
+    is_there
 }
 
 fn built(path: &str) -> PathBuf {

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use statusguard::Settings;
-use statusguard_e2e::{Process, Served, free_port, optional_program, policy_server, wait_until};
+use statusguard_e2e::{Process, Served, free_port, policy_server, required_program, wait_until};
 use statusguard_testkit::cases::{self, Outcome};
 use statusguard_testkit::root;
 use tempfile::TempDir;
 
 use crate::connection::Connection;
-use crate::{annotated_baseline, percentile, table, workloads};
+use crate::{annotated_baseline, has_policy_server, percentile, table, workloads};
 
 const OPA_PATH: &str = "/v0/data/statusguard/verdict";
 /// These need what `policy.rego` leaves out: manifests, dry runs, removals and the limit's 32 bits.
@@ -27,9 +27,9 @@ const ROUNDS: usize = 5;
 const ROUND: Duration = Duration::from_millis(400);
 
 pub fn run() {
-    let (Some(_), Some(opa)) = (optional_program("policy-server"), optional_program("opa")) else {
+    if !has_policy_server() {
         return;
-    };
+    }
     let (folder, port, opa_port) = (TempDir::new().unwrap(), free_port(), free_port());
     let mut policies = vec![Served::new("ours", json!({}))];
     policies.extend(["floor", "stock"].map(|name| annotated_baseline(name, folder.path())));
@@ -44,7 +44,7 @@ pub fn run() {
         &address,
         rego.to_str().unwrap(),
     ];
-    let _opa = Process::start(&opa, args, folder.path());
+    let _opa = Process::start(&required_program("opa"), args, folder.path());
     wait_until("OPA listens", || TcpStream::connect(("127.0.0.1", opa_port)).is_ok());
 
     let workloads = workloads::all();

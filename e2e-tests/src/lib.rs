@@ -21,5 +21,5 @@ pub use host::{Host, artifact};
 pub use host_calls::HostCalls;
 pub use kubectl::{Kubectl, Output};
 pub use policy_server::{Served, policy_server};
-pub use process::{Process, find_program, free_port, optional_program, wait_until};
+pub use process::{Process, free_port, required_program, wait_until};
 pub use webhook::{Backend, Webhook};

@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use statusguard_testkit::{root, skip};
+use statusguard_testkit::find_program;
 
 /// Kills the server when its standard input closes, which happens even if the test is killed.
 const KEEPER: &str = r#""$@" </dev/null & server=$!; read -r _; kill -9 $server; wait"#;
@@ -58,26 +58,9 @@ impl Drop for Process {
     }
 }
 
-/// A program from the checkout's `.tools`, or else from PATH.
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    let installed = root().join(".tools").read_dir().into_iter().flatten().flatten();
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders =
-        installed.map(|group| group.path().join("bin")).chain(std::env::split_paths(&path));
-    folders.map(|folder| folder.join(name)).find(|program| program.is_file())
-}
-
-/// The same, saying that the test is skipped if the program is not there.
-pub fn optional_program(name: &str) -> Option<PathBuf> {
-    let program = find_program(name);
-    if program.is_none() {
-        skip(&format!("{name} is not on PATH"));
-    }
-    program
-}
-
-pub(crate) fn required_program(name: &str) -> PathBuf {
-    find_program(name).unwrap_or_else(|| panic!("{name} is missing; `make test` installs it"))
+/// A program that `make test` installs, or that the test names in `#[needs]`.
+pub fn required_program(name: &str) -> PathBuf {
+    find_program(name).unwrap_or_else(|| panic!("{name} is not in .tools or on PATH"))
 }
 
 /// A free loopback port that this process has not handed out before.

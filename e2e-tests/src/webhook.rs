@@ -18,10 +18,7 @@ use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
-use crate::{
-    Certificate, Cluster, Host, HostCalls, Process, Served, free_port, optional_program,
-    policy_server,
-};
+use crate::{Certificate, Cluster, Host, HostCalls, Process, Served, free_port, policy_server};
 
 /// What runs the module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,13 +27,6 @@ pub enum Backend {
     Host,
     /// Kubewarden's policy-server.
     PolicyServer,
-}
-
-impl Backend {
-    /// Whether it can run here. If not, this says that the test is skipped.
-    pub fn is_available(self) -> bool {
-        self == Self::Host || optional_program("policy-server").is_some()
-    }
 }
 
 /// A webhook that can be killed, and started again at the same address.

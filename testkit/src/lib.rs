@@ -9,30 +9,24 @@ pub mod markdown;
 pub mod objects;
 pub mod other_kinds;
 pub mod preflight;
+mod programs;
 pub mod real;
 mod run;
 pub mod scenes;
 mod write;
 
-use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
+pub use programs::find_program;
 pub use run::Run;
 use serde::Deserialize;
 use serde_json::Value;
+pub use statusguard_needs::needs;
 pub use write::{Write, merged};
 
 /// The root of the checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
-
-/// Says that the current test did not run, past the harness's capture of output.
-#[allow(clippy::explicit_write, reason = "the harness would capture eprintln!")]
-pub fn skip(why: &str) {
-    let thread = std::thread::current();
-    let test = thread.name().unwrap_or("a test");
-    writeln!(std::io::stderr(), "\n*** SKIPPED {test}: {why} ***").unwrap();
 }
 
 /// A folder of third-party test data that lives beside the checkout, if it is there.

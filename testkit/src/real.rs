@@ -5,13 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-/// The folder. If it is absent, this says that the test is skipped.
-pub fn folder() -> Option<PathBuf> {
-    let folder = crate::shared("real");
-    if folder.is_none() {
-        crate::skip("the real objects in ../shared/real are not there");
-    }
-    folder
+/// The folder.
+pub fn folder() -> PathBuf {
+    crate::shared("real").expect(r#"this test must have #[needs("../shared/real")]"#)
 }
 
 /// The objects in a file, or in every YAML file below a folder.

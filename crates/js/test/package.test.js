@@ -85,13 +85,12 @@ test("in Node, with no init", async () => {
   assertRight(exercise(await import(pathToFileURL(join(project, "entry.js"))), input));
 });
 
-test("in a browser, after init", async (t) => {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? onPath.find((path) => fs.existsSync(path));
-  if (!executablePath) {
-    return t.skip("*** SKIPPED: install chromium, or set CHROMIUM to a browser's path ***");
-  }
+const browsers = ["chromium", "chromium-browser", "google-chrome"];
+const onPath = process.env.PATH.split(delimiter).flatMap((folder) => browsers.map((name) => join(folder, name)));
+const executablePath = process.env.CHROMIUM ?? onPath.find((path) => fs.existsSync(path));
+const skip = !executablePath && "needs chromium, or a browser's path in CHROMIUM";
+
+test("in a browser, after init", { skip }, async (t) => {
   fs.copyFileSync(new URL("exercise.js", import.meta.url), join(project, "exercise.js"));
   const server = createServer(({ url }, response) => {
     const type = { js: "text/javascript", wasm: "application/wasm" }[url.split(".").pop()];

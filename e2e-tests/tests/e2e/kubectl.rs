@@ -4,7 +4,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_e2e::{Backend, Cluster, Kubectl, Webhook};
 use statusguard_testkit::fixtures::{ADMIN, pool, release, version};
-use statusguard_testkit::merged;
+use statusguard_testkit::{merged, needs};
 
 /// A harmful write, and what the API server alone makes of it.
 struct Harm {
@@ -81,11 +81,9 @@ fn store_anew(cluster: &Cluster, object: &Value) {
 
 #[rstest]
 #[case::own_host(Backend::Host)]
+#[needs("policy-server")]
 #[case::policy_server(Backend::PolicyServer)]
 fn harmful_writes_go_through_without_the_policy_and_are_refused_with_it(#[case] backend: Backend) {
-    if !backend.is_available() {
-        return;
-    }
     let cluster = Cluster::start();
     for Harm { rule, object, write, unguarded: (field, value) } in harms() {
         store_anew(&cluster, &object);
@@ -114,11 +112,9 @@ fn harmful_writes_go_through_without_the_policy_and_are_refused_with_it(#[case] 
 
 #[rstest]
 #[case::own_host(Backend::Host)]
+#[needs("policy-server")]
 #[case::policy_server(Backend::PolicyServer)]
 fn the_policy_stays_out_of_the_way(#[case] backend: Backend) {
-    if !backend.is_available() {
-        return;
-    }
     let (cluster, mut webhook) = (Cluster::start(), Webhook::start(backend, json!({})));
     cluster.register(&webhook);
     cluster.store(&pool("worker"));

@@ -6,14 +6,15 @@ use std::process::Command;
 
 use rstest::rstest;
 use serde_json::Value;
-use statusguard_e2e::{Served, artifact, free_port, optional_program, policy_server};
+use statusguard_e2e::{Served, artifact, free_port, policy_server, required_program};
 use statusguard_testkit::cases::{self, Outcome};
-use statusguard_testkit::parse_yaml;
+use statusguard_testkit::{needs, parse_yaml};
 use tempfile::TempDir;
 
+#[needs("kwctl")]
 #[test]
 fn every_recorded_case_through_kwctl() {
-    let Some(kwctl) = optional_program("kwctl") else { return };
+    let kwctl = required_program("kwctl");
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("trust.json"), "{}").unwrap();
     for case in cases::all() {
@@ -33,14 +34,12 @@ fn every_recorded_case_through_kwctl() {
     }
 }
 
+#[needs("policy-server")]
 #[rstest]
 #[case::as_make_annotates(|_: &TempDir| artifact("annotated-policy.wasm"))]
 #[case::annotated_by_the_library(annotated_by_library)]
 #[tokio::test]
 async fn every_recorded_case_through_policy_server(#[case] module: fn(&TempDir) -> PathBuf) {
-    if optional_program("policy-server").is_none() {
-        return;
-    }
     let (cases, folder, port) = (cases::all(), TempDir::new().unwrap(), free_port());
     let named = cases.iter().map(|case| (case.settings.to_string(), case));
     let by_settings: BTreeMap<_, _> = named.collect();
@@ -62,9 +61,10 @@ async fn every_recorded_case_through_policy_server(#[case] module: fn(&TempDir) 
     }
 }
 
+#[needs("kwctl")]
 #[test]
 fn kwctl_reads_the_same_metadata_from_both_ways_of_annotating() {
-    let Some(kwctl) = optional_program("kwctl") else { return };
+    let kwctl = required_program("kwctl");
     let folder = TempDir::new().unwrap();
     let [by_kwctl, by_library] = [artifact("annotated-policy.wasm"), annotated_by_library(&folder)]
         .map(|module| {

@@ -13,6 +13,7 @@ use statusguard::pool::MachineConfigPool;
 use statusguard_e2e::{Backend, Cluster, Webhook, wait_until};
 use statusguard_kube::StrictWriter;
 use statusguard_testkit::fixtures::{ADMIN, controller_of, pool};
+use statusguard_testkit::needs;
 
 const POOLS: [&str; 2] = ["worker", "infra"];
 const CONTROLLERS: usize = 6;
@@ -84,12 +85,10 @@ async fn careless_admin(
 
 #[rstest]
 #[case::own_host(Backend::Host)]
+#[needs("policy-server")]
 #[case::policy_server(Backend::PolicyServer)]
 #[tokio::test]
 async fn no_good_write_is_denied_or_lost_and_no_bad_one_passes(#[case] backend: Backend) {
-    if !backend.is_available() {
-        return;
-    }
     let (cluster, mut webhook) =
         (Cluster::start(), Webhook::start(backend, json!({"enforceOnControllers": true})));
     cluster.register(&webhook);

@@ -5,11 +5,9 @@
 
 use serde_json::{Value, json};
 use statusguard::Kind;
-use statusguard_e2e::{
-    Backend, Cluster, Deployment, Webhook, open_crd, optional_program, wait_until,
-};
+use statusguard_e2e::{Backend, Cluster, Deployment, Webhook, open_crd, wait_until};
 use statusguard_testkit::fixtures::{kubevirt, node, operator, pool, version};
-use statusguard_testkit::{entries, markdown, merged, parse_yaml, read_yaml, scenes};
+use statusguard_testkit::{entries, markdown, merged, needs, parse_yaml, read_yaml, scenes};
 
 use crate::lookups::stage::Stage;
 
@@ -46,13 +44,15 @@ fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
     (cluster, webhook)
 }
 
+/// kwctl may be missing, so its commands have a test of their own.
 pub fn run_page(cluster: &Cluster, page: &str) {
+    run_commands(cluster, page, |program| !["make", "cargo", "kwctl"].contains(&program));
+}
+
+fn run_commands(cluster: &Cluster, page: &str, is_chosen: fn(&str) -> bool) {
     let (blocks, mut ran) = (markdown::blocks(page.as_ref()), 0);
     for (index, block) in blocks.iter().enumerate().filter(|(_, block)| block.language == "sh") {
-        let program = block.text.split_whitespace().next().unwrap();
-        if ["make", "cargo"].contains(&program)
-            || (program == "kwctl" && optional_program(program).is_none())
-        {
+        if !is_chosen(block.text.split_whitespace().next().unwrap()) {
             continue;
         }
         let output = cluster.shell(&block.text).run();
@@ -151,6 +151,12 @@ fn the_command_and_getting_out() {
     let wipe =
         || cluster.kubectl("patch mcp worker").merge(json!({"spec": {"configuration": null}}));
     wait_until("the policy is gone", || wipe().run().succeeded);
+}
+
+#[needs("kwctl")]
+#[test]
+fn the_module_in_kwctl() {
+    run_commands(&Cluster::start(), "docs/offline.md", |program| program == "kwctl");
 }
 
 #[tokio::test(flavor = "multi_thread")]

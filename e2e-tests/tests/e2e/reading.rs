@@ -4,7 +4,7 @@ use std::io::Write;
 use std::net::TcpListener;
 use std::process::{Command, Stdio};
 
-use statusguard_e2e::find_program;
+use statusguard_e2e::required_program;
 use statusguard_offline::{Dump, Source};
 
 const HEAD: &str = "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfigPool\nmetadata: {name: a}\nspec:\n";
@@ -55,7 +55,7 @@ const SPECS: &[&str] = &[
 fn by_kubectl(manifest: &str) -> Option<Vec<u8>> {
     // `--local` asks no server. Should it ever try, this is the one that it finds.
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let mut kubectl = Command::new(find_program("kubectl").expect("`make test` installs kubectl"))
+    let mut kubectl = Command::new(required_program("kubectl"))
         .args(["patch", "--local", "--filename=-", "--type=merge", "--patch={}", "--output=json"])
         .arg(format!("--server=http://{}", server.local_addr().unwrap()))
         .arg("--request-timeout=1s")

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use statusguard_e2e::{Backend, Cluster, Served, Webhook};
 use statusguard_testkit::cases::{self, Case, Outcome};
 use statusguard_testkit::fixtures::{ADMIN, pool};
-use statusguard_testkit::{merged, read_yaml};
+use statusguard_testkit::{merged, needs, read_yaml};
 
 /// The API server's answer, in the form of a webhook's.
 struct Answer {
@@ -115,12 +115,10 @@ async fn replay(cluster: &Cluster, case: &Case, policy: &str) -> Outcome {
 
 #[rstest]
 #[case::own_host(Backend::Host)]
+#[needs("policy-server")]
 #[case::policy_server(Backend::PolicyServer)]
 #[tokio::test(flavor = "multi_thread")]
 async fn every_case_gets_its_exact_rule_sets(#[case] backend: Backend) {
-    if !backend.is_available() {
-        return;
-    }
     let (cluster, cases) = (Cluster::start(), cases::all());
     // Each set of settings is a policy, which judges the writers in the group of its own name.
     let settings =

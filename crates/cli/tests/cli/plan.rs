@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::fixtures::{daemon_report, node, rolling_pool};
-use statusguard_testkit::{entries, merged, read_yaml, real, root};
+use statusguard_testkit::{entries, merged, needs, read_yaml, real, root};
 
 use crate::{Run, run, statusguard};
 
@@ -162,9 +162,10 @@ fn a_config_inside_a_template_is_named_as_not_planned() {
     assert!(said.contains("Not planned, and may reboot nodes: Template time"), "{said}");
 }
 
+#[needs("../shared/real")]
 #[test]
 fn real_clusters_fit_80_columns() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let dumps = entries(&folder.join("openshift"));
     for dump in dumps.iter().filter(|dump| dump.join("mcp.yaml").exists()) {
         for args in ["plan", "plan --apply examples/chrony.yaml"] {

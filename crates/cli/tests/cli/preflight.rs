@@ -6,7 +6,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::fixtures::{condition, operator, version};
 use statusguard_testkit::preflight::{budget, pod, ready_cluster};
-use statusguard_testkit::{entries, merged, real, root};
+use statusguard_testkit::{entries, merged, needs, real, root};
 
 use crate::{run, statusguard};
 
@@ -138,6 +138,7 @@ fn bad_input_is_never_called_ready(#[case] args: &str, #[case] cause: &str) {
 }
 
 /// What `oc adm upgrade status` and `oc adm upgrade recommend` say of the same dumps.
+#[needs("../shared/real")]
 #[rstest]
 #[case(
     "4.14.1-degraded",
@@ -157,7 +158,7 @@ fn bad_input_is_never_called_ready(#[case] args: &str, #[case] cause: &str) {
 #[case("no-version-upgrading", 0, "Pool worker is in the middle of a rollout")]
 #[case("not-upgrading", 0, "Ready to update from 4.14.1")]
 fn a_real_cluster(#[case] name: &str, #[case] code: i32, #[case] facts: &str) {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let ran = run(statusguard("preflight").arg(folder.join("openshift").join(name)));
     let text = Vec::from_iter(ran.stdout.split_whitespace()).join(" ");
     assert_eq!(ran.code, code, "{text}");
@@ -166,9 +167,10 @@ fn a_real_cluster(#[case] name: &str, #[case] code: i32, #[case] facts: &str) {
     }
 }
 
+#[needs("../shared/real")]
 #[test]
 fn every_real_cluster_fits_in_80_columns() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     for dump in entries(&folder.join("openshift")).iter().filter(|path| path.is_dir()) {
         let ran = run(statusguard("preflight").arg(dump));
         assert_eq!(ran.stderr, "");

@@ -1,6 +1,6 @@
 use rstest::rstest;
 use serde_json::json;
-use statusguard_testkit::{cases, real};
+use statusguard_testkit::{cases, needs, real};
 
 use crate::{run, statusguard};
 
@@ -20,9 +20,10 @@ fn review_gives_the_librarys_verdict_on_every_recorded_case() {
     }
 }
 
+#[needs("../shared/real")]
 #[test]
 fn check_denies_nothing_in_the_real_objects() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let checked = run(statusguard("check --format json").arg(&folder));
     assert_eq!(checked.code, 0, "{}{}", checked.stdout, checked.stderr);
     let guarded = real::objects(&folder).len();

@@ -3,7 +3,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::configs::{self, Answer, config, file, files, ignition};
-use statusguard_testkit::{Write, merged, real};
+use statusguard_testkit::{Write, merged, needs, real};
 
 use crate::{assert_finds, outcome, verdict};
 
@@ -57,9 +57,10 @@ fn exactly_the_recorded_configs_that_the_operator_calls_invalid_are_denied() {
     insta::assert_snapshot!(text);
 }
 
+#[needs("../shared/real")]
 #[test]
 fn no_real_config_has_a_finding() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let mut configs = real::objects(&folder);
     configs.retain(|object| object["kind"] == "MachineConfig");
     assert!(configs.len() > 50);

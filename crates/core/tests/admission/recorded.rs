@@ -1,6 +1,6 @@
 use serde_json::json;
 use statusguard::{Settings, review, review_payload};
-use statusguard_testkit::{Write, cases, merged, real};
+use statusguard_testkit::{Write, cases, merged, needs, real};
 
 use crate::{assert_finds, outcome, verdict};
 
@@ -17,9 +17,10 @@ fn every_recorded_case_gets_its_exact_rule_sets() {
     }
 }
 
+#[needs("../shared/real")]
 #[test]
 fn no_real_object_is_wrongly_denied() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let mut objects = real::objects(&folder);
     objects.retain(|object| object["kind"] != "Node");
     assert!(objects.len() > 300, "{}", objects.len());

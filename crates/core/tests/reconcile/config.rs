@@ -3,7 +3,7 @@ use serde_json::{Value, from_value, json};
 use statusguard::config::{ConfigError, Edit, Item, MachineConfig, Merged, Overrides, selected};
 use statusguard::pool::MachineConfigPool;
 use statusguard_testkit::configs::{self, Answer, file, files, ignition};
-use statusguard_testkit::{entries, merged, real};
+use statusguard_testkit::{entries, merged, needs, real};
 
 fn config(name: &str, role: &str, spec: Value) -> MachineConfig {
     from_value(configs::config(name, role, spec)).unwrap()
@@ -67,9 +67,10 @@ fn each_recorded_config_gets_the_operators_answer() {
     }
 }
 
+#[needs("../shared/real")]
 #[test]
 fn real_pools_render_what_they_target_and_real_configs_lose_nothing() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let mut compared = 0;
     for moment in entries(&folder.join("openshift")).iter().filter(|m| m.join("mc.yaml").exists()) {
         let objects = real::objects(&moment.join("mc.yaml"));

@@ -5,15 +5,16 @@ use statusguard::operator::ClusterOperator;
 use statusguard::pool::{Fleet, MachineConfigPool};
 use statusguard::version::ClusterVersion;
 use statusguard_testkit::arbitrary::pointers;
-use statusguard_testkit::{entries, real};
+use statusguard_testkit::{entries, needs, real};
 
 use crate::{at, typed};
 
 const EDITED_UPSTREAM: &str = "4.16.0-ec2-control-plane-updated-pdb-prohibits-draining";
 
+#[needs("../shared/real")]
 #[test]
 fn our_counts_are_those_that_openshift_wrote() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let mut agreeing = 0;
     for moment in entries(&folder.join("openshift")).iter().filter(|m| m.join("mcp.yaml").is_file())
     {
@@ -41,9 +42,10 @@ fn our_counts_are_those_that_openshift_wrote() {
     assert!(agreeing >= 17, "{agreeing}");
 }
 
+#[needs("../shared/real")]
 #[test]
 fn every_real_object_survives_a_read_and_a_write() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let mut compared = 0;
     for object in real::objects(&folder) {
         let copy = object.clone();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 use statusguard_offline::{Plan, PoolChange, Update};
 use statusguard_testkit::scenes::{self, Scene};
-use statusguard_testkit::{entries, real};
+use statusguard_testkit::{entries, needs, real};
 
 use crate::cluster::Cluster;
 
@@ -52,9 +52,10 @@ fn each_scene_ends_as_it_did() {
     }
 }
 
+#[needs("../shared/real")]
 #[test]
 fn on_real_clusters_an_unchanged_config_retargets_nothing_and_a_lost_one_does() {
-    let Some(folder) = real::folder() else { return };
+    let folder = real::folder();
     let mut dumps = entries(&folder.join("openshift"));
     dumps.retain(|dump| dump.join("mc.yaml").exists());
     assert!(!dumps.is_empty());

@@ -6,7 +6,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_e2e::{Backend, Cluster, Deployment, Served, Webhook};
 use statusguard_testkit::cases::Outcome;
-use statusguard_testkit::{merged, scenes};
+use statusguard_testkit::{merged, needs, scenes};
 
 use super::stage::Stage;
 
@@ -45,12 +45,10 @@ async fn assert_only_warns(webhook: &Webhook, resource: &str) {
 
 #[rstest]
 #[case::own_host(Backend::Host)]
+#[needs("policy-server")]
 #[case::policy_server(Backend::PolicyServer)]
 #[tokio::test(flavor = "multi_thread")]
 async fn each_failure_is_one_warning(#[case] backend: Backend) {
-    if !backend.is_available() {
-        return;
-    }
     let mut cluster = Cluster::start();
     Stage::on(&cluster).await.set(&scenes::named("pool-created-over-infra").cluster).await;
     drop(Deployment::render("deploy/openshift").serve(&cluster, Backend::Host));

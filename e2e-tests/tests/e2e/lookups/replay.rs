@@ -6,8 +6,8 @@ use rstest::rstest;
 use serde_json::json;
 use statusguard_e2e::{Backend, Cluster, Deployment, Kubectl, Output, wait_until};
 use statusguard_testkit::cases::Outcome;
-use statusguard_testkit::merged;
 use statusguard_testkit::scenes::{self, Scene};
+use statusguard_testkit::{merged, needs};
 
 use super::stage::Stage;
 
@@ -37,12 +37,10 @@ fn is_as_expected(output: &Output, expected: &Outcome) -> bool {
 
 #[rstest]
 #[case::own_host(Backend::Host)]
+#[needs("policy-server")]
 #[case::policy_server(Backend::PolicyServer)]
 #[tokio::test(flavor = "multi_thread")]
 async fn each_scene_with_a_finding_gets_it(#[case] backend: Backend) {
-    if !backend.is_available() {
-        return;
-    }
     let (cluster, deployment) =
         (Cluster::start(), Deployment::render("deploy/overlays/judge-controllers"));
     let webhook = deployment.serve(&cluster, backend);
@@ -68,12 +66,10 @@ async fn each_scene_with_a_finding_gets_it(#[case] backend: Backend) {
 
 #[rstest]
 #[case::own_host(Backend::Host)]
+#[needs("policy-server")]
 #[case::policy_server(Backend::PolicyServer)]
 #[tokio::test(flavor = "multi_thread")]
 async fn a_write_passes_the_moment_after_its_remedy(#[case] backend: Backend) {
-    if !backend.is_available() {
-        return;
-    }
     let (cluster, deployment) = (Cluster::start(), Deployment::render("deploy/openshift"));
     let webhook = deployment.serve(&cluster, backend);
     deployment.register(&cluster, &webhook, json!({"timeoutSeconds": 30, "failurePolicy": "Fail"}));

@@ -1,17 +1,15 @@
 //! kwctl records the lookups of one request, and replays them with no cluster.
 
-use statusguard_e2e::{Cluster, optional_program};
+use statusguard_e2e::Cluster;
 use statusguard_testkit::cases::Outcome;
-use statusguard_testkit::{markdown, scenes};
+use statusguard_testkit::{markdown, needs, scenes};
 use tempfile::TempDir;
 
 use super::stage::Stage;
 
+#[needs("kwctl")]
 #[tokio::test(flavor = "multi_thread")]
 async fn the_manuals_commands_record_a_session_and_replay_it() {
-    if optional_program("kwctl").is_none() {
-        return;
-    }
     let (mut cluster, scene) = (Cluster::start(), scenes::named("node-joins-a-second-pool"));
     Stage::on(&cluster).await.set(&scene.cluster).await;
     let folder = TempDir::new().unwrap();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use statusguard_e2e::{Backend, Cluster, Process, Webhook, find_program, wait_until};
+use statusguard_e2e::{Backend, Cluster, Process, Webhook, required_program, wait_until};
 use statusguard_testkit::merged;
 use statusguard_testkit::other_kinds::built_ins;
 use tempfile::TempDir;
@@ -20,7 +20,7 @@ fn start_controller_manager(cluster: &Cluster, folder: &TempDir) -> Process {
     std::fs::write(folder.path().join("kubeconfig"), kubeconfig.to_string()).unwrap();
     let args = "--kubeconfig=kubeconfig --use-service-account-credentials --leader-elect=false \
                 --bind-address=127.0.0.1 --secure-port=0 --flex-volume-plugin-dir=plugins";
-    let program = find_program("kube-controller-manager").expect("`make test` installs it");
+    let program = required_program("kube-controller-manager");
     Process::start(&program, args.split_whitespace(), folder.path())
 }
 

@@ -3,6 +3,7 @@
 use rstest::rstest;
 use serde_json::json;
 use statusguard_e2e::{Backend, wait_until};
+use statusguard_testkit::needs;
 use statusguard_testkit::other_kinds::{crd_with_defaults, custom, custom_crd};
 
 use super::forms::Subject;
@@ -11,10 +12,10 @@ use super::{defaults, walk};
 use crate::other_kinds::Deployed;
 
 #[rstest]
-fn on_custom_kinds(#[values(Backend::Host, Backend::PolicyServer)] backend: Backend) {
-    if !backend.is_available() {
-        return;
-    }
+#[case::own_host(Backend::Host)]
+#[needs("policy-server")]
+#[case::policy_server(Backend::PolicyServer)]
+fn on_custom_kinds(#[case] backend: Backend) {
     let deployed = Deployed::start(backend);
     let mut without_status = custom_crd("Gadget");
     without_status["spec"]["versions"][0]["subresources"].take();
