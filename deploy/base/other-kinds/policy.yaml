@@ -19,14 +19,41 @@ spec:
       - {group: "*", kind: "*"}
   contextAwareResources:
     - {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition}
+  # Add your CRDs' groups to the first two rules. The group "*" would match virtual resources, such
+  # as subjectaccessreviews, which OpenShift reports as a VirtualResourceAdmissionError.
   rules:
-    - apiGroups: ["*"]
+    - apiGroups: [apps, autoscaling, batch, networking.k8s.io, policy]
       apiVersions: ["*"]
       resources: ["*"]
       operations: ["CREATE", "UPDATE"]
-    - apiGroups: ["*"]
+    - apiGroups: [apps, autoscaling, batch, networking.k8s.io, policy]
       apiVersions: ["*"]
       resources: ["*/status"]
+      operations: ["UPDATE"]
+    # The core group has a virtual resource too, bindings.
+    - apiGroups: [""]
+      apiVersions: ["v1"]
+      resources:
+        - namespaces
+        - nodes
+        - persistentvolumeclaims
+        - persistentvolumes
+        - pods
+        - replicationcontrollers
+        - resourcequotas
+        - services
+      operations: ["CREATE", "UPDATE"]
+    - apiGroups: [""]
+      apiVersions: ["v1"]
+      resources:
+        - namespaces/status
+        - nodes/status
+        - persistentvolumeclaims/status
+        - persistentvolumes/status
+        - pods/status
+        - replicationcontrollers/status
+        - resourcequotas/status
+        - services/status
       operations: ["UPDATE"]
   namespaceSelector:
     matchExpressions:

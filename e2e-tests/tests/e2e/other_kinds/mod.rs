@@ -3,6 +3,7 @@
 mod conditions;
 mod controllers;
 mod manual;
+mod routing;
 
 use serde_json::{Value, json};
 use statusguard::Settings;
@@ -10,7 +11,8 @@ use statusguard_e2e::{Backend, Cluster, Deployment, Webhook, wait_until};
 use statusguard_testkit::merged;
 use statusguard_testkit::other_kinds::built_in;
 
-const FOLDER: &str = "deploy/other-kinds";
+/// With every group routed to it, only its conditions keep a write from the policy.
+const FOLDER: &str = "deploy/overlays/every-group";
 
 /// The policy, running with the account, the rights and the conditions that it is deployed with.
 pub struct Deployed {
