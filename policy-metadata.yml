@@ -2,6 +2,10 @@
 mutating: true
 executionMode: kubewarden-wapc
 backgroundAudit: true
+# It makes these calls only under the setting `lookups: true`.
+hostCapabilities:
+  - kubernetes/get_resource
+  - kubernetes/list_resources_all
 annotations:
   io.artifacthub.displayName: statusguard
   io.artifacthub.keywords: openshift, kubevirt, status, upgrade, machineconfigpool
