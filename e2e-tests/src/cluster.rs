@@ -91,10 +91,11 @@ impl Cluster {
     }
 
     /// A bash script, run at the root of the checkout with `kubectl` as the admin, and with
-    /// `statusguard` and `AUDIT_LOG` at hand.
+    /// `statusguard`, `AUDIT_LOG` and a `MODULE` at hand.
     pub fn shell(&self, script: &str) -> Kubectl {
         let mut shell = self.command(&required_program("bash"));
         shell.command.env("AUDIT_LOG", self.audit_log());
+        shell.command.env("MODULE", "registry.example/policies/statusguard:v0.1.0");
         shell.arg("-euo").arg("pipefail").arg("-c").arg(script)
     }
 

@@ -2,6 +2,7 @@
 //! are the sources; the files of [`generated_files`] follow from them.
 
 mod artifacthub;
+mod bundle;
 mod deploy;
 mod manual;
 mod metadata;
@@ -36,7 +37,9 @@ pub fn generated_files() -> Result<Vec<(&'static str, String)>> {
         ("questions-ui.yml", yaml(&questions::questions())?),
         ("settings.schema.json", format!("{:#}\n", schema::schema())),
     ];
-    Ok([files, deploy::files(&metadata)?].concat())
+    let deploy = deploy::files(&metadata)?;
+    let bundle = vec![(bundle::PATH, yaml(&bundle::objects(&deploy)?)?)];
+    Ok([files, deploy, bundle].concat())
 }
 
 fn yaml(value: &Value) -> Result<String> {

@@ -8,6 +8,7 @@ use statusguard::Rule;
 use statusguard::pool::MaxUnavailable;
 
 use crate::live::LiveArgs;
+use crate::manifests::ManifestsArgs;
 use crate::preflight::PreflightArgs;
 
 /// Checks OpenShift and KubeVirt objects with the rules of the statusguard policy.
@@ -35,6 +36,8 @@ pub enum Command {
     Plan(PlanArgs),
     /// Say whether an update of the cluster would start now, and finish
     Preflight(PreflightArgs),
+    /// Print the objects that install the policy in a cluster that has Kubewarden
+    Manifests(ManifestsArgs),
     /// List the rules, or explain one
     Explain {
         /// A rule id, such as status-via-main

@@ -7,7 +7,7 @@ use statusguard::{Rule, Settings};
 use statusguard_offline::{Dump, InputError, Sieve, read_settings};
 
 use crate::args::{Cli, Command, Format};
-use crate::{check, input, plan, preflight, render};
+use crate::{check, input, manifests, plan, preflight, render};
 
 #[derive(Clone, Copy)]
 pub enum Exit {
@@ -38,13 +38,14 @@ impl From<InputError> for Output {
 
 pub fn run(cli: Cli) -> Result<Output, InputError> {
     refuse_stdin_twice(&cli)?;
-    let settings = cli.settings.map(|path| read_settings(&input::read(&path)?));
-    let settings = settings.transpose()?.unwrap_or_default();
+    let settings_file = cli.settings.map(|path| input::read(&path)).transpose()?;
+    let settings = settings_file.as_ref().map(read_settings).transpose()?.unwrap_or_default();
     let text = match cli.command {
         Command::Check(args) => return check::check(&args, &settings),
         Command::Review(args) => return check::review(&args, &settings),
         Command::Plan(args) => return plan::run(&args, &settings),
         Command::Preflight(args) => return Ok(preflight::run(&args, &settings)),
+        Command::Manifests(args) => manifests::run(&args, settings_file.as_ref())?,
         Command::Explain { rule, format } => match (rule, format) {
             (Some(rule), Format::Text) => render::explain::one(rule, &settings),
             (Some(rule), Format::Json) => render::json(&rule.info()),
@@ -69,7 +70,7 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
         Command::Plan(args) => args.paths.iter().chain(&args.apply).chain(&args.delete).collect(),
         Command::Review(args) => args.old.iter().chain([&args.file]).collect(),
         Command::Preflight(args) => args.paths.iter().collect(),
-        Command::Explain { .. } | Command::Completions { .. } => Vec::new(),
+        Command::Manifests(_) | Command::Explain { .. } | Command::Completions { .. } => Vec::new(),
     };
     match paths.into_iter().chain(&cli.settings).filter(|path| *path == input::STDIN).count() {
         0 | 1 => Ok(()),

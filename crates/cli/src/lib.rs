@@ -5,6 +5,7 @@ mod check;
 mod commands;
 mod input;
 mod live;
+mod manifests;
 mod plan;
 mod preflight;
 mod render;

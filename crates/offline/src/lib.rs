@@ -45,6 +45,6 @@ pub use plan::{
 };
 pub use preflight::{Preflight, PreflightFinding};
 pub use review::{Reviewed, review, review_against};
-pub use settings::read_settings;
+pub use settings::{read_settings, read_settings_as_written};
 pub use sieve::{Sieve, Sifted};
 pub use source::{MAX_BYTES, Source};

@@ -11,6 +11,7 @@ mod kwctl;
 mod live;
 mod load;
 mod lookups;
+mod manifests;
 mod manual;
 mod other_kinds;
 mod reading;

@@ -1,7 +1,7 @@
 //! Runs the manual's commands as written. A `text` block after an `sh` block is what it prints.
 //!
-//! `make` and `cargo` commands are not run, since they build. Set `KUBEWARDEN_CRDS` to a folder
-//! with Kubewarden's own CRDs, to apply `deploy/` against those.
+//! Commands that build, or that need OpenShift or the network, are not run. Set `KUBEWARDEN_CRDS` to
+//! a folder with Kubewarden's own CRDs, to apply the manifests against those.
 
 use serde_json::{Value, json};
 use statusguard::Kind;
@@ -46,7 +46,8 @@ fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
 
 /// kwctl may be missing, so its commands have a test of their own.
 pub fn run_page(cluster: &Cluster, page: &str) {
-    run_commands(cluster, page, |program| !["make", "cargo", "kwctl"].contains(&program));
+    const LEFT_OUT: [&str; 6] = ["make", "cargo", "kwctl", "helm", "oc", "curl"];
+    run_commands(cluster, page, |program| !LEFT_OUT.contains(&program));
 }
 
 fn run_commands(cluster: &Cluster, page: &str, is_chosen: fn(&str) -> bool) {

@@ -4,6 +4,7 @@ mod files;
 mod formats;
 mod gate;
 mod lookups;
+mod manifests;
 mod plan;
 mod preflight;
 mod released;

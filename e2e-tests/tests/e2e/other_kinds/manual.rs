@@ -1,33 +1,30 @@
 //! `docs/other-kinds.md`, as a new user follows it.
 
-use serde_json::json;
-use statusguard_e2e::{Backend, wait_until};
-use statusguard_testkit::other_kinds::built_in;
-use statusguard_testkit::{markdown, merged, parse_yaml};
+use serde_json::{Value, json};
+use statusguard_e2e::{Backend, Deployment, wait_until};
+use statusguard_testkit::other_kinds::{custom, custom_crd};
 
-use super::{Deployed, probe};
+use super::Deployed;
 use crate::manual::{kubewarden_crds, run_page};
 
 const PAGE: &str = "docs/other-kinds.md";
 
 #[test]
-fn finding_lost_writes_and_narrowing_the_policy() {
+fn finding_lost_writes_in_the_groups_of_every_crd() {
     let deployed = Deployed::start(Backend::Host);
     let cluster = &deployed.cluster;
-    cluster.install(&kubewarden_crds());
+    cluster.install(&[kubewarden_crds(), vec![custom_crd("Widget")]].concat());
     run_page(cluster, PAGE);
 
-    let is_judged = |object| {
-        let output = cluster.kubectl("create --dry-run=server").manifest(object).succeed();
+    let mut widget = custom("Widget").manifest("new");
+    widget["status"] = custom("Widget").status;
+    let is_judged = || {
+        let output = cluster.kubectl("create --dry-run=server").manifest(&widget).succeed();
         output.stderr.contains("[status-on-create]")
     };
-    let service = built_in("Service");
-    let (service, deployment) =
-        (merged(service.manifest("new"), json!({"status": service.status})), probe());
-    assert!(is_judged(&service));
-    let blocks = markdown::blocks(PAGE.as_ref());
-    let narrower = blocks.iter().find(|block| block.language == "yaml").unwrap();
-    deployed.configure(parse_yaml(&narrower.text).remove(0));
-    wait_until("the core group is left out", || !is_judged(&service));
-    assert!(is_judged(&deployment));
+    let route_as = |policy: &Value| deployed.configure(json!({"rules": policy["spec"]["rules"]}));
+    route_as(&Deployment::render("deploy/other-kinds").policies()[0]);
+    wait_until("only built-in kinds are judged", || !is_judged());
+    route_as(&cluster.kubectl("get clusteradmissionpolicy statusguard-other-kinds").json());
+    wait_until("the groups that the page applied are judged", is_judged);
 }
