@@ -16,7 +16,8 @@ fn objects(cluster: &Cluster, command: &str) -> BTreeSet<String> {
     let printed = cluster.shell(&format!("{command} | {as_json}")).succeed().stdout;
     let objects: Vec<Value> = serde_json::from_str(&printed).unwrap();
     assert!(objects.len() > 2, "{printed}");
-    objects.iter().map(Value::to_string).collect()
+    // Kustomize adds a blank line to a folded text.
+    objects.iter().map(|object| object.to_string().replace(r"\n\n", r"\n")).collect()
 }
 
 #[test]
