@@ -1,8 +1,8 @@
-//! What the released command read and printed, in `tests/released`, holds today too.
+//! What the released commands read and printed, in `tests/released`, holds today too.
 //!
-//! `reports.json` is the output of commit 2a9e0df, so never edit it by hand. If a new rule rightly
-//! denies an input, list that in docs/upgrading.md, repair the input, and record that run again
-//! with the command of that commit.
+//! `reports.json` is the output of commit 2a9e0df, and the files named for 8e5cdb7 are that commit's,
+//! so never edit them by hand. If a rule rightly changes an answer, list that in docs/upgrading.md,
+//! repair the input, and record that run again with the command of that commit.
 
 use std::path::PathBuf;
 
@@ -14,9 +14,21 @@ use statusguard_testkit::{entries, root};
 use crate::{run, statusguard};
 
 /// These hold sentences for people, which may be reworded.
-const PROSE: [&str; 6] = ["appliesTo", "example", "message", "reason", "remedy", "summary"];
+const PROSE: &[&str] = &[
+    "appliesTo",
+    "because",
+    "emptyBecause",
+    "example",
+    "message",
+    "notes",
+    "reason",
+    "remedy",
+    "summary",
+    "warnings",
+    "what",
+];
 /// These lists may gain entries, as rules and kinds are added. The top level of `explain` is one too.
-const GROWING: [&str; 3] = ["", "findings", "objects"];
+const GROWING: [&str; 4] = ["", "findings", "notChecked", "objects"];
 
 fn folder() -> PathBuf {
     root().join("crates/cli/tests/released")
@@ -40,6 +52,9 @@ fn first_break(path: &str, released: &Value, today: &Value) -> Option<String> {
             let lost = items.iter().find(|item| !is_held(item));
             return lost.map(|item| format!("{path} no longer has {item}, but {today}"));
         }
+        (Value::Array(sentences), Value::Array(todays)) if is_prose => {
+            sentences.is_empty() || !todays.is_empty()
+        }
         (Value::Array(items), Value::Array(todays)) if items.len() == todays.len() => {
             return items
                 .iter()
@@ -56,13 +71,15 @@ fn first_break(path: &str, released: &Value, today: &Value) -> Option<String> {
     (!holds).then(|| format!("{path} was {released}, and is {today}"))
 }
 
-fn recorded_runs() -> Vec<Value> {
-    serde_json::from_slice(&std::fs::read(folder().join("reports.json")).unwrap()).unwrap()
+fn recorded_runs(file: &str) -> Vec<Value> {
+    serde_json::from_slice(&std::fs::read(folder().join(file)).unwrap()).unwrap()
 }
 
-#[test]
-fn todays_reports_hold_the_released_ones() {
-    let recorded = recorded_runs();
+#[rstest]
+#[case::of_2a9e0df("reports.json")]
+#[case::of_8e5cdb7("reports-8e5cdb7.json")]
+fn todays_reports_hold_the_released_ones(#[case] file: &str) {
+    let recorded = recorded_runs(file);
     assert!(!recorded.is_empty());
     let breaks = recorded.iter().filter_map(|released| {
         let args = released["args"].as_str().unwrap();
@@ -79,6 +96,20 @@ fn todays_reports_hold_the_released_ones() {
 }
 
 #[test]
+fn the_released_flags_are_still_there() {
+    let listed = std::fs::read_to_string(folder().join("flags-8e5cdb7.txt")).unwrap();
+    assert!(!listed.is_empty());
+    for (subcommand, flags) in listed.lines().map(|line| line.split_once(' ').unwrap()) {
+        let help = run(statusguard(subcommand).arg("--help")).stdout;
+        let lines = help.lines().filter(|line| line.trim_start().starts_with('-'));
+        let todays = Vec::from_iter(lines.flat_map(|line| line.split_whitespace().take(2)));
+        for flag in flags.split(' ') {
+            assert!(todays.contains(&flag), "{subcommand} has lost {flag}");
+        }
+    }
+}
+
+#[test]
 fn the_released_settings_load() {
     let files = entries(&folder().join("settings"));
     assert!(!files.is_empty());
@@ -91,7 +122,7 @@ fn the_released_settings_load() {
 
 #[test]
 fn the_manual_lists_each_new_rule_that_denies_a_write() {
-    let runs = recorded_runs();
+    let runs = recorded_runs("reports.json");
     let released = runs.iter().find(|run| run["args"] == "explain").unwrap()["report"].as_array();
     let is_new = |rule: &Rule| released.unwrap().iter().all(|known| known["id"] != rule.id());
     let page = std::fs::read_to_string(root().join("docs/upgrading.md")).unwrap();
@@ -105,6 +136,8 @@ fn the_manual_lists_each_new_rule_that_denies_a_write() {
 #[case::a_new_field(json!({"a": 1}), json!({"a": 1, "b": 2}), true)]
 #[case::a_new_finding(json!({"findings": [1]}), json!({"findings": [2, 1]}), true)]
 #[case::reworded(json!({"message": "a"}), json!({"message": "b"}), true)]
+#[case::another_warning(json!({"warnings": ["a"]}), json!({"warnings": ["b", "c"]}), true)]
+#[case::no_warning(json!({"warnings": ["a"]}), json!({"warnings": []}), false)]
 #[case::a_lost_field(json!({"a": null}), json!({}), false)]
 #[case::another_type(json!({"a": 1}), json!({"a": "1"}), false)]
 #[case::a_lost_finding(json!({"findings": [1]}), json!({"findings": [2]}), false)]
