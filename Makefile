@@ -6,14 +6,16 @@ SHELL := bash
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 TOOL_GROUPS := control-plane kubewarden wasm-bindgen wasm-pack node linters bats opa cargo-fuzz semver-checks
 export PATH := $(subst bin $(CURDIR),bin:$(CURDIR),$(TOOL_GROUPS:%=$(CURDIR)/.tools/%/bin)):$(PATH)
+COMMAND := $(abspath $(TARGET))/debug/statusguard
 NEED := scripts/tools.sh
 WASI_BUILD := scripts/reproducibly.sh cargo build --locked --profile policy --target wasm32-wasip1
 XTASK = cargo run --locked --quiet --package xtask --
+BENCH := BUILD_DIR=$(abspath $(TARGET)) cargo bench --locked --workspace --profile dev --bench policy --
 FUZZ_SECONDS ?= 600
 # When this changes, cargo compiles the tests again, and `#[needs]` sees what has come or gone.
 export OPTIONAL_TEST_INPUTS := $(wildcard ../shared/*/ .tools/kubewarden/bin/*) $(shell command -v kwctl policy-server)
 
-.PHONY: push demo test e2e-tests rust-tests test-binaries bats npm npm-test lint semver fmt generate bench fuzz dist release-check clean
+.PHONY: address push demo test e2e-tests rust-tests test-binaries bats npm npm-test lint semver fmt generate bench budgets fuzz dist release-check clean
 # Cargo knows best when these are out of date.
 .PHONY: policy.wasm annotated-policy.wasm
 
@@ -28,6 +30,12 @@ ifneq ($(shell command -v kwctl),)
 else
 	$(XTASK) annotate $< $@
 endif
+
+# Sets the module's address in policy-metadata.yml, and in what is generated from it.
+address:
+	@test -n "$${OCI_URL:-}" || { echo "usage: make address OCI_URL=REGISTRY/REPOSITORY" >&2; exit 2; }
+	perl -pi -e 's/(policy\.ociUrl: ).*/$$1$$ENV{OCI_URL}/' policy-metadata.yml
+	$(XTASK) generate
 
 # Pushes to the address in policy-metadata.yml, which `generate` copies into deploy/.
 push: generate annotated-policy.wasm
@@ -52,9 +60,9 @@ rust-tests: test-binaries annotated-policy.wasm
 test-binaries:
 	cargo build --locked --workspace --tests
 
-bats: annotated-policy.wasm
+bats: test-binaries annotated-policy.wasm
 	@$(NEED) bats control-plane
-	scripts/bats.sh e2e-tests/e2e.bats
+	STATUSGUARD=$(COMMAND) scripts/bats.sh e2e-tests/*.bats
 
 npm:
 	@$(NEED) wasm32-unknown-unknown wasm-pack node
@@ -62,7 +70,7 @@ npm:
 
 # The package must answer as the command does.
 npm-test: npm test-binaries
-	STATUSGUARD=$(abspath $(TARGET))/debug/statusguard npm --prefix crates/js test
+	STATUSGUARD=$(COMMAND) npm --prefix crates/js test
 
 lint: npm
 	@$(NEED) linters
@@ -70,7 +78,7 @@ lint: npm
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --package statusguard-policy --package statusguard --no-default-features -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
-	shellcheck .ci/run scripts/*.sh e2e-tests/*.bats
+	shellcheck .ci/run scripts/*.sh scripts/action/*.sh e2e-tests/*.bats e2e-tests/stand-ins/*
 	actionlint .github/workflows/*.yml
 	opa check --strict bench/policy.rego
 	opa fmt --fail --list bench/policy.rego
@@ -90,7 +98,11 @@ bench: annotated-policy.wasm
 	@$(NEED) opa
 	$(WASI_BUILD) --package statusguard-baselines --examples
 	scripts/reproducibly.sh cargo build --locked --release --package statusguard-cli
-	BUILD_DIR=$(abspath $(TARGET)) cargo bench --locked --workspace --profile dev --bench policy -- $(ONLY)
+	$(BENCH) $(ONLY)
+
+budgets: policy.wasm
+	$(WASI_BUILD) --package statusguard-baselines --example stock
+	$(BENCH) budgets
 
 fuzz:
 	@$(NEED) cargo-fuzz

@@ -5,10 +5,11 @@ use statusguard_e2e::artifact;
 use statusguard_testkit::configs::{config, files, ignition};
 use statusguard_testkit::{Write, merged};
 
+use crate::guest::{MIB, growth};
 use crate::meter::Meter;
 use crate::{baseline, table};
 
-const KILOBYTES: usize = 500;
+pub const KILOBYTES: usize = 500;
 
 /// Gives a spec of about this many bytes.
 type Build = fn(usize) -> Value;
@@ -43,30 +44,37 @@ fn mixed(bytes: usize) -> Value {
     ignition(json!({"storage": {"files": all}, "systemd": {"units": units_of(bytes / 10)}}))
 }
 
+pub const SHAPES: [(&str, Build); 6] = [
+    ("files and units", mixed),
+    ("one file in base64", |bytes| files(files_of(bytes, bytes, BASE64))),
+    ("one percent-encoded file", |bytes| files(files_of(bytes, bytes, PERCENT))),
+    ("files of 1 KB", |bytes| files(files_of(bytes, 1000, BASE64))),
+    ("files of one line", |bytes| files(files_of(bytes, 0, BASE64))),
+    ("units", |bytes| ignition(json!({"systemd": {"units": units_of(bytes)}}))),
+];
+
+fn object(build: Build, kilobytes: usize) -> Value {
+    config("60-large", "worker", build(kilobytes * 1000))
+}
+
+pub fn creation(build: Build, kilobytes: usize) -> Vec<u8> {
+    Write::create(object(build, kilobytes)).payload()
+}
+
 pub fn run() {
     let (ours, stock) = (Meter::new(&artifact("policy.wasm")), Meter::new(&baseline("stock")));
-    let shapes: [(&str, Build); 6] = [
-        ("files and units", mixed),
-        ("one file in base64", |bytes| files(files_of(bytes, bytes, BASE64))),
-        ("one percent-encoded file", |bytes| files(files_of(bytes, bytes, PERCENT))),
-        ("files of 1 KB", |bytes| files(files_of(bytes, 1000, BASE64))),
-        ("files of one line", |bytes| files(files_of(bytes, 0, BASE64))),
-        ("units", |bytes| ignition(json!({"systemd": {"units": units_of(bytes)}}))),
-    ];
     table(
         "Checking a large MachineConfig",
         "config | KB | create: fuel against stock | update: fuel against stock | fuel for ten times the input | guest memory, MiB",
     );
-    for (name, build) in shapes {
-        let object = |kilobytes: usize| config("60-large", "worker", build(kilobytes * 1000));
-        let [tenth, whole] =
-            [KILOBYTES / 10, KILOBYTES].map(|size| Write::create(object(size)).payload());
+    for (name, build) in SHAPES {
+        let [tenth, whole] = [KILOBYTES / 10, KILOBYTES].map(|size| creation(build, size));
         let earlier = merged(
-            object(KILOBYTES),
+            object(build, KILOBYTES),
             json!({"spec": {"config": {"ignition": {"version": "3.2.0"}}}}),
         );
-        let update = Write::put(earlier, object(KILOBYTES)).payload();
-        let (small, large) = (ours.cost(&tenth), ours.cost(&whole));
+        let update = Write::put(earlier, object(build, KILOBYTES)).payload();
+        let large = ours.cost(&whole);
         // A module that gave up early would warn.
         let response: Value = serde_json::from_slice(&large.response).unwrap();
         assert!(response["accepted"] == true && response["warnings"][0].is_null(), "{response}");
@@ -75,8 +83,8 @@ pub fn run() {
             whole.len() / 1000,
             large.fuel / stock.cost(&whole).fuel,
             ours.cost(&update).fuel / stock.cost(&update).fuel,
-            large.fuel / small.fuel * 10.0 * tenth.len() as f64 / whole.len() as f64,
-            large.memory_bytes as f64 / f64::from(1 << 20),
+            growth(&ours, &tenth, &whole),
+            large.memory_bytes as f64 / MIB,
         );
     }
 }

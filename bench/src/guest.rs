@@ -7,7 +7,7 @@ use crate::meter::Meter;
 use crate::{baseline, percentile, table, workloads};
 
 const TIMED_RUNS: usize = 201;
-const MIB: f64 = (1 << 20) as f64;
+pub const MIB: f64 = (1 << 20) as f64;
 
 pub fn cost() {
     let ours = Meter::new(&artifact("policy.wasm"));
@@ -63,37 +63,44 @@ pub fn cost() {
 }
 
 /// A module that gave up early would look fast.
-fn assert_judges(ours: &Meter, payload: &[u8]) {
+pub fn assert_judges(ours: &Meter, payload: &[u8]) {
     let response: serde_json::Value = serde_json::from_slice(&ours.cost(payload).response).unwrap();
     let verdict = statusguard::review_payload(payload);
     assert_eq!(response["accepted"], verdict.allowed);
     assert_eq!(response["warnings"].as_array().map_or(0, Vec::len), verdict.warnings().count());
 }
 
+/// The name of each large request, the same at a tenth of its size, and the whole of it.
+pub fn growing_requests() -> Vec<(&'static str, Vec<u8>, Vec<u8>)> {
+    let [tenth, whole] =
+        [88, 880].map(|size| workloads::status_write(&workloads::version(size)).payload());
+    let mut requests = vec![("a status write on a ClusterVersion", tenth, whole)];
+    for (tenth, whole) in hostile::scaled_down(10).into_iter().zip(hostile::all()) {
+        if whole.payload.len() > 5 * tenth.payload.len() {
+            requests.push((whole.name, tenth.payload, whole.payload));
+        }
+    }
+    requests
+}
+
+/// The fixed part of a request does not grow, so this scales to exactly ten times the bytes.
+pub fn growth(meter: &Meter, tenth: &[u8], whole: &[u8]) -> f64 {
+    meter.cost(whole).fuel / meter.cost(tenth).fuel * 10.0 * tenth.len() as f64 / whole.len() as f64
+}
+
 pub fn limits() {
-    let module = artifact("policy.wasm");
-    let ours = Meter::new(&module);
+    let ours = Meter::new(&artifact("policy.wasm"));
     table(
         "Large and hostile requests",
         "request | KB | fuel for ten times the input | guest memory, MiB | ms",
     );
-    let row = |name: &str, tenth: &[u8], whole: &[u8]| {
-        let (small, large) = (ours.cost(tenth), ours.cost(whole));
-        // The fixed part of a request does not grow, so scale to exactly ten times the bytes.
-        let growth = large.fuel / small.fuel * 10.0 * tenth.len() as f64 / whole.len() as f64;
-        let (kilobytes, memory) = (whole.len() / 1000, large.memory_bytes as f64 / MIB);
+    for (name, tenth, whole) in growing_requests() {
         println!(
-            "| {name} | {kilobytes} | {growth:.1} | {memory:.1} | {:.1} |",
-            ours.micros(whole) / 1000.0
+            "| {name} | {} | {:.1} | {:.1} | {:.1} |",
+            whole.len() / 1000,
+            growth(&ours, &tenth, &whole),
+            ours.cost(&whole).memory_bytes as f64 / MIB,
+            ours.micros(&whole) / 1000.0
         );
-    };
-    let [tenth, whole] =
-        [88, 880].map(|size| workloads::status_write(&workloads::version(size)).payload());
-    row("a status write on a ClusterVersion", &tenth, &whole);
-    for (tenth, whole) in hostile::scaled_down(10).iter().zip(hostile::all()) {
-        if whole.payload.len() > 5 * tenth.payload.len() {
-            row(whole.name, &tenth.payload, &whole.payload);
-        }
     }
-    println!("\npolicy.wasm: {:.0} KiB", module.metadata().unwrap().len() as f64 / 1024.0);
 }

@@ -1,5 +1,6 @@
 //! `make bench`: the policy's cost beside three baselines, in one run. `ONLY=fuel` runs one part.
 
+mod budgets;
 mod command;
 mod config;
 mod connection;
@@ -18,7 +19,7 @@ use statusguard_testkit::find_program;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
@@ -27,6 +28,7 @@ fn main() {
         ("preflight", preflight::run),
         ("server", server::run),
         ("lookups", lookups::run),
+        ("budgets", budgets::run),
     ];
     for (name, run) in parts {
         if chosen.is_empty() || chosen.iter().any(|chosen| chosen == name) {
