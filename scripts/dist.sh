@@ -1,20 +1,34 @@
 #!/usr/bin/env bash
-# Gathers a release in dist/. Run it through `make dist`.
+# Gathers a release in dist/, with the command for this machine. Run it through `make dist`.
+# ARCHIVES may name a folder with the archives of other machines, and RELEASE_URL the address from
+# which these files will be served.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/reproducibly.sh cargo build --locked --release --package statusguard-cli
-command=${CARGO_TARGET_DIR:-target}/release/statusguard
-version=$("$command" --version)
 host=$(rustc --version --verbose | sed -n 's/^host: //p')
+module=$(grep -o 'registry://.*' deploy/components/module/kustomization.yaml)
 
 rm -rf dist
 mkdir dist
+[[ -z ${ARCHIVES:-} ]] || cp "$ARCHIVES"/*.tar.gz dist
 cp annotated-policy.wasm artifacthub-pkg.yml settings.schema.json dist
-tar -czf "dist/statusguard-${version##* }-$host.tar.gz" LICENSE -C "$(dirname "$command")" \
-  statusguard kubectl-statusguard
 npm pack --silent --pack-destination dist ./pkg
 
-cd dist
-if command -v sha256sum >/dev/null; then sums=$(sha256sum -- *); else sums=$(shasum -a 256 -- *); fi
-tee SHA256SUMS <<<"$sums"
+# On Linux it is static, so that it runs on any distribution.
+archive=$(scripts/archive.sh "${host/%-linux-gnu/-linux-musl}" dist)
+unpacked=$(mktemp -d)
+trap 'rm -rf "$unpacked"' EXIT
+tar -xzf "$archive" -C "$unpacked"
+scripts/try-command.sh "$unpacked/statusguard"
+for mode in warn enforce; do
+  "$unpacked/statusguard" manifests --module "$module" --mode $mode >dist/statusguard-$mode.yaml
+done
+
+checksums() (
+  cd dist
+  if command -v sha256sum >/dev/null; then sha256sum -- *; else shasum -a 256 -- *; fi
+)
+sums=$(checksums)
+scripts/krew-manifest.sh <(echo "$sums") "${RELEASE_URL:-file://$PWD/dist}" >dist/statusguard-krew.yaml
+sums=$(checksums)
+tee dist/SHA256SUMS <<<"$sums"

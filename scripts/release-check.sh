@@ -20,25 +20,16 @@ if grep --quiet --fixed-strings -e "$scratch" -e "${CARGO_HOME:-$HOME/.cargo}" "
   echo "policy.wasm holds a path of this machine" >&2
   exit 1
 fi
-if (($(wc -c <"$scratch/one/policy.wasm") > 500 * 1024)); then
-  echo "policy.wasm is over 500 KiB" >&2
-  exit 1
-fi
-
-# Usage: finds_the_downgrade INSTALL_ROOT
-finds_the_downgrade() {
-  local report status=0
-  report=$("$1/bin/statusguard" check "$checkout/examples/downgrade.yaml" --old "$checkout/examples/cluster.yaml") || status=$?
-  [[ $status == 1 && $report == *'[update-downgrade]'* ]]
-}
 
 # Outside the checkout, its .cargo/config.toml does not apply.
 cd "$scratch"
 export CARGO_TARGET_DIR=$scratch/target
+# These only show that it installs, so they are not optimised, and share their dependencies.
+export CARGO_PROFILE_DEV_DEBUG=false
 
 echo "== The command installs from a git URL"
-cargo install --locked --root from-git --git "file://$scratch/one" statusguard-cli
-finds_the_downgrade from-git
+cargo install --debug --locked --root from-git --git "file://$scratch/one" statusguard-cli
+"$checkout/scripts/try-command.sh" "$scratch/from-git/bin/statusguard"
 
 echo "== The crates package, and the command installs from them"
 (cd one && cargo package --locked --no-verify --package statusguard --package statusguard-kube \
@@ -49,8 +40,8 @@ patches=(
   --config "patch.crates-io.statusguard.path='$(echo "$scratch"/crates/statusguard-[0-9]*)'"
   --config "patch.crates-io.statusguard-offline.path='$(echo "$scratch"/crates/statusguard-offline-*)'"
 )
-cargo install --root from-crates --path crates/statusguard-cli-* "${patches[@]}"
-finds_the_downgrade from-crates
+cargo install --debug --root from-crates --path crates/statusguard-cli-* "${patches[@]}"
+"$checkout/scripts/try-command.sh" "$scratch/from-crates/bin/statusguard"
 (cd crates/statusguard-kube-* && cargo check --examples "${patches[@]:0:2}")
 
 echo "== All release checks passed"

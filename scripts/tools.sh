@@ -48,7 +48,7 @@ node_modules() {
 
 for group; do
   case $group in
-    wasm32-*) rust_target "$group" ;;
+    wasm32-* | x86_64-* | aarch64-*) rust_target "$group" ;;
     control-plane)
       have etcd kube-apiserver kube-controller-manager kubectl jq ||
         from_conda_forge "$group" etcd kubernetes-server kubernetes-client jq

@@ -17,11 +17,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-          # `make semver` reads the released commit.
+          # `make semver` reads the released commits.
           fetch-depth: 0
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          micromamba-binary-path: /home/runner/.local/bin/micromamba
-      - run: rustup toolchain install 1.95.0 --component clippy,rustfmt && rustup default 1.95.0
+      - uses: ./.github/actions/toolchain
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run

@@ -11,24 +11,65 @@ jobs:
   ci:
     uses: ./.github/workflows/ci.yml
 
-  release:
-    needs: ci
-    runs-on: ubuntu-latest
-    timeout-minutes: 60
-    permissions:
-      contents: write
+  command:
+    strategy:
+      matrix:
+        # `make dist` builds the one for Linux on x86-64.
+        include:
+          - {runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl}
+          - {runner: macos-latest, target: aarch64-apple-darwin}
+          - {runner: macos-latest, target: x86_64-apple-darwin}
+          - {runner: windows-latest, target: x86_64-pc-windows-msvc}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - name: Check that the tag is the policy's version
-        run: 'grep --fixed-strings --line-regexp "version: ${GITHUB_REF_NAME#v}" artifacthub-pkg.yml'
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          micromamba-binary-path: /home/runner/.local/bin/micromamba
       - run: rustup toolchain install 1.95.0 && rustup default 1.95.0
-      - run: make release-check dist
-      - name: Draft the release
+      - run: scripts/archive.sh "$TARGET" archives
+        env:
+          TARGET: ${{ matrix.target }}
+          # Git's bash on Windows would rewrite the paths in rustc's flags.
+          MSYS2_ARG_CONV_EXCL: target.
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: archives
+          if-no-files-found: error
+
+  release:
+    needs: [ci, command]
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: write
+      packages: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Check that the tag is the project's version
+        run: test "$GITHUB_REF_NAME" = "v$(scripts/version.sh)"
+      - uses: ./.github/actions/toolchain
+      - uses: actions/download-artifact@v4
+        with:
+          path: ${{ runner.temp }}/archives
+          merge-multiple: true
+      - run: make release-check
+      - name: Build the release, with this repository's addresses
+        run: |
+          make address OCI_URL="ghcr.io/${GITHUB_REPOSITORY,,}"
+          export ARCHIVES=$RUNNER_TEMP/archives
+          export RELEASE_URL=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME
+          make dist
+      - name: Push the module, and draft the release
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*
+        run: |
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          kwctl push dist/annotated-policy.wasm "registry://ghcr.io/${GITHUB_REPOSITORY,,}:$GITHUB_REF_NAME"
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*
