@@ -21,30 +21,32 @@
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::panic, clippy::unwrap_used))]
 
+mod change;
 mod check;
-mod dump;
+mod cluster;
 mod error;
-mod lookup;
+mod manifests;
 mod plan;
+mod prefilter;
 mod preflight;
 mod read;
 mod review;
 mod settings;
-mod sieve;
 mod source;
 
+pub use change::Baseline;
 pub use check::{
-    Baseline, Checker, Ignored, JudgedAs, KUSTOMIZATIONS, LocatedFinding, ObjectReport,
-    PartnerPlace, Report, Update,
+    Checker, Ignored, JudgedAs, LocatedFinding, ObjectReport, PartnerPlace, Report, Update,
 };
-pub use dump::{Dump, DumpKind};
+pub use cluster::{Dump, DumpKind};
 pub use error::InputError;
+pub use manifests::KUSTOMIZATIONS;
 pub use plan::{
     Blocker, Change, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption,
     Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
 };
+pub use prefilter::{Sieve, Sifted};
 pub use preflight::{Preflight, PreflightFinding};
 pub use review::{Reviewed, review, review_against};
 pub use settings::{read_settings, read_settings_as_written};
-pub use sieve::{Sieve, Sifted};
 pub use source::{MAX_BYTES, Source};

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::IgnoredAny;
 use statusguard::{RequestError, Settings, Verdict};
 
-use crate::lookup::Snapshot;
+use crate::cluster::lookup::Snapshot;
 use crate::{Dump, InputError, Source};
 
 /// Judges an AdmissionReview, or the bare request in one, as the policy does.

@@ -2,9 +2,9 @@
 
 use statusguard::{Finding, Kind, PathStep, Rule, Settings, nearest};
 
-use super::placeholders::key_of;
-use super::write::is_directive;
 use crate::error::quoted;
+use crate::manifests::placeholders::key_of;
+use crate::manifests::write::is_directive;
 use crate::read::Tree;
 
 /// Enough to show that a whole section is in the wrong place.

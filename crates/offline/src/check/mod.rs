@@ -1,36 +1,27 @@
 //! Judges manifests and dumps, by building the request that the API server would send.
 
-mod arrivals;
-mod baseline;
-mod contents;
-mod doubts;
-pub(crate) mod embedded;
+mod combined;
 mod fields;
-mod guides;
-mod pitfalls;
-mod placeholders;
-mod policy;
+mod partner_places;
 mod quote;
 mod report;
 mod request;
 mod run;
-mod wanted;
-mod write;
+mod screening;
+mod unfounded;
 
 use std::borrow::Borrow;
 
 use statusguard::Settings;
 
-pub use baseline::Baseline;
-pub use guides::KUSTOMIZATIONS;
+pub use partner_places::PartnerPlace;
 pub use report::{Ignored, JudgedAs, LocatedFinding, ObjectReport, Report};
-pub use wanted::PartnerPlace;
 
-use self::arrivals::Arrivals;
-use self::contents::Contents;
+use self::combined::Combined;
 use self::run::Run;
-use crate::lookup::Snapshot;
-use crate::{Dump, InputError, Source};
+use crate::cluster::lookup::Snapshot;
+use crate::manifests::Reader;
+use crate::{Baseline, Dump, InputError, Source};
 
 /// How a manifest is applied to its live object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,14 +101,14 @@ impl Checker {
         guides: &[Source],
         report: &mut Report,
     ) {
-        let contents = Contents::new(&self.settings, guides);
+        let reader = Reader::new(&self.settings, guides);
         if self.old.is_none() && !self.settings.has_other_kinds() {
             // No file bears on another, so only one is in memory at a time.
-            return self.run(&contents, &Arrivals::default(), sources, report);
+            return self.run(&reader, &Combined::default(), sources, report);
         }
         let sources = Vec::from_iter(sources);
-        let arrivals = Arrivals::survey(self, &contents, sources.iter().flatten().map(S::borrow));
-        self.run(&contents, &arrivals, sources, report);
+        let combined = Combined::survey(self, &reader, sources.iter().flatten().map(S::borrow));
+        self.run(&reader, &combined, sources, report);
     }
 
     /// Records something of a guarded kind that could not be judged, and is no fault in itself.
@@ -127,19 +118,19 @@ impl Checker {
 
     fn run<S: Borrow<Source>>(
         &self,
-        contents: &Contents<'_>,
-        arrivals: &Arrivals,
+        reader: &Reader<'_>,
+        combined: &Combined,
         sources: impl IntoIterator<Item = Result<S, InputError>>,
         report: &mut Report,
     ) {
         let nothing = Baseline::default();
         let baseline = self.old.as_ref().map_or(&nothing, |(baseline, _)| baseline);
-        let snapshot = Snapshot::new(&baseline.dump, &arrivals.cluster);
+        let snapshot = Snapshot::new(&baseline.dump, &combined.cluster);
         let run =
-            Run { checker: self, arrivals, snapshot, has_every_pool: baseline.has_every_pool() };
+            Run { checker: self, combined, snapshot, has_every_pool: baseline.has_every_pool() };
         for source in sources {
             match source.as_ref().map(S::borrow) {
-                Ok(source) => contents.each(source, &mut |entry| run.take(source, entry, report)),
+                Ok(source) => reader.each(source, &mut |entry| run.take(source, entry, report)),
                 Err(error) => report.add_error(error.clone()),
             }
         }

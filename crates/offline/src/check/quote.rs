@@ -2,9 +2,9 @@
 
 use statusguard::{Kind, PathStep, Rule};
 
-use super::placeholders::key_of;
 use crate::Source;
 use crate::error::shortened;
+use crate::manifests::placeholders::key_of;
 use crate::read::{self, Content, Manifest, Tree};
 
 const SHOWN_CHARS: usize = 160;

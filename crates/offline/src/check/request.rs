@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 use statusguard::Kind;
 
-use super::baseline::is_from_cluster;
-use super::write::{Extent, Write};
 use super::{JudgedAs, Update};
+use crate::change::is_from_cluster;
+use crate::manifests::write::{Extent, Write};
 use crate::read::Manifest;
 
 /// The object that a write would leave, were nothing dropped.

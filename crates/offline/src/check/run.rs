@@ -6,14 +6,14 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::{Value, json};
 use statusguard::{Finding, Kind, Level, Rule};
 
-use super::arrivals::Arrivals;
-use super::baseline::{Baseline, identity};
-use super::contents::Entry;
-use super::write::{Extent, Write};
+use super::combined::Combined;
 use super::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};
-use super::{doubts, fields, pitfalls, quote, request};
+use super::{fields, quote, request, screening, unfounded};
 use crate::Source;
-use crate::lookup::Snapshot;
+use crate::change::{Baseline, identity};
+use crate::cluster::lookup::Snapshot;
+use crate::manifests::Entry;
+use crate::manifests::write::{Extent, Write};
 use crate::read::Manifest;
 
 const ORDINARY_USER: &str = "user";
@@ -22,7 +22,7 @@ const STATUS_PATTERN: &str = "has a status and no spec, so it is taken for a pat
 
 pub(super) struct Run<'a> {
     pub checker: &'a Checker,
-    pub arrivals: &'a Arrivals,
+    pub combined: &'a Combined,
     pub snapshot: Snapshot<'a>,
     pub has_every_pool: bool,
 }
@@ -30,7 +30,7 @@ pub(super) struct Run<'a> {
 impl Run<'_> {
     pub fn take(&self, source: &Source, entry: Entry, report: &mut Report) {
         match entry {
-            Entry::Write(write) => match pitfalls::screen(source, write) {
+            Entry::Write(write) => match screening::screen(source, write) {
                 Entry::Write(write) => self.judge(source, &write, report),
                 screened => self.take(source, screened, report),
             },
@@ -47,7 +47,7 @@ impl Run<'_> {
             Ok(partner) => partner,
             Err(message) => return report.add_error(source.error(manifest.tree.line, message)),
         };
-        if partner.is_none() && !source.is_named() && pitfalls::is_status_pattern(write) {
+        if partner.is_none() && !source.is_named() && screening::is_status_pattern(write) {
             let why = source.error(manifest.tree.line, STATUS_PATTERN);
             return self.checker.leave_unchecked(why, report);
         }
@@ -88,7 +88,7 @@ impl Run<'_> {
         else {
             return Ok(None);
         };
-        let rivals = self.arrivals.files.get(&identity(&write.manifest));
+        let rivals = self.combined.files.get(&identity(&write.manifest));
         Ok(baseline.partner(&write.manifest, source.path(), rivals)?.map(|old| (old, *update)))
     }
 
@@ -145,17 +145,17 @@ impl Run<'_> {
                 settings,
             ));
         }
-        findings.retain(|finding| !doubts::rests_on_a_placeholder(write, finding));
+        findings.retain(|finding| !unfounded::rests_on_a_placeholder(write, finding));
         match partner {
-            None => findings.retain(|finding| !doubts::rests_on_an_absent_field(write, finding)),
+            None => findings.retain(|finding| !unfounded::rests_on_an_absent_field(write, finding)),
             // Git has no list of updates.
             Some(old) if request::is_version_in_git(old) => {
                 findings.retain(|finding| finding.rule != Rule::UpdateUnlisted);
             }
             Some(_) => {}
         }
-        if !self.has_every_pool && findings.iter().any(doubts::needs_every_pool) {
-            findings.retain(|finding| !doubts::needs_every_pool(finding));
+        if !self.has_every_pool && findings.iter().any(unfounded::needs_every_pool) {
+            findings.retain(|finding| !unfounded::needs_every_pool(finding));
             self.snapshot.note_lack(Kind::MachineConfigPool.name());
         }
         findings

@@ -9,7 +9,7 @@ use serde_path_to_error::Segment;
 use statusguard::PathStep;
 use statusguard::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
 
-use crate::dump::Live;
+use crate::cluster::Live;
 use crate::error::{quoted, shortened};
 use crate::read::Tree;
 use crate::{Dump, InputError};

@@ -1,11 +1,11 @@
 //! Asks the reconciliation rules what happens next in a dump.
 
 mod change;
+mod empty_pool;
 pub(crate) mod inventory;
 mod pool;
 mod report;
 pub(crate) mod update;
-mod vacancy;
 
 use statusguard::pool::{Fleet, MaxUnavailable};
 
@@ -47,7 +47,7 @@ impl Plan {
             if inventory.nodes.is_empty() && planned.state == PoolState::Updated {
                 (planned.state, planned.differences) = (PoolState::NodesUnknown, Vec::new());
             }
-            planned.empty_because = vacancy::cause(inventory, fleet, pool);
+            planned.empty_because = empty_pool::cause(inventory, fleet, pool);
             self.pools.push(planned);
             self.errors.extend(error.map(|error| inventory.locate(&error)));
         }

@@ -5,7 +5,7 @@ use statusguard::{Finding, Kind, Rule};
 
 use super::condition::Condition;
 use super::survey::Survey;
-use crate::dump::Live;
+use crate::cluster::Live;
 
 const DESIRED_UPDATE: &str = "spec.desiredUpdate";
 /// The reasons for `Upgradeable=False` that do not come from an operator, or not from one alone.

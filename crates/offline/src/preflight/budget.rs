@@ -7,7 +7,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde_json::{Value, json};
 use statusguard::pool::Selector;
 
-use crate::dump::{Live, Pod};
+use crate::cluster::{Live, Pod};
 use crate::plan::inventory::typed;
 use crate::read::Tree;
 use crate::{Dump, InputError};

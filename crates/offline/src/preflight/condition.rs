@@ -1,50 +1,12 @@
-//! An object's conditions, read one at a time so that a faulty one hides no other.
+//! A condition in words.
 
 use super::words;
-use crate::dump::Live;
-use crate::read::Tree;
+pub(super) use crate::cluster::Condition;
 
-#[derive(Clone, Copy)]
-pub(super) struct Condition<'a> {
-    tree: &'a Tree,
-    pub index: usize,
-}
-
-impl<'a> Condition<'a> {
-    pub fn of(live: &'a Live, type_: &str) -> Option<Self> {
-        let conditions = live.manifest.tree.get(&["status", "conditions"])?.items();
-        let (index, tree) =
-            conditions.iter().enumerate().find(|(_, tree)| tree.text(&["type"]) == Some(type_))?;
-        Some(Self { tree, index })
-    }
-
-    pub fn with_status(live: &'a Live, type_: &str, status: &str) -> Option<Self> {
-        Self::of(live, type_).filter(|condition| condition.status() == status)
-    }
-
-    fn field(self, key: &str) -> &'a str {
-        self.tree.text(&[key]).unwrap_or_default()
-    }
-
-    pub fn status(self) -> &'a str {
-        self.field("status")
-    }
-
-    pub fn reason(self) -> &'a str {
-        self.field("reason")
-    }
-
-    pub fn message(self) -> &'a str {
-        self.field("message")
-    }
-
-    pub fn since(self) -> Option<&'a str> {
-        self.tree.text(&["lastTransitionTime"])
-    }
-
+impl Condition<'_> {
     /// Such as `Degraded=True`.
     pub fn brief(self) -> String {
-        format!("{}={}", self.field("type"), words::name(self.status()))
+        format!("{}={}", self.type_(), words::name(self.status()))
     }
 
     /// Such as `Degraded=True since 2026-03-02T09:00:00Z (SyncFailed)`.

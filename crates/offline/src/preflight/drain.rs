@@ -9,7 +9,7 @@ use super::condition::Condition;
 use super::survey::{Survey, Trouble};
 use super::words::{counted, few, few_by, name};
 use crate::Dump;
-use crate::dump::{Live, Pod};
+use crate::cluster::{Live, Pod};
 
 const TOPOLOGY: &str = "machineconfiguration.openshift.io/controlPlaneTopology";
 

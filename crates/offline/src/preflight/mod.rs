@@ -17,7 +17,7 @@ use statusguard::{Level, Settings};
 pub use report::{Preflight, PreflightFinding};
 use survey::Survey;
 
-use crate::dump::Live;
+use crate::cluster::Live;
 use crate::{Dump, InputError};
 
 impl Dump {

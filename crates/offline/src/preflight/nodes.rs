@@ -9,7 +9,7 @@ use statusguard::pool::{Fleet, NodeState};
 
 use super::survey::{Survey, Trouble};
 use super::words::{counted, few, name};
-use crate::dump::Live;
+use crate::cluster::Live;
 use crate::plan::inventory::Inventory;
 use crate::read::Tree;
 

@@ -7,7 +7,7 @@ use super::condition::Condition;
 use super::survey::{Survey, Trouble};
 use super::update::current;
 use super::words::{argument, few, name};
-use crate::dump::Live;
+use crate::cluster::Live;
 
 pub(super) fn inspect(survey: &mut Survey<'_>, version: &Live, to: Option<&str>) {
     survey.needs("ClusterOperator");

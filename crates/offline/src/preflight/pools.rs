@@ -7,7 +7,7 @@ use super::condition::Condition;
 use super::nodes;
 use super::survey::{Survey, Trouble};
 use super::words::{argument, counted, few, few_by, name, quote, since};
-use crate::dump::Live;
+use crate::cluster::Live;
 use crate::plan::inventory::Inventory;
 
 /// A pool, and its nodes as far as they are known.

@@ -4,7 +4,7 @@ use statusguard::{Finding, Level, PathStep, Rule, Settings};
 
 use super::condition::Condition;
 use super::{Preflight, PreflightFinding};
-use crate::dump::Live;
+use crate::cluster::Live;
 use crate::{Dump, DumpKind};
 
 pub(super) struct Survey<'a> {

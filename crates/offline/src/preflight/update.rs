@@ -5,7 +5,7 @@ use statusguard::Rule;
 use super::condition::Condition;
 use super::survey::{Survey, Trouble};
 use super::words::{counted, few, name, quote, since};
-use crate::dump::Live;
+use crate::cluster::Live;
 use crate::plan::ClusterUpdate;
 use crate::plan::update::under_way;
 use crate::read::Tree;

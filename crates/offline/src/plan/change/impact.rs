@@ -7,9 +7,9 @@ use statusguard::config::Item;
 use statusguard::pool::{Fleet, MachineConfigPool, NodeState, PoolError};
 
 use super::disruption::Policy;
-use super::journey::Journey;
 use super::rendering::{LACKS_CONFIGS, Rendering};
 use super::side::Side;
+use super::transition::Transition;
 use super::{ConfigEdit, Disruption, Move, PoolChange};
 
 /// What `because` starts with, where the disruption is not known.
@@ -72,7 +72,7 @@ impl<'a> Comparison<'a> {
             impact.set_unknown(cause);
             return impact;
         }
-        self.add_journeys(&mut impact, pool, &self.journeys(old, pool, members));
+        self.add_transitions(&mut impact, pool, &self.transitions(old, pool, members));
         if let Rendering::Breaks(cause) | Rendering::StaysBroken(cause) = rendering {
             impact.change.render_fails = true;
             impact.change.because.push(cause.clone());
@@ -90,17 +90,17 @@ impl<'a> Comparison<'a> {
         matches!(self.fleet.rollout(pool), Err(PoolError::ImageBuilt { .. }))
     }
 
-    fn add_journeys(
+    fn add_transitions(
         &self,
         impact: &mut Impact<'_>,
         pool: &MachineConfigPool,
-        journeys: &BTreeMap<Journey<'_>, usize>,
+        transitions: &BTreeMap<Transition<'_>, usize>,
     ) {
         let mut edits = BTreeSet::new();
         let mut is_known = true;
-        for (journey, nodes) in journeys {
+        for (transition, nodes) in transitions {
             impact.change.affected += nodes;
-            let Some(items) = self.items(journey, pool, impact.rendering) else {
+            let Some(items) = self.items(transition, pool, impact.rendering) else {
                 is_known = false;
                 continue;
             };
@@ -118,9 +118,9 @@ impl<'a> Comparison<'a> {
         }
         if !is_known {
             impact.set_unknown(LACKS_CONFIGS);
-        } else if !journeys.is_empty() && self.is_image_built(pool) {
+        } else if !transitions.is_empty() && self.is_image_built(pool) {
             impact.set_unknown("the pool is built as an image");
-        } else if journeys.keys().any(|journey| journey.from != journey.bound_for) {
+        } else if transitions.keys().any(|transition| transition.from != transition.bound_for) {
             impact.warnings.push(format!(
                 "Some nodes of {} have yet to take an earlier update, which may still reboot them.",
                 pool.name()

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use statusguard::Settings;
 
 use super::warnings::INDIRECT_KINDS;
-use crate::dump::Live;
+use crate::cluster::Live;
 use crate::read::{self, Content, Manifest, Tree};
 use crate::{Dump, InputError, Sieve, Source, Update};
 

@@ -1,14 +1,14 @@
 //! Plans a change: what the pools would do once some manifests are applied and deleted.
 
+mod attribution;
 mod disruption;
 mod impact;
-mod journey;
 mod manifests;
 mod rendering;
 mod report;
 mod side;
-mod sources;
 mod summary;
+mod transition;
 mod warnings;
 
 use statusguard::pool::MaxUnavailable;

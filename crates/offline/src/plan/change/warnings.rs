@@ -12,7 +12,7 @@ use super::rendering::{Rendering, accepted};
 use super::side::{Side, is_render_degraded};
 use super::summary::{listed, sentence};
 use crate::Dump;
-use crate::check::embedded::is_host;
+use crate::manifests::embedded::is_host;
 use crate::read::Manifest;
 
 /// OpenShift's operators turn these into MachineConfigs, or read them when they apply one.

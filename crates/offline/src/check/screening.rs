@@ -3,10 +3,10 @@
 use serde_json::Value;
 use statusguard::Kind;
 
-use super::contents::Entry;
-use super::placeholders::{self, Placeholder, key_of};
-use super::write::{Write, has_status};
 use crate::Source;
+use crate::manifests::Entry;
+use crate::manifests::placeholders::{self, Placeholder, key_of};
+use crate::manifests::write::{Write, has_status};
 
 /// The write, or why it is not judged.
 pub(super) fn screen(source: &Source, write: Write) -> Entry {

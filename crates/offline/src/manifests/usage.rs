@@ -3,18 +3,18 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::policy::{self, Remediation};
+use super::fleet_policy::{self, Remediation};
 use super::write::Usage;
 use crate::Source;
+use crate::prefilter::POLICY_GENERATOR;
 use crate::read::{self, Tree};
-use crate::sieve::POLICY_GENERATOR;
 
 /// The names under which kustomize looks for a folder's kustomization.
 pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /// How each file or folder that a guide names is used.
 #[derive(Default)]
-pub(super) struct Guides(HashMap<PathBuf, Usage>);
+pub(crate) struct Guides(HashMap<PathBuf, Usage>);
 
 impl Guides {
     pub fn read(sources: &[Source]) -> Self {
@@ -43,7 +43,7 @@ impl Guides {
     }
 }
 
-pub(super) fn is_kustomization(source: &Source) -> bool {
+pub(crate) fn is_kustomization(source: &Source) -> bool {
     source.path().file_name().is_some_and(|name| KUSTOMIZATIONS.iter().any(|known| name == *known))
 }
 
@@ -56,7 +56,7 @@ fn patch_file(patch: &Tree) -> Option<&str> {
 }
 
 /// The strings of a kustomization that are patches themselves.
-pub(super) fn inline_patches(kustomization: &Tree) -> impl Iterator<Item = &Tree> {
+pub(crate) fn inline_patches(kustomization: &Tree) -> impl Iterator<Item = &Tree> {
     let inline = patches(kustomization).filter(|patch| patch_file(patch).is_none());
     inline.map(|patch| patch.get(&["patch"]).unwrap_or(patch))
 }
@@ -71,7 +71,8 @@ fn generator_inputs(generator: &Tree) -> Vec<(&str, Usage)> {
                 manifest.text(&[key]).or(inherited)
             };
             let remediation = Remediation::named(setting("remediationAction").unwrap_or_default());
-            let usage = policy::usage(setting("complianceType").unwrap_or_default(), remediation);
+            let usage =
+                fleet_policy::usage(setting("complianceType").unwrap_or_default(), remediation);
             inputs.extend(manifest.text(&["path"]).map(|path| (path, usage)));
         }
     }

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 
 use statusguard::{Kind, Settings};
 
-use super::contents::{Contents, Entry};
-use super::write::{Write, has_status};
-use crate::dump::Live;
+use crate::cluster::Live;
+use crate::manifests::write::{Write, has_status};
+use crate::manifests::{Entry, Reader};
 use crate::read::Manifest;
 use crate::{Dump, InputError, Source};
 
 /// A group, a kind and a name.
-pub(super) type Identity = (String, String, String);
+pub(crate) type Identity = (String, String, String);
 
-pub(super) fn identity(manifest: &Manifest) -> Identity {
+pub(crate) fn identity(manifest: &Manifest) -> Identity {
     (manifest.group().to_owned(), manifest.kind().to_owned(), manifest.name().to_owned())
 }
 
@@ -39,7 +39,7 @@ pub(super) fn identity(manifest: &Manifest) -> Identity {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Baseline {
-    pub(super) dump: Dump,
+    pub(crate) dump: Dump,
     /// The objects that no cluster has stored, each with its file.
     manifests: HashMap<Identity, Vec<(PathBuf, Manifest)>>,
     is_blank: bool,
@@ -58,10 +58,10 @@ impl Baseline {
         settings: &Settings,
     ) -> (Self, Vec<InputError>) {
         let mut baseline = Self { dump: Dump::under(settings), is_blank: true, ..Self::default() };
-        let (contents, mut errors) = (Contents::new(settings, &[]), Vec::new());
+        let (reader, mut errors) = (Reader::new(settings, &[]), Vec::new());
         for source in sources {
             match source {
-                Ok(source) => contents.each(&source, &mut |entry| {
+                Ok(source) => reader.each(&source, &mut |entry| {
                     errors.extend(baseline.add(&source, entry).err());
                 }),
                 Err(error) => errors.push(error),
@@ -105,7 +105,7 @@ impl Baseline {
 
     /// The object that a manifest in `file` would update. `rivals` are all the checked files that
     /// hold such an object: of several clusters' manifests, each belongs to the most alike path.
-    pub(super) fn partner(
+    pub(crate) fn partner(
         &self,
         manifest: &Manifest,
         file: &Path,
@@ -143,7 +143,7 @@ impl Baseline {
     }
 
     /// Git rarely has `master` and `worker`, so a pool that it lacks may still exist.
-    pub(super) fn has_every_pool(&self) -> bool {
+    pub(crate) fn has_every_pool(&self) -> bool {
         let whole = |name| {
             let pool = Kind::MachineConfigPool;
             let pool = &self.dump.get(pool.group(), pool.name(), "", name)?.manifest;
@@ -153,7 +153,7 @@ impl Baseline {
     }
 }
 
-pub(super) fn is_from_cluster(manifest: &Manifest) -> bool {
+pub(crate) fn is_from_cluster(manifest: &Manifest) -> bool {
     manifest.is_stored() || has_status(manifest)
 }
 

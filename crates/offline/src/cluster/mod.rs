@@ -1,6 +1,8 @@
 //! The live objects of a cluster, from one or more files.
 
+mod condition;
 mod kinds;
+pub(crate) mod lookup;
 mod pod;
 
 use std::collections::BTreeMap;
@@ -8,6 +10,7 @@ use std::collections::btree_map::Entry;
 
 use statusguard::Settings;
 
+pub(crate) use condition::Condition;
 pub use kinds::DumpKind;
 pub(crate) use pod::Pod;
 

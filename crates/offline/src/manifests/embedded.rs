@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::policy::{self, Remediation};
+use super::fleet_policy::{self, Remediation};
 use super::write::Usage;
 use crate::Source;
 use crate::read::{self, Content, Manifest, Tree};
 
 /// A field of a host that holds objects.
-pub(super) enum Slot<'t> {
+pub(crate) enum Slot<'t> {
     Object(&'t Tree, Usage),
     /// A Policy's template, with the Policy's own action.
     PolicyTemplate(&'t Tree, Option<Remediation>),
@@ -24,17 +24,17 @@ pub(crate) fn is_host(manifest: &Manifest) -> bool {
 }
 
 /// `None` for a kind that is no host. `inherited` is the action of the Policy that it is in.
-pub(super) fn slots(host: &Manifest, inherited: Option<Remediation>) -> Option<Vec<Slot<'_>>> {
+pub(crate) fn slots(host: &Manifest, inherited: Option<Remediation>) -> Option<Vec<Slot<'_>>> {
     let tree = &host.tree;
     let action = || tree.text(&["spec", "remediationAction"]).map(Remediation::named);
     Some(match (host.group(), host.kind()) {
         ("template.openshift.io" | "", "Template") => whole(tree.items_at(&["objects"])).collect(),
-        (policy::GROUP, "Policy") => {
+        (fleet_policy::GROUP, "Policy") => {
             let templates = tree.items_at(&["spec", "policy-templates"]).iter();
             let definitions = templates.filter_map(|template| template.get(&["objectDefinition"]));
             definitions.map(|definition| Slot::PolicyTemplate(definition, action())).collect()
         }
-        (policy::GROUP, "ConfigurationPolicy") => {
+        (fleet_policy::GROUP, "ConfigurationPolicy") => {
             let remediation = action().unwrap_or(Remediation::Inform).under(inherited);
             let raw = tree.get(&["spec", "object-templates-raw"]);
             object_templates(tree.items_at(&["spec", "object-templates"]), remediation)
@@ -57,14 +57,14 @@ fn whole(objects: &[Tree]) -> impl Iterator<Item = Slot<'_>> {
     objects.iter().map(|object| Slot::Object(object, Usage::Whole))
 }
 
-pub(super) fn object_templates(
+pub(crate) fn object_templates(
     templates: &[Tree],
     remediation: Remediation,
 ) -> impl Iterator<Item = Slot<'_>> {
     templates.iter().filter_map(move |template| {
         let compliance_type = template.text(&["complianceType"]).unwrap_or_default();
         let object = template.get(&["objectDefinition"])?;
-        Some(Slot::Object(object, policy::usage(compliance_type, remediation)))
+        Some(Slot::Object(object, fleet_policy::usage(compliance_type, remediation)))
     })
 }
 
@@ -88,7 +88,7 @@ fn work(spec: &Tree) -> Vec<Slot<'_>> {
 }
 
 /// A SyncSet's merge patch, as a manifest of the object that its entry names.
-pub(super) fn hive_patch(source: &Source, entry: &Tree) -> Option<Tree> {
+pub(crate) fn hive_patch(source: &Source, entry: &Tree) -> Option<Tree> {
     let patch = read::documents_in_string(source, entry.get(&["patch"])?).ok()?.pop()?;
     let own = |keys: [&str; 2]| {
         Vec::from_iter(entry.members().iter().filter(|(key, _)| keys.contains(&&**key)).cloned())

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Checker;
-use super::contents::{Contents, Entry};
 use crate::Source;
+use crate::manifests::{Entry, Reader};
 
 /// Where the partner of a manifest would be.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,9 +27,9 @@ impl Checker {
         sources: impl IntoIterator<Item = &'s Source>,
         guides: &[Source],
     ) -> BTreeSet<PartnerPlace> {
-        let (contents, mut places) = (Contents::new(&self.settings, guides), BTreeSet::new());
+        let (reader, mut places) = (Reader::new(&self.settings, guides), BTreeSet::new());
         for source in sources {
-            contents.each(source, &mut |entry| {
+            reader.each(source, &mut |entry| {
                 if let Entry::Write(write) = entry {
                     let manifest = &write.manifest;
                     places.insert(PartnerPlace {

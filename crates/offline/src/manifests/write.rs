@@ -8,7 +8,7 @@ use crate::read::{Manifest, Tree};
 
 /// How the objects of a file, or of a field, reach a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Usage {
+pub(crate) enum Usage {
     Whole,
     /// Merged over the live object, or created if there is none.
     Merged,
@@ -22,7 +22,7 @@ pub(super) enum Usage {
 
 /// How much of its object a manifest shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Extent {
+pub(crate) enum Extent {
     Whole,
     Merged,
     Patch,
@@ -42,13 +42,13 @@ impl Usage {
     }
 }
 
-pub(super) fn has_status(manifest: &Manifest) -> bool {
+pub(crate) fn has_status(manifest: &Manifest) -> bool {
     manifest.tree.get(&["status"]).is_some_and(|status| !status.members().is_empty())
 }
 
 /// The object that another is embedded in.
 #[derive(Clone, Debug)]
-pub(super) struct Host {
+pub(crate) struct Host {
     /// Its kind and name.
     pub title: String,
     /// Who makes the write, if that is known.
@@ -57,7 +57,7 @@ pub(super) struct Host {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Write {
+pub(crate) struct Write {
     pub manifest: Manifest,
     pub extent: Extent,
     pub host: Option<Host>,
@@ -117,7 +117,7 @@ impl Write {
 
 const ASSUMED_IGNITION: &str = "3.5.0";
 
-pub(super) fn is_directive(key: &str) -> bool {
+pub(crate) fn is_directive(key: &str) -> bool {
     let name = key.split('/').next().unwrap_or_default();
     matches!(name, "$patch" | "$retainKeys" | "$setElementOrder" | "$deleteFromPrimitiveList")
 }

@@ -3,50 +3,50 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use super::baseline::{Identity, identity};
-use super::contents::{Contents, Entry};
-use super::write::{Extent, Write};
-use super::{Checker, Update, pitfalls, request};
-use crate::dump::Live;
-use crate::lookup::CRD;
+use super::{Checker, Update, request, screening};
+use crate::change::{Identity, identity};
+use crate::cluster::Live;
+use crate::cluster::lookup::CRD;
+use crate::manifests::write::{Extent, Write};
+use crate::manifests::{Entry, Reader};
 use crate::read::{Manifest, Tree};
 use crate::{Dump, Source};
 use statusguard::lookup::Query;
 
 #[derive(Default)]
-pub(super) struct Arrivals {
+pub(super) struct Combined {
     /// The baseline with every manifest applied, so that a pool and its configs can arrive together.
     pub cluster: Dump,
     /// The files that hold each object.
     pub files: HashMap<Identity, BTreeSet<PathBuf>>,
 }
 
-impl Arrivals {
+impl Combined {
     pub fn survey<'s>(
         checker: &Checker,
-        contents: &Contents<'_>,
+        reader: &Reader<'_>,
         sources: impl Iterator<Item = &'s Source>,
     ) -> Self {
         let cluster = checker.old.as_ref().map(|(baseline, _)| baseline.dump.clone());
-        let mut arrivals = Self { cluster: cluster.unwrap_or_default(), files: HashMap::new() };
+        let mut combined = Self { cluster: cluster.unwrap_or_default(), files: HashMap::new() };
         let update = checker.old.as_ref().map(|(_, update)| *update);
         let mut fragments = Vec::new();
         for source in sources {
-            contents.each(source, &mut |entry| match (entry, update) {
+            reader.each(source, &mut |entry| match (entry, update) {
                 (Entry::Other(manifest) | Entry::Write(Write { manifest, .. }), _)
                     if (manifest.group(), manifest.kind()) == CRD =>
                 {
-                    arrivals.put(manifest);
+                    combined.put(manifest);
                 }
                 (Entry::Other(manifest), Some(_)) if is_looked_up(&manifest) => {
-                    arrivals.put(manifest)
+                    combined.put(manifest)
                 }
                 (Entry::Write(write), Some(update)) => {
-                    let files = arrivals.files.entry(identity(&write.manifest)).or_default();
+                    let files = combined.files.entry(identity(&write.manifest)).or_default();
                     files.insert(source.path().to_owned());
-                    match pitfalls::screen(source, write) {
+                    match screening::screen(source, write) {
                         Entry::Write(write) if write.extent == Extent::Whole => {
-                            arrivals.apply(&write, update)
+                            combined.apply(&write, update)
                         }
                         Entry::Write(write) => fragments.push(write),
                         _ => {}
@@ -55,8 +55,8 @@ impl Arrivals {
                 _ => {}
             });
         }
-        fragments.iter().for_each(|fragment| arrivals.apply(fragment, Update::Merge));
-        arrivals
+        fragments.iter().for_each(|fragment| combined.apply(fragment, Update::Merge));
+        combined
     }
 
     fn apply(&mut self, write: &Write, update: Update) {

@@ -20,7 +20,7 @@ const FREE_TEXT: [&str; 9] = [
 
 /// A key or a value with a placeholder in it.
 #[derive(Clone, Debug)]
-pub(super) struct Placeholder {
+pub(crate) struct Placeholder {
     /// For a key, the path of its map.
     pub path: Vec<PathStep>,
     pub line: usize,
@@ -43,16 +43,16 @@ impl Placeholder {
     }
 }
 
-pub(super) fn is_path(path: &[PathStep], keys: &[&str]) -> bool {
+pub(crate) fn is_path(path: &[PathStep], keys: &[&str]) -> bool {
     path.len() == keys.len() && path.iter().zip(keys).all(|(step, key)| key_of(step) == Some(key))
 }
 
-pub(super) fn key_of(step: &PathStep) -> Option<&str> {
+pub(crate) fn key_of(step: &PathStep) -> Option<&str> {
     if let PathStep::Key(key) = step { Some(key) } else { None }
 }
 
 /// Those that show a file to be a template: they stand where a rule would find them wrong.
-pub(super) fn in_manifest(manifest: &Manifest) -> Vec<Placeholder> {
+pub(crate) fn in_manifest(manifest: &Manifest) -> Vec<Placeholder> {
     let mut search =
         Search { is_placeholder: is_out_of_place, path: Vec::new(), found: Vec::new() };
     // A virtual machine's cloud-init data may rightly hold a template.
@@ -73,7 +73,7 @@ pub(super) fn in_manifest(manifest: &Manifest) -> Vec<Placeholder> {
 }
 
 /// Those of an embedded object, whose host fills in any of its values.
-pub(super) fn in_embedded(manifest: &Manifest) -> Vec<Placeholder> {
+pub(crate) fn in_embedded(manifest: &Manifest) -> Vec<Placeholder> {
     let is_placeholder =
         |path: &[PathStep], text: &str| has_braces(text) || is_out_of_place(path, text);
     let mut search = Search { is_placeholder, path: Vec::new(), found: Vec::new() };

@@ -2,8 +2,8 @@
 
 use statusguard::{Finding, PathStep, Rule};
 
-use super::placeholders::is_path;
-use super::write::{Extent, Write};
+use crate::manifests::placeholders::is_path;
+use crate::manifests::write::{Extent, Write};
 
 /// Whether the finding may be due to a value that the object's host fills in.
 pub(super) fn rests_on_a_placeholder(write: &Write, finding: &Finding) -> bool {

@@ -1,16 +1,23 @@
 //! Sorts what a file holds into writes to judge, and what is passed over, unchecked or wrong.
 
+pub(crate) mod embedded;
+mod fleet_policy;
+pub(crate) mod placeholders;
+mod usage;
+pub(crate) mod write;
+
 use statusguard::Settings;
 
-use super::embedded::{self, Slot};
-use super::guides::{self, Guides};
-use super::placeholders;
-use super::policy::{self, Remediation};
-use super::write::{Host, Usage, Write};
+pub use usage::KUSTOMIZATIONS;
+
+use self::embedded::Slot;
+use self::fleet_policy::Remediation;
+use self::usage::Guides;
+use self::write::{Host, Usage, Write};
 use crate::read::{self, Cause, Flaw, Manifest, Tree};
 use crate::{InputError, Sieve, Source};
 
-pub(super) enum Entry {
+pub(crate) enum Entry {
     Write(Write),
     /// An object of a kind that is not judged.
     Other(Manifest),
@@ -30,20 +37,20 @@ impl Entry {
 }
 
 /// Reads files under some settings.
-pub(super) struct Contents<'a> {
+pub(crate) struct Reader<'a> {
     settings: &'a Settings,
     sieve: Sieve,
     guides: Guides,
 }
 
-impl<'a> Contents<'a> {
+impl<'a> Reader<'a> {
     pub fn new(settings: &'a Settings, guides: &[Source]) -> Self {
         Self { settings, sieve: Sieve::new(settings), guides: Guides::read(guides) }
     }
 
     pub fn each(&self, source: &Source, found: &mut dyn FnMut(Entry)) {
         let usage = self.guides.usage_of(source);
-        let mut file = File { contents: self, source, found };
+        let mut file = File { reader: self, source, found };
         let place = Place { usage, host: None, remediation: None };
         read::each_object(source, &mut |object| file.object(object, &place));
     }
@@ -59,7 +66,7 @@ struct Place {
 }
 
 struct File<'a> {
-    contents: &'a Contents<'a>,
+    reader: &'a Reader<'a>,
     source: &'a Source,
     found: &'a mut dyn FnMut(Entry),
 }
@@ -81,15 +88,16 @@ impl File<'_> {
                     || format!("{} {}", manifest.kind(), manifest.name()).trim_end().to_owned(),
                     |outer| outer.title.clone(),
                 ),
-                writer: (manifest.group() == policy::GROUP).then_some(policy::CONTROLLER),
+                writer: (manifest.group() == fleet_policy::GROUP)
+                    .then_some(fleet_policy::CONTROLLER),
                 is_stored: outer.map_or(manifest.is_stored(), |outer| outer.is_stored),
             };
             slots.into_iter().for_each(|slot| self.slot(slot, &host));
-        } else if place.host.is_none() && guides::is_kustomization(self.source) {
+        } else if place.host.is_none() && usage::is_kustomization(self.source) {
             self.inline_patches(&manifest.tree);
             return (self.found)(Entry::Other(manifest));
         }
-        if !self.contents.settings.judges(manifest.group(), manifest.kind()) {
+        if !self.reader.settings.judges(manifest.group(), manifest.kind()) {
             if place.host.is_none() {
                 (self.found)(Entry::Other(manifest));
             }
@@ -104,7 +112,7 @@ impl File<'_> {
     }
 
     fn sort_flaw(&self, Flaw { error, cause, text }: Flaw<'_>) -> Entry {
-        let is_ours = cause == Cause::Misspelt || self.contents.sieve.claims(text);
+        let is_ours = cause == Cause::Misspelt || self.reader.sieve.claims(text);
         match cause {
             Cause::Template if is_ours => Entry::template(self.source, error),
             Cause::Template => Entry::Foreign,
@@ -142,7 +150,7 @@ impl File<'_> {
     fn inline_patches(&mut self, kustomization: &Tree) {
         let host = Host { title: "Kustomization".to_owned(), writer: None, is_stored: false };
         let place = Place { usage: Usage::Patch, host: Some(host), remediation: None };
-        for text in guides::inline_patches(kustomization) {
+        for text in usage::inline_patches(kustomization) {
             // A list is a JSON patch, whose values are no objects.
             for patch in self.parse_if_ours(text).iter().filter(|patch| patch.items().is_empty()) {
                 self.objects_in(patch, &place);
@@ -152,7 +160,7 @@ impl File<'_> {
 
     /// The documents in a string. The file itself is sound even if they are a template.
     fn parse_if_ours(&mut self, string: &Tree) -> Vec<Tree> {
-        let Some(text) = string.text(&[]).filter(|text| self.contents.sieve.claims(text)) else {
+        let Some(text) = string.text(&[]).filter(|text| self.reader.sieve.claims(text)) else {
             return Vec::new();
         };
         read::documents_in_string(self.source, string).unwrap_or_else(|mut error| {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use statusguard::config::{Item, MachineConfig, Merged};
 
-pub(super) struct Sources {
+pub(super) struct Attribution {
     gained: BTreeMap<Item, String>,
     lost: BTreeMap<Item, String>,
 }
 
-impl Sources {
+impl Attribution {
     /// For a node that goes from `start` to `end`, as its pool's configs go from `old` to `new`.
     pub fn new(
         start: &Merged,

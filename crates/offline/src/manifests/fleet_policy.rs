@@ -2,12 +2,12 @@
 
 use super::write::{Extent, Usage};
 
-pub(super) const GROUP: &str = "policy.open-cluster-management.io";
-pub(super) const CONTROLLER: &str =
+pub(crate) const GROUP: &str = "policy.open-cluster-management.io";
+pub(crate) const CONTROLLER: &str =
     "system:serviceaccount:open-cluster-management-agent-addon:config-policy-controller-sa";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Remediation {
+pub(crate) enum Remediation {
     Inform,
     /// A Policy's `enforce` does not override it.
     InformOnly,
@@ -29,7 +29,7 @@ impl Remediation {
     }
 }
 
-pub(super) fn usage(compliance_type: &str, remediation: Remediation) -> Usage {
+pub(crate) fn usage(compliance_type: &str, remediation: Remediation) -> Usage {
     match (compliance_type.to_ascii_lowercase().as_str(), remediation) {
         ("mustnothave", _) | (_, Remediation::InformOnly) => Usage::NoWrite,
         ("mustonlyhave", Remediation::Enforce) => Usage::Whole,
