@@ -57,12 +57,27 @@ pub struct Finding {
     pub softened: Option<Softening>,
     #[serde(skip)]
     steps: Vec<PathStep>,
+    /// Where the remedy begins in `message`.
+    #[serde(skip)]
+    remedy_start: usize,
 }
 
 impl Finding {
     /// The keys and indexes that lead to the field. Unlike `path`, they are never cut short.
     pub fn steps(&self) -> &[PathStep] {
         &self.steps
+    }
+
+    /// The part of the message that says what is wrong.
+    #[doc(hidden)]
+    pub fn problem(&self) -> &str {
+        self.message.get(..self.remedy_start).unwrap_or(&self.message).trim_end_matches(' ')
+    }
+
+    /// The part of the message that says what to do instead.
+    #[doc(hidden)]
+    pub fn remedy(&self) -> &str {
+        self.message.get(self.remedy_start..).unwrap_or_default()
     }
 }
 
@@ -150,8 +165,17 @@ impl Fault {
     ) -> Finding {
         let stop = if self.problem.ends_with(['.', '?']) { "" } else { "." };
         let message = format!("{}{stop} {}", self.problem, self.remedy(rule));
+        let remedy_start = message.len() - self.remedy(rule).len();
         let path = clipped(self.path.to_string(), WARNING_BYTES);
-        Finding { rule, level, path, message, softened, steps: self.path.into_steps() }
+        Finding {
+            rule,
+            level,
+            path,
+            message,
+            softened,
+            steps: self.path.into_steps(),
+            remedy_start,
+        }
     }
 
     fn remedy(&self, rule: Rule) -> &str {
