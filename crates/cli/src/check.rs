@@ -123,12 +123,7 @@ fn read_baseline(
 ) -> Result<(Baseline, Vec<InputError>), InputError> {
     let sieve = with_lookups(Sieve::new(settings));
     let search = Search::run(paths, Named::AsNamed, &Ignores::for_baseline(excluded)?, &sieve);
-    let is_named = |name: &str| paths.iter().any(|path| path.as_os_str() == name);
-    let sources = search.sources().map(|source| match source? {
-        named if is_named(named.name()) => input::refuse_blank(named),
-        found => Ok(found),
-    });
-    let (baseline, mut errors) = Baseline::read(sources, settings);
+    let (baseline, mut errors) = Baseline::read(search.sources(), settings);
     if errors.is_empty() && baseline.is_blank() && !search.has_skipped_content {
         let message = "holds no object; did the command that writes it fail?";
         errors.push(InputError::new("--old", message));

@@ -21,9 +21,13 @@ impl Source {
     /// Decodes UTF-8 or UTF-16, with or without a byte order mark.
     ///
     /// # Errors
-    /// The bytes are in another encoding, or over [`MAX_BYTES`].
+    /// The bytes are an archive, in another encoding, or over [`MAX_BYTES`].
     pub fn decode(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self, InputError> {
         let (name, bytes) = (name.into(), bytes.into());
+        if is_archive(&bytes) {
+            let message = "is an archive; unpack it, and name the files or the folder";
+            return Err(InputError::new(name, message));
+        }
         if bytes.len() > MAX_BYTES {
             return Err(InputError::new(
                 name,
@@ -96,6 +100,15 @@ impl Source {
     pub(crate) fn error(&self, line: usize, message: impl std::fmt::Display) -> InputError {
         InputError::at(&self.name, line, message)
     }
+}
+
+/// A must-gather usually arrives as one: gzip, zip, xz, zstd, bzip2 or tar.
+fn is_archive(bytes: &[u8]) -> bool {
+    const MAGIC: [&[u8]; 4] = [b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"];
+    let has_at = |at: usize, magic: &[u8]| bytes.get(at..).is_some_and(|b| b.starts_with(magic));
+    MAGIC.iter().any(|magic| has_at(0, magic))
+        || (has_at(0, b"BZh") && has_at(4, b"1AY&SY"))
+        || (has_at(256, b"\0ustar"))
 }
 
 /// The error is the line of the first bad unit.

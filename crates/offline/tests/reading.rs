@@ -151,11 +151,33 @@ fn a_fault_has_its_line_and_cause(
     assert!(!report.allowed);
 }
 
+#[rstest]
+#[case::nothing("# none\n---\n", "f: is empty;")]
+#[case::null("null", "f: is empty;")]
+#[case::an_error("error: You must be logged in to the server", "f: has no object with")]
+#[case::a_table("NAME    UPDATED\nworker  True", "f: has no object with")]
+#[case::a_reference("kind: MachineConfigPool\nname: worker", "f: has no object with")]
+#[case::cut_before_its_items("apiVersion: v1\nitems:", "f:1: is a List that was cut short")]
+#[case::cut_in_its_kind("apiVersion: v1\nitems: []\nkind: Li", "f:1: is a List that was cut short")]
+#[case::gzip(b"\x1f\x8b\x08\0".to_vec(), "f: is an archive; unpack it")]
+#[case::zip("PK\u{3}\u{4}", "f: is an archive; unpack it")]
+#[case::tar(format!("a.yaml{}ustar", "\0".repeat(251)), "f: is an archive; unpack it")]
+fn what_a_failed_command_leaves_is_an_error(#[case] file: impl Into<Vec<u8>>, #[case] start: &str) {
+    let error = check(file).errors[0].to_string();
+    assert!(error.starts_with(start), "{error}");
+}
+
+#[test]
+fn an_empty_list_is_an_answer() {
+    assert!(check("apiVersion: v1\nitems: []\nkind: List").allowed);
+}
+
 #[test]
 fn input_at_the_limits_is_read_and_a_larger_file_is_not() {
-    assert_eq!(check(nested(100, "1")).errors, []);
-    assert_eq!(check(format!("a: {}", nested(99, "1"))).errors, []);
-    assert_eq!(check(doubling_aliases(14)).errors, []);
+    let beside_an_object = |text| check(format!("{text}\n---\n{}", pool())).errors;
+    assert_eq!(beside_an_object(nested(100, "1")), []);
+    assert_eq!(beside_an_object(format!("a: {}", nested(99, "1"))), []);
+    assert_eq!(beside_an_object(doubling_aliases(14)), []);
     assert_eq!(
         check(vec![0; MAX_BYTES + 1]).errors[0].to_string(),
         "f: is over the limit of 256 MiB"
@@ -178,8 +200,8 @@ fn a_syntax_error_does_not_hide_the_next_document() {
 fn a_bad_item_does_not_hide_the_rest_of_its_list() {
     let item = pool_json();
     for list in [
-        format!("items:\n- {{a: 1, a: 2}}\n- {item}"),
-        format!(r#"{{"items": [{{"a": 1, "a": 2}}, {item}]}}"#),
+        format!("items:\n- {{a: 1, a: 2}}\n- {item}\nkind: List"),
+        format!(r#"{{"items": [{{"a": 1, "a": 2}}, {item}], "kind": "List"}}"#),
     ] {
         let report = check(list);
         assert_eq!((report.objects.len(), report.errors.len()), (1, 1));
@@ -189,7 +211,8 @@ fn a_bad_item_does_not_hide_the_rest_of_its_list() {
 #[rstest]
 #[case::another_project("apiVersion: vmoperator.vmware.com/v1alpha2\nkind: VirtualMachine")]
 #[case::openshifts_own_node("apiVersion: config.openshift.io/v1\nkind: Node\nmetadata: {}")]
-#[case::a_reference("kind: MachineConfigPool\nname: worker")]
+#[case::the_registrys_image("apiVersion: image.openshift.io/v1\nkind: Image\nmetadata: {}")]
+#[case::the_kubelets_own("apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration")]
 #[case::a_word_near_node("apiVersion: v1\nkind: Mode")]
 fn a_namesake_is_skipped(#[case] file: &str) {
     let report = check(file);

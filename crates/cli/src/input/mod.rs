@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use statusguard_offline::{InputError, MAX_BYTES, Sieve, Source};
 
 pub use ignores::Ignores;
-pub use search::{Named, Search, refuse_blank};
+pub use search::{Named, Search};
 
 pub const STDIN: &str = "-";
 

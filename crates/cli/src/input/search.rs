@@ -67,9 +67,6 @@ impl Search {
         self.files.iter().map(|file| {
             let file = file.as_ref().map_err(InputError::clone)?;
             let source = read(&file.shown)?.at(&file.full);
-            if file.is_stdin() {
-                return refuse_blank(source);
-            }
             Ok(if file.is_named { source } else { source.found_in_folder() })
         })
     }
@@ -103,16 +100,4 @@ fn sift(entry: &mut Entry, named: Named, sieve: &Sieve) -> Option<Sifted> {
             None
         }
     }
-}
-
-/// Checking nothing would pass, just when the command that was to write it has failed.
-pub fn refuse_blank(source: Source) -> Result<Source, InputError> {
-    let is_blank = |line: &str| line.is_empty() || line == "---" || line.starts_with('#');
-    if source.text().lines().map(str::trim).all(is_blank) {
-        return Err(InputError::new(
-            source.name(),
-            "is empty; did the command that writes it fail?",
-        ));
-    }
-    Ok(source)
 }

@@ -52,7 +52,12 @@ impl<'a> Reader<'a> {
         let usage = self.guides.usage_of(source);
         let mut file = File { reader: self, source, found };
         let place = Place { usage, host: None, remediation: None };
-        read::each_object(source, &mut |object| file.object(object, &place));
+        // These have no apiVersion or kind by design.
+        let needs_no_object = usage == Usage::Patch || usage::is_kustomization(source);
+        read::each_object(source, &mut |object| match object {
+            Err(Flaw { cause: Cause::NoObject, .. }) if needs_no_object => {}
+            object => file.object(object, &place),
+        });
     }
 }
 

@@ -23,17 +23,17 @@ pub(super) fn misspelling(
         let is_object = !api_version.is_empty() || tree.get(&["metadata"]).is_some();
         let mut near = kinds_near(kind).filter(|known| is_object && is_meant(api_version, *known));
         let meant = near.next()?;
-        if kind == meant.name() && api_version.starts_with(&version_prefix(meant)) {
+        if kind == meant.name() && api_version.starts_with(&format!("{}v", group_prefix(meant))) {
             return None;
         }
-        format!("{meant} in {}1", version_prefix(meant))
+        format!("{meant} in {}{}", group_prefix(meant), meant.row().version)
     };
     let (kind, api_version) = (quoted(kind), quoted(api_version));
     Some(format!("kind {kind} in apiVersion {api_version} is unknown; did you mean {meant}?"))
 }
 
-fn version_prefix(kind: Kind) -> String {
-    if kind.group().is_empty() { "v".to_owned() } else { format!("{}/v", kind.group()) }
+fn group_prefix(kind: Kind) -> String {
+    if kind.group().is_empty() { String::new() } else { format!("{}/", kind.group()) }
 }
 
 fn without_kind(source: &Source, api_version: &str, group: &str, tree: &Tree) -> Option<String> {
@@ -60,7 +60,9 @@ pub(crate) fn is_guarded_group(group: &str) -> bool {
 pub(crate) fn kinds_near(typed: &str) -> impl Iterator<Item = Kind> {
     Kind::ALL.iter().copied().filter(move |known| match known.name() {
         // One slip away from so short a name are words such as Mode.
-        "Node" => typed.eq_ignore_ascii_case("Node") || typed.eq_ignore_ascii_case("Nodes"),
+        name @ ("Node" | "Image") => {
+            typed.strip_suffix(['s', 'S']).unwrap_or(typed).eq_ignore_ascii_case(name)
+        }
         name => is_near(typed, name, 1),
     })
 }
@@ -69,8 +71,10 @@ pub(crate) fn kinds_near(typed: &str) -> impl Iterator<Item = Kind> {
 pub(crate) fn is_meant(api_version: &str, known: Kind) -> bool {
     let (group, _) = api_version.split_once('/').unwrap_or((api_version, ""));
     let is_openshift = |group: &str| group.ends_with(".openshift.io");
-    matches!(api_version, "" | "v1")
-        || (is_openshift(group) && is_openshift(known.group()))
+    let is_in_a_wrong_group =
+        matches!(api_version, "" | "v1") || (is_openshift(group) && is_openshift(known.group()));
+    // OpenShift's registry has an Image of its own, which was once in `v1` too.
+    (is_in_a_wrong_group && known != Kind::Image)
         || (!known.group().is_empty() && is_near(group, known.group(), 2))
 }
 

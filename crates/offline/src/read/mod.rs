@@ -39,6 +39,8 @@ pub(crate) enum Cause {
     Template,
     /// It only just misses being an object of a guarded kind.
     Misspelt,
+    /// The user named the file, and nothing in it has an `apiVersion` and a `kind`.
+    NoObject,
 }
 
 /// What a parser hands on.

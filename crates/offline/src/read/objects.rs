@@ -23,13 +23,56 @@ pub(crate) fn objects(source: &Source) -> Vec<Result<Manifest, InputError>> {
 
 /// Hands on each object as soon as it is read, so that a List is never in memory whole.
 pub(crate) fn each_object(source: &Source, found: Found<'_>) {
-    pieces(source, Lists::ItemByItem, &mut |piece| match piece {
+    let mut is_accounted_for = !source.is_named();
+    let mut is_blank = true;
+    pieces(source, Lists::ItemByItem, &mut |piece| {
+        is_blank &= matches!(&piece, Piece::Document(tree) if tree.is_null());
+        if let Piece::Document(tree) = &piece {
+            // An empty List hands on no object, and is an answer all the same.
+            is_accounted_for |= has_type(type_of(tree, ("", "")));
+        }
+        each_object_of(source, piece, &mut |object| {
+            is_accounted_for |= match &object {
+                Ok(manifest) => has_type((&manifest.api_version, &manifest.kind)),
+                Err(Flaw { cause: Cause::Template, text, .. }) => text.contains("apiVersion"),
+                Err(_) => true,
+            };
+            found(object);
+        });
+    });
+    if !is_accounted_for {
+        let problem =
+            if is_blank { "is empty" } else { "has no object with an apiVersion and a kind" };
+        let message = format!("{problem}; did the command that writes it fail?");
+        let error = InputError::new(source.name(), message);
+        found(Err(Flaw { error, cause: Cause::NoObject, text: "" }));
+    }
+}
+
+fn each_object_of(source: &Source, piece: Piece<'_>, found: Found<'_>) {
+    match piece {
+        // kubectl prints a List's kind last.
+        Piece::Document(tree) if is_list_without_kind(&tree) => {
+            let message = "is a List that was cut short: it has items and no kind; get it again";
+            let error = source.error(tree.line, message);
+            found(Err(Flaw { error, cause: Cause::Malformed, text: source.text() }));
+        }
         Piece::Document(tree) => collect(source, &tree, ("", ""), found),
         Piece::Item { tree, list } => {
             collect(source, &tree, type_of_items(type_of(&list, ("", ""))), found);
         }
         Piece::Flaw(flaw) => found(Err(flaw)),
-    });
+    }
+}
+
+fn has_type((api_version, kind): Type<'_>) -> bool {
+    !api_version.is_empty() && !kind.is_empty()
+}
+
+/// The kind may itself be cut, as in `kind: Li`.
+fn is_list_without_kind(tree: &Tree) -> bool {
+    let is_cut = |kind: &str| kind != "List" && "List".starts_with(kind);
+    tree.get(&["items"]).is_some() && tree.text(&["kind"]).is_none_or(is_cut)
 }
 
 /// Hands on the objects in a tree that stands inside another object.

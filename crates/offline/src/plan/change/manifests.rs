@@ -109,6 +109,9 @@ fn sort_out(
     planned: &mut Vec<Live>,
     others: &mut Vec<Manifest>,
 ) -> Vec<InputError> {
+    if source.text().is_empty() && source.name() != "<stdin>" {
+        return Vec::new();
+    }
     let sorted = read::objects(source).into_iter().map(|manifest| {
         let manifest = manifest?;
         match (manifest.group(), manifest.kind()) {
