@@ -26,6 +26,7 @@ mod check;
 mod cluster;
 mod error;
 mod manifests;
+mod needs;
 mod plan;
 mod prefilter;
 mod preflight;
@@ -33,6 +34,9 @@ mod read;
 mod review;
 mod settings;
 mod source;
+mod unjudged;
+#[doc(hidden)]
+pub mod words;
 
 pub use change::Baseline;
 pub use check::{
@@ -41,6 +45,8 @@ pub use check::{
 pub use cluster::{Dump, DumpKind};
 pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
+#[doc(hidden)]
+pub use needs::Needs;
 pub use plan::{
     Blocker, Change, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption,
     Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
@@ -50,3 +56,4 @@ pub use preflight::{Preflight, PreflightFinding};
 pub use review::{Reviewed, review, review_against};
 pub use settings::{read_settings, read_settings_as_written};
 pub use source::{MAX_BYTES, Source};
+pub use unjudged::Unjudged;

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use statusguard::{RequestError, Settings, Verdict};
 
 use crate::cluster::lookup::Snapshot;
-use crate::{Dump, InputError, Source};
+use crate::{Dump, InputError, Source, Unjudged};
 
 /// Judges an AdmissionReview, or the bare request in one, as the policy does.
 ///
@@ -34,6 +34,8 @@ pub struct Reviewed {
     pub verdict: Verdict,
     /// The kinds that a rule needed and the dump lacks. That rule found nothing.
     pub not_checked: Vec<String>,
+    /// The same, each with its reason.
+    pub unjudged: Vec<Unjudged>,
 }
 
 /// [`review`] with lookups, which `cluster` answers.
@@ -48,9 +50,11 @@ pub fn review_against(
     let snapshot = Snapshot::new(cluster, cluster);
     let verdict =
         statusguard::try_review_with(source.text().as_bytes(), settings, &snapshot.as_it_is());
+    let unjudged = snapshot.lacked();
     Ok(Reviewed {
         verdict: verdict.map_err(|error| located(source, &error))?,
-        not_checked: snapshot.lacked(),
+        not_checked: unjudged.iter().map(|kind| kind.subject.clone()).collect(),
+        unjudged,
     })
 }
 

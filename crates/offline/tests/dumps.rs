@@ -120,6 +120,13 @@ fn of_two_copies_the_later_counts_and_two_clusters_are_an_error() {
     );
 }
 
+#[test]
+fn two_cluster_ids_are_two_clusters_whatever_else_they_share() {
+    let other = json!({"spec": {"clusterID": "0d2e8b5c-3b7d-4c58-9a41-6f1c2a9e7f13"}});
+    let errors = Dump::default().read(&source(&[version(), merged(version(), other)]));
+    assert!(errors[0].message.ends_with("give the dump of one cluster"));
+}
+
 fn plan(pool_patch: Value, node_patch: Value) -> Plan {
     let nodes = ["a", "b", "c"].map(|name| merged(node(name, &["worker"]), node_patch.clone()));
     dump(&[&[merged(rolling_pool(), pool_patch)][..], &nodes].concat()).plan(&[])

@@ -3,7 +3,7 @@
 use statusguard::Level;
 use statusguard_offline::Report;
 
-use super::{UNCHECKED, UNPAIRED, is_unpaired, printable, summary, title};
+use super::{UNCHECKED, printable, summary, title};
 
 pub fn report(report: &Report) -> String {
     closed_by(report, &summary(report))
@@ -13,15 +13,6 @@ pub fn closed_by(report: &Report, closing: &str) -> String {
     let mut text = String::new();
     for object in &report.objects {
         let name = title(object);
-        if is_unpaired(object) {
-            text += &command(
-                "notice",
-                &object.file,
-                Some(object.line),
-                "statusguard",
-                &format!("{name} {UNPAIRED}."),
-            );
-        }
         for found in &object.findings {
             let level = if found.finding.level == Level::Deny { "error" } else { "warning" };
             let message = format!("{name}: {}", found.finding);

@@ -3,7 +3,7 @@
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use statusguard_offline::{InputError, ObjectReport, Report};
 
-use super::{UNCHECKED, UNPAIRED, is_unpaired, printable, summary, title};
+use super::{UNCHECKED, printable, summary, title};
 
 pub fn report(report: &Report) -> String {
     closed_by(report, "check", &summary(report))
@@ -22,7 +22,6 @@ pub fn closed_by(report: &Report, command: &str, closing: &str) -> String {
 
 fn object_case(object: &ObjectReport) -> TestCase {
     let file = printable(&object.file);
-    let note = is_unpaired(object).then(|| format!("{file}:{}: It {UNPAIRED}.\n", object.line));
     let findings = object.findings.iter();
     let lines = findings.map(|found| {
         format!(
@@ -32,7 +31,7 @@ fn object_case(object: &ObjectReport) -> TestCase {
             printable(&found.finding.to_string())
         )
     });
-    let details: String = note.into_iter().chain(lines).collect();
+    let details: String = lines.collect();
     let mut case = TestCase::new(title(object), TestCaseStatus::success());
     if !object.allowed {
         let rules: Vec<_> = object.findings.iter().map(|found| found.finding.rule.id()).collect();

@@ -15,7 +15,8 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use statusguard::Level;
-use statusguard_offline::{JudgedAs, ObjectReport};
+use statusguard_offline::ObjectReport;
+use statusguard_offline::words::counted;
 
 use self::summary::summary;
 
@@ -26,7 +27,6 @@ const YELLOW: Style = AnsiColor::Yellow.on_default();
 const GREEN: Style = AnsiColor::Green.on_default();
 const CYAN: Style = AnsiColor::Cyan.on_default();
 
-const UNPAIRED: &str = "has no live partner, so it was judged as a CREATE";
 const UNCHECKED: &str = "Not checked: it";
 
 fn styled(style: Style, text: impl Display) -> String {
@@ -71,18 +71,10 @@ fn is_invisible(character: char) -> bool {
             | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{ffff}' | '\u{e0000}'..='\u{e007f}')
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn title(object: &ObjectReport) -> String {
     let namespace = object.namespace.as_ref().map(|name| format!("{name}/")).unwrap_or_default();
     let within = object.within.as_ref().map(|host| format!(", in {host}")).unwrap_or_default();
     printable(&format!("{} {namespace}{}{within}", object.kind, object.name))
-}
-
-fn is_unpaired(object: &ObjectReport) -> bool {
-    object.judged_as == JudgedAs::Unpaired
 }
 
 pub fn error_line(error: &str) -> String {

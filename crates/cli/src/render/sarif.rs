@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use statusguard::{Level, Rule};
 use statusguard_offline::Report;
 
-use super::{UNCHECKED, UNPAIRED, is_unpaired, summary, title};
+use super::{UNCHECKED, summary, title};
 
 const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -26,14 +26,11 @@ pub fn closed_by(report: &Report, closing: &str) -> String {
     });
     let errors =
         report.errors.iter().map(|error| notice("error", &error.message, &error.file, error.line));
-    let unpaired = report.objects.iter().filter(|object| is_unpaired(object)).map(|object| {
-        notice("note", &format!("{} {UNPAIRED}.", title(object)), &object.file, Some(object.line))
-    });
     let unchecked = report
         .unchecked
         .iter()
         .map(|why| notice("note", &format!("{UNCHECKED} {}.", why.message), &why.file, why.line));
-    let closing = json!({"level": "note", "message": {"text": closing}});
+    let closing = json!({"level": "note", "message": message(closing)});
     super::json(&json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -45,7 +42,7 @@ pub fn closed_by(report: &Report, closing: &str) -> String {
             }},
             "invocations": [{
                 "executionSuccessful": report.errors.is_empty(),
-                "toolExecutionNotifications": Value::from_iter(errors.chain(unchecked).chain(unpaired).chain([closing])),
+                "toolExecutionNotifications": Value::from_iter(errors.chain(unchecked).chain([closing])),
             }],
             "results": Value::from_iter(results),
         }],
@@ -64,9 +61,9 @@ fn descriptor(rule: Rule) -> Value {
     let info = rule.info();
     json!({
         "id": info.id,
-        "shortDescription": {"text": info.summary},
-        "fullDescription": {"text": info.reason},
-        "help": {"text": info.remedy},
+        "shortDescription": message(info.summary),
+        "fullDescription": message(info.reason),
+        "help": message(info.remedy),
         "defaultConfiguration": {"level": level(info.default_level)},
     })
 }
@@ -79,7 +76,11 @@ fn notice(level: &str, text: &str, file: &str, line: Option<usize>) -> Value {
     if let Some(line) = line {
         location["region"] = json!({"startLine": line});
     }
-    // In SARIF, `[text](target)` is a link, and a backslash would undo the escape.
+    json!({"level": level, "message": message(text), "locations": [{"physicalLocation": location}]})
+}
+
+/// In SARIF, `[text](target)` is a link, `{0}` is a placeholder, and a backslash escapes.
+fn message(text: &str) -> Value {
     let text = text.replace('\\', "\\\\").replace("](", "\\](");
-    json!({"level": level, "message": {"text": text}, "locations": [{"physicalLocation": location}]})
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }

@@ -1,7 +1,7 @@
 //! The last line of a check: what was judged, and everything that was not.
 
 use statusguard::Level;
-use statusguard_offline::Report;
+use statusguard_offline::{JudgedAs, Report};
 
 use super::counted;
 
@@ -10,8 +10,12 @@ pub fn summary(report: &Report) -> String {
     let ignored = [(ignored.paths, "path"), (ignored.findings, "finding")];
     let ignored = ignored.iter().filter(|(count, _)| *count > 0).map(|(n, noun)| counted(*n, noun));
     let ignored = Vec::from_iter(ignored).join(" and ");
+    let unpaired = report.objects.iter().filter(|object| object.judged_as == JudgedAs::Unpaired);
+    let unpaired = unpaired.count();
     let sentences = [
         Some(outcome(report)),
+        (unpaired > 0)
+            .then(|| format!("Judged {} with no partner as new.", counted(unpaired, "object"))),
         (*skipped_files > 0).then(|| {
             format!("Passed over {} with no guarded kind.", counted(*skipped_files, "file"))
         }),
@@ -45,7 +49,7 @@ pub fn lacked(kinds: &[String]) -> Option<String> {
     let names = kinds.join(", ");
     (!kinds.is_empty()).then(|| {
         format!(
-            "Some rules were silent, because --old or --live shows none of these kinds: {names}."
+            "Some rules may have found less, because --old or --live does not show all of these kinds: {names}."
         )
     })
 }

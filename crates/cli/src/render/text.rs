@@ -5,8 +5,7 @@ use statusguard_offline::Report;
 
 use super::summary::lacked;
 use super::{
-    BOLD, CYAN, DIM, GREEN, RED, UNCHECKED, UNPAIRED, is_unpaired, level_style, printable, styled,
-    summary, title,
+    BOLD, CYAN, DIM, GREEN, RED, UNCHECKED, level_style, printable, styled, summary, title,
 };
 
 fn finding_line(finding: &Finding) -> String {
@@ -29,14 +28,6 @@ pub fn report(report: &Report) -> String {
     let mut text = String::new();
     for object in &report.objects {
         let place = |line: usize| styled(BOLD, format!("{}:{line}:", printable(&object.file)));
-        if is_unpaired(object) {
-            text += &format!(
-                "{} {} {} {UNPAIRED}.\n\n",
-                place(object.line),
-                styled(CYAN, "note"),
-                title(object)
-            );
-        }
         for found in &object.findings {
             text += &format!(
                 "{} {}\n  {}",

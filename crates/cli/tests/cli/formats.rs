@@ -12,7 +12,7 @@ use crate::{Run, run, statusguard};
     "check",
     "check examples/downgrade.yaml examples/infra-pool.yaml missing.yaml --old examples/cluster.yaml"
 )]
-#[case("check_nothing", "check policy-metadata.yml")]
+#[case("check_nothing", "check deploy/base/server/service-account.yaml")]
 #[case("check_json", "check examples/infra-pool.yaml --format json")]
 #[case("review", "review e2e-tests/cases/update-forced-downgrade.json")]
 #[case("review_softened", "review e2e-tests/cases/pool-status-by-break-glass.json")]
@@ -143,15 +143,15 @@ fn nothing_that_users_wrote_is_a_command_to_a_runner(
 }
 
 #[test]
-fn a_backslash_does_not_bring_back_a_sarif_link() {
+fn users_text_is_no_link_and_no_placeholder_in_sarif() {
     let object = merged(
         pool("worker"),
-        json!({"metadata": {"name": "[x\\](y)"}, "spec": {"maxUnavailable": ""}}),
+        json!({"metadata": {"name": "[x\\](y){0}"}, "spec": {"maxUnavailable": ""}}),
     );
     let sarif =
         Repository::with(&[("a.json", &object.to_string())]).run("check . --format sarif").json();
     let text = sarif["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
-    assert!(text.contains(r"[x\\\](y)"), "{text}");
+    assert!(text.contains(r"[x\\\](y){{0}}"), "{text}");
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub use irreconcilable::Overrides;
 pub use reconcile::{Change, ConfigError, ConfigSpec, Edit, Item, MachineConfig, Merged, selected};
 
 /// Whether a config with this name, and owners of these kinds, is one that a pool rendered.
-fn is_rendered(name: &str, mut owner_kinds: impl Iterator<Item: AsRef<str>>) -> bool {
+#[doc(hidden)]
+pub fn is_rendered(name: &str, mut owner_kinds: impl Iterator<Item: AsRef<str>>) -> bool {
     name.starts_with("rendered-") || owner_kinds.any(|kind| kind.as_ref() == "MachineConfigPool")
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use statusguard::{Kind, Settings};
+use statusguard::Settings;
 
 use crate::cluster::Live;
 use crate::manifests::write::{Write, has_status};
@@ -140,16 +140,6 @@ impl Baseline {
             Some(unchanged) => Ok(Some(unchanged)),
             None => live.map(|_| None),
         }
-    }
-
-    /// Git rarely has `master` and `worker`, so a pool that it lacks may still exist.
-    pub(crate) fn has_every_pool(&self) -> bool {
-        let whole = |name| {
-            let pool = Kind::MachineConfigPool;
-            let pool = &self.dump.get(pool.group(), pool.name(), "", name)?.manifest;
-            pool.tree.get(&["spec", "nodeSelector"]).map(|_| pool)
-        };
-        whole("worker").is_some_and(|worker| is_from_cluster(worker) || whole("master").is_some())
     }
 }
 

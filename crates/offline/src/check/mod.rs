@@ -126,16 +126,13 @@ impl Checker {
         let nothing = Baseline::default();
         let baseline = self.old.as_ref().map_or(&nothing, |(baseline, _)| baseline);
         let snapshot = Snapshot::new(&baseline.dump, &combined.cluster);
-        let run =
-            Run { checker: self, combined, snapshot, has_every_pool: baseline.has_every_pool() };
+        let run = Run { checker: self, combined, snapshot };
         for source in sources {
             match source.as_ref().map(S::borrow) {
                 Ok(source) => reader.each(source, &mut |entry| run.take(source, entry, report)),
                 Err(error) => report.add_error(error.clone()),
             }
         }
-        report.not_checked.extend(run.snapshot.lacked());
-        report.not_checked.sort();
-        report.not_checked.dedup();
+        run.snapshot.lacked().into_iter().for_each(|kind| report.add_lacked(kind));
     }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use statusguard::Finding;
 
-use crate::InputError;
+use crate::{InputError, Unjudged};
 
 /// The outcome of checking some files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -28,6 +28,8 @@ pub struct Report {
     pub not_checked: Vec<String>,
     /// What the user asked to leave out.
     pub ignored: Ignored,
+    /// What `unchecked` and `not_checked` list, each with its reason.
+    pub unjudged: Vec<Unjudged>,
 }
 
 /// How much the user asked to leave out.
@@ -52,6 +54,7 @@ impl Default for Report {
             unchecked: Vec::new(),
             not_checked: Vec::new(),
             ignored: Ignored::default(),
+            unjudged: Vec::new(),
         }
     }
 }
@@ -60,6 +63,15 @@ impl Report {
     pub(super) fn add(&mut self, object: ObjectReport) {
         self.allowed &= object.allowed;
         self.objects.push(object);
+    }
+
+    /// Records a kind that a rule needed, and did not get in full.
+    pub(super) fn add_lacked(&mut self, kind: Unjudged) {
+        if !self.not_checked.contains(&kind.subject) {
+            self.not_checked.push(kind.subject.clone());
+            self.not_checked.sort();
+            self.unjudged.push(kind);
+        }
     }
 
     /// Records input that could not be read.

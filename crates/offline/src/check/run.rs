@@ -24,7 +24,6 @@ pub(super) struct Run<'a> {
     pub checker: &'a Checker,
     pub combined: &'a Combined,
     pub snapshot: Snapshot<'a>,
-    pub has_every_pool: bool,
 }
 
 impl Run<'_> {
@@ -154,10 +153,10 @@ impl Run<'_> {
             }
             Some(_) => {}
         }
-        if !self.has_every_pool && findings.iter().any(unfounded::needs_every_pool) {
-            findings.retain(|finding| !unfounded::needs_every_pool(finding));
-            self.snapshot.note_lack(Kind::MachineConfigPool.name());
-        }
+        findings.retain(|finding| {
+            !(looks_up && unfounded::needs_every_pool(finding))
+                || self.snapshot.is_complete(Kind::MachineConfigPool)
+        });
         findings
     }
 }

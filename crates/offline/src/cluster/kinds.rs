@@ -52,6 +52,7 @@ const KINDS: &[DumpKind] = &[
         ..kind("operator.openshift.io", "ImageContentSourcePolicy", "imagecontentsourcepolicies", Scope::Cluster)
     },
     kind("operator.openshift.io", "MachineConfiguration", "machineconfigurations", Scope::Cluster),
+    kind("apiserver.openshift.io", "APIRequestCount", "apirequestcounts", Scope::Cluster),
     kind("", "Node", "nodes", Scope::Cluster),
     kind("", "Pod", "pods", Scope::Namespace),
     kind("policy", "PodDisruptionBudget", "poddisruptionbudgets", Scope::Namespace),
@@ -80,5 +81,18 @@ impl DumpKind {
     /// Whether its objects have a namespace.
     pub fn is_namespaced(self) -> bool {
         self.scope == Scope::Namespace
+    }
+
+    /// Its name for `oc get`. Another API group has images too.
+    #[doc(hidden)]
+    pub fn resource(self) -> String {
+        let is_plain = self.name != "Image" && KINDS.contains(&self);
+        if is_plain { self.plural.to_owned() } else { format!("{}.{}", self.plural, self.group) }
+    }
+
+    /// The command that prints every object of it.
+    pub(crate) fn dump_command(self) -> String {
+        let everywhere = if self.is_namespaced() { " -A" } else { "" };
+        format!("oc get {}{everywhere} -o yaml", self.resource())
     }
 }

@@ -1,15 +1,16 @@
 //! Answers the rules' lookups from a dump.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 use statusguard::Kind;
 use statusguard::lookup::{Answer, Freshness, Lookup, Outage, Query};
 
-use crate::Dump;
+use super::Coverage;
 use crate::read::Manifest;
+use crate::{Dump, DumpKind, Unjudged};
 
 pub(crate) const CRD: (&str, &str) = ("apiextensions.k8s.io", "CustomResourceDefinition");
 
@@ -23,14 +24,15 @@ pub(crate) struct Snapshot<'a> {
     /// The same with any manifests applied.
     objects: &'a Dump,
     listings: RefCell<HashMap<ListingKey, Listing>>,
-    lacked: RefCell<BTreeSet<&'static str>>,
+    /// Of each kind on whose coverage an answer has depended.
+    coverages: RefCell<BTreeMap<&'static str, Coverage>>,
 }
 
 type ListingKey = (&'static str, &'static [&'static str], Option<&'static str>);
 
 impl<'a> Snapshot<'a> {
     pub fn new(collected: &'a Dump, objects: &'a Dump) -> Self {
-        Self { collected, objects, listings: RefCell::default(), lacked: RefCell::default() }
+        Self { collected, objects, listings: RefCell::default(), coverages: RefCell::default() }
     }
 
     /// The cluster before one of the applied manifests is written.
@@ -42,13 +44,18 @@ impl<'a> Snapshot<'a> {
         View { snapshot: self, written: None }
     }
 
-    /// The kinds that a rule asked for, and that the dump could not answer for.
-    pub fn lacked(&self) -> Vec<String> {
-        self.lacked.borrow().iter().map(|kind| (*kind).to_owned()).collect()
+    /// The kinds that a rule asked for, and that the dump does not show in full.
+    pub fn lacked(&self) -> Vec<Unjudged> {
+        let coverages = self.coverages.borrow();
+        let lacked = coverages
+            .iter()
+            .filter_map(|(kind, coverage)| Unjudged::of_kind(DumpKind::named(kind)?, *coverage));
+        lacked.collect()
     }
 
-    pub fn note_lack(&self, kind: &'static str) {
-        self.lacked.borrow_mut().insert(kind);
+    /// Whether a kind is known in full. If not, [`Self::lacked`] names it.
+    pub fn is_complete(&self, kind: Kind) -> bool {
+        self.coverage(kind.group(), kind.name()).is_complete()
     }
 
     /// The resource's name, by which a kind's CRD is found.
@@ -61,25 +68,9 @@ impl<'a> Snapshot<'a> {
         spec?.text(&["names", "plural"])
     }
 
-    fn unavailable(&self, query: &Query) -> Answer<'static> {
-        self.note_lack(query.kind);
-        Answer::Unavailable(Outage::NotCollected)
-    }
-
-    /// Whether an object that the dump lacks is one that the cluster lacks.
-    fn shows_every(&self, query: &Query) -> bool {
-        let mut collected = self.collected.list(query.group, query.kind);
-        match Kind::find(query.group, query.kind) {
-            // Git has no rendered config, and a cluster always has one.
-            Some(Kind::MachineConfig) => collected.any(|config| {
-                let owners = config.manifest.tree.items_at(&["metadata", "ownerReferences"]);
-                config.manifest.name().starts_with("rendered-")
-                    || owners.iter().any(|owner| owner.text(&["kind"]) == Some("MachineConfigPool"))
-            }),
-            // People dump the few CRDs that they care about.
-            None if query.kind == CRD.1 => false,
-            _ => self.collected.holds(query.group, query.kind),
-        }
+    fn coverage(&self, group: &str, kind: &'static str) -> Coverage {
+        let mut known = self.coverages.borrow_mut();
+        *known.entry(kind).or_insert_with(|| self.collected.coverage(group, kind))
     }
 
     fn listing(&self, query: &Query) -> Listing {
@@ -121,14 +112,17 @@ impl Lookup for View<'_> {
     fn get(&self, query: &Query, name: &str, _: Freshness) -> Answer<'_> {
         match self.find(query, name) {
             Some(manifest) => Answer::Found(masked(manifest, query).into()),
-            None if self.snapshot.shows_every(query) => Answer::NotFound,
-            None => self.snapshot.unavailable(query),
+            None if self.snapshot.coverage(query.group, query.kind).is_complete() => {
+                Answer::NotFound
+            }
+            None => Answer::Unavailable(Outage::NotCollected),
         }
     }
 
     fn list(&self, query: &Query) -> Answer<'_> {
-        if !self.snapshot.collected.holds(query.group, query.kind) {
-            return self.snapshot.unavailable(query);
+        // A partial list still proves what is in it.
+        if self.snapshot.coverage(query.group, query.kind) == Coverage::Absent {
+            return Answer::Unavailable(Outage::NotCollected);
         }
         let (listing, written) = (self.snapshot.listing(query), self.written_name(query));
         let before = written.and_then(|name| self.find(query, name));

@@ -1,20 +1,23 @@
 //! The live objects of a cluster, from one or more files.
 
 mod condition;
+mod coverage;
 mod kinds;
 pub(crate) mod lookup;
+mod object;
 mod pod;
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 
 use statusguard::Settings;
 
 pub(crate) use condition::Condition;
+pub(crate) use coverage::Coverage;
 pub use kinds::DumpKind;
+pub(crate) use object::Live;
+use object::resource_version;
 pub(crate) use pod::Pod;
-
-use statusguard::PathStep;
 
 use crate::error::quoted;
 use crate::read::{self, Manifest};
@@ -35,6 +38,8 @@ use crate::{InputError, Source};
 pub struct Dump {
     /// By API group, then kind. A kind with no entry is one that the dump lacks.
     groups: BTreeMap<String, BTreeMap<String, Objects>>,
+    /// The groups and kinds that a cluster was asked for.
+    listed: BTreeSet<(String, String)>,
     /// By namespace, then name.
     pods: BTreeMap<String, BTreeMap<String, Pod>>,
     /// They may name other kinds to keep.
@@ -43,12 +48,6 @@ pub struct Dump {
 
 /// By name and namespace.
 type Objects = BTreeMap<(String, String), Live>;
-
-#[derive(Clone, Debug)]
-pub(crate) struct Live {
-    pub file: String,
-    pub manifest: Manifest,
-}
 
 impl Dump {
     /// An empty dump that also keeps the kinds that the `otherKinds` setting names.
@@ -70,6 +69,11 @@ impl Dump {
     /// Records that a kind was read from the cluster, so that having none of it is an answer.
     pub fn mark_listed(&mut self, group: &str, kind: &str) {
         self.objects_mut(group, kind);
+        self.listed.insert((group.to_owned(), kind.to_owned()));
+    }
+
+    fn was_listed(&self, group: &str, kind: &str) -> bool {
+        self.listed.contains(&(group.to_owned(), kind.to_owned()))
     }
 
     /// Whether it has an object of this kind, or knows that the cluster has none.
@@ -77,7 +81,6 @@ impl Dump {
         self.objects(group, kind).is_some()
     }
 
-    /// A must-gather has some objects twice, read moments apart. The later copy counts.
     pub(crate) fn add(&mut self, file: &str, manifest: Manifest) -> Result<(), InputError> {
         let (group, kind) = (manifest.group(), manifest.kind());
         let is_pod = (group, kind) == ("", "Pod");
@@ -101,7 +104,7 @@ impl Dump {
     }
 
     fn add_pod(&mut self, manifest: &Manifest) {
-        self.mark_listed("", "Pod");
+        self.objects_mut("", "Pod");
         let (name, namespace) = key(manifest);
         let (pods, pod) = (self.pods.entry(namespace).or_default(), Pod::of(manifest));
         if pods.get(&name).is_none_or(|known| known.resource_version < pod.resource_version) {
@@ -136,6 +139,11 @@ impl Dump {
     /// The objects of the [`DumpKind`] with this name.
     pub(crate) fn of_kind(&self, kind: &str) -> impl Iterator<Item = &Live> + use<'_> {
         self.list(DumpKind::named(kind).map_or("", |kind| kind.group), kind)
+    }
+
+    /// One object of the cluster-wide [`DumpKind`] with this name.
+    pub(crate) fn named(&self, kind: &str, name: &str) -> Option<&Live> {
+        self.get(DumpKind::named(kind)?.group, kind, "", name)
     }
 
     /// Whether it knows nothing of the [`DumpKind`] with this name.
@@ -188,36 +196,4 @@ fn key(manifest: &Manifest) -> (String, String) {
     let namespace =
         manifest.metadata("namespace").filter(|_| known.is_none_or(DumpKind::is_namespaced));
     (manifest.name().to_owned(), namespace.unwrap_or_default().to_owned())
-}
-
-fn resource_version(manifest: &Manifest) -> Option<u64> {
-    manifest.metadata("resourceVersion")?.parse().ok()
-}
-
-impl Live {
-    fn keep_later(&mut self, new: Self) -> Result<(), InputError> {
-        let (known, other) = (&self.manifest, &new.manifest);
-        let versions = (resource_version(known), resource_version(other));
-        let is_same = matches!(versions, (Some(_), Some(_)))
-            && known.metadata("uid") == other.metadata("uid");
-        // Two of any other kind are no sign of two clusters: it may have been made anew.
-        let is_lasting = known.guarded_kind().is_some() || known.is_node();
-        if is_lasting && !is_same && known.to_value() != other.to_value() {
-            let (file, line) = (&self.file, known.tree.line);
-            let problem = "give the dump of one cluster";
-            return Err(
-                new.error(&[], format_args!("differs from the one at {file}:{line}; {problem}"))
-            );
-        }
-        if versions.1 > versions.0 {
-            *self = new;
-        }
-        Ok(())
-    }
-
-    pub fn error(&self, path: &[PathStep], problem: impl std::fmt::Display) -> InputError {
-        let Self { file, manifest } = self;
-        let message = format!("{} {} {problem}", manifest.kind(), quoted(manifest.name()));
-        InputError::at(file, manifest.tree.line_at(path), message)
-    }
 }

@@ -9,11 +9,8 @@ use super::impact::{Impact, UNKNOWN};
 use super::manifests::Change;
 use super::rendering::Rendering;
 use super::{ChangePlan, Disruption, warnings};
-use crate::error::shortened;
 use crate::plan::PoolPlan;
-
-const NAMED: usize = 3;
-const NAME_CHARS: usize = 253;
+use crate::words::{listed, sentence};
 
 pub(super) fn reboots(impacts: &[Impact<'_>]) -> Option<bool> {
     if impacts.iter().any(|impact| impact.change.rebooting > 0) {
@@ -62,10 +59,6 @@ pub(super) fn sentences(
         sentence(format!("Whether nodes of {names} reboot cannot be known: {cause}"))
     });
     deeds.chain(unknown).collect()
-}
-
-pub(super) fn sentence(text: String) -> String {
-    if text.ends_with(['.', '?']) { text } else { text + "." }
 }
 
 /// The names of the pools that share each cause.
@@ -127,13 +120,4 @@ fn moves(whole: &ChangePlan) -> Vec<String> {
         (None, to) => format!("puts {} in {}", listed(&nodes), to.as_deref().unwrap_or_default()),
     });
     deeds.collect()
-}
-
-/// Names the first few, and counts the rest.
-pub(super) fn listed(names: &[impl AsRef<str>]) -> String {
-    let shown = names.iter().take(NAMED).map(|name| shortened(name.as_ref(), NAME_CHARS));
-    let rest = (names.len() > NAMED).then(|| format!("{} more", names.len() - NAMED));
-    let mut parts: Vec<_> = shown.chain(rest).collect();
-    let last = parts.pop().unwrap_or_default();
-    if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) }
 }

@@ -10,10 +10,10 @@ use super::impact::Comparison;
 use super::manifests::{CONFIG, Change, namesake};
 use super::rendering::{Rendering, accepted};
 use super::side::{Side, is_render_degraded};
-use super::summary::{listed, sentence};
 use crate::Dump;
 use crate::manifests::embedded::is_host;
 use crate::read::Manifest;
+use crate::words::{listed, sentence};
 
 /// OpenShift's operators turn these into MachineConfigs, or read them when they apply one.
 pub(super) const INDIRECT_KINDS: &[&str] = &[

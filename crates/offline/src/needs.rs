@@ -1,0 +1,106 @@
+//! Which kinds each command reads from a cluster. `--live`, the reading of a folder and the
+//! manual's table all follow this.
+
+use statusguard::Settings;
+
+use crate::{DumpKind, Sieve};
+
+/// The kinds that one command reads.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    /// The command, as the manual names it.
+    pub command: &'static str,
+    /// The kind without which it has no answer.
+    required: Option<&'static str>,
+    /// In the order to read them: a later kind then has whatever an earlier one has come to name.
+    others: &'static [&'static [&'static str]],
+}
+
+const POOL: &str = "MachineConfigPool";
+const SOURCES: &[&str] = &[
+    "KubeletConfig",
+    "ContainerRuntimeConfig",
+    "Image",
+    "ImageDigestMirrorSet",
+    "ImageTagMirrorSet",
+    "ImageContentSourcePolicy",
+];
+
+impl Needs {
+    /// For the rules that read other objects. The manifests' own kinds come on top.
+    pub const CHECK: Self = Self {
+        command: "check",
+        required: None,
+        others: &[
+            &["ClusterVersion", POOL, "Node", "MachineConfig", "MachineConfiguration"],
+            SOURCES,
+        ],
+    };
+    /// For where each pool stands.
+    pub const PLAN: Self = Self {
+        command: "plan",
+        required: Some(POOL),
+        others: &[&["Node", "MachineOSConfig", "ClusterVersion"]],
+    };
+    /// For a change. The other kinds that the change edits come on top.
+    pub const PLAN_CHANGE: Self = Self {
+        command: "plan --apply",
+        required: Some(POOL),
+        others: &[
+            &["Node", "MachineOSConfig", "ClusterVersion", "MachineConfig", "MachineConfiguration"],
+            SOURCES,
+        ],
+    };
+    /// For whether an update will finish.
+    pub const PREFLIGHT: Self = Self {
+        command: "preflight",
+        required: Some("ClusterVersion"),
+        others: &[
+            &["ClusterOperator", "Infrastructure", POOL, "Node", "MachineConfig"],
+            &["APIRequestCount", "KubeVirt", "VirtualMachineInstance"],
+            SOURCES,
+            &["PodDisruptionBudget", "Pod"],
+        ],
+    };
+    /// Every command's.
+    pub const ALL: [Self; 4] = [Self::CHECK, Self::PLAN, Self::PLAN_CHANGE, Self::PREFLIGHT];
+
+    /// The kind without which the command has no answer.
+    pub fn required(self) -> Option<DumpKind> {
+        self.required.and_then(DumpKind::named)
+    }
+
+    /// Every kind, the required one first.
+    pub fn kinds(self) -> impl Iterator<Item = DumpKind> {
+        let others = self.others.iter().copied().flatten().copied();
+        self.required.into_iter().chain(others).filter_map(DumpKind::named)
+    }
+
+    /// Picks out a folder's files with these kinds, or with those that the settings judge.
+    pub fn sieve(self, settings: &Settings) -> Sieve {
+        Sieve::new(settings).and_kinds(self.kinds().map(|kind| kind.name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use statusguard::lookup::Query;
+
+    use super::*;
+
+    #[test]
+    fn every_name_is_a_kind_that_a_dump_keeps() {
+        for needs in Needs::ALL {
+            let named = needs.required.iter().count() + needs.others.concat().len();
+            assert_eq!(needs.kinds().count(), named, "{}", needs.command);
+        }
+    }
+
+    #[test]
+    fn check_reads_whatever_a_rule_looks_up() {
+        let queries = Query::KINDS.iter().filter(|query| query.kind != "CustomResourceDefinition");
+        for query in queries {
+            assert!(Needs::CHECK.kinds().any(|kind| kind.name == query.kind), "{}", query.kind);
+        }
+    }
+}
