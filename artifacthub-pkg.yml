@@ -9,6 +9,8 @@ annotations:
       kind: MachineConfig
     - apiVersion: operator.openshift.io/v1
       kind: MachineConfiguration
+    - apiVersion: config.openshift.io/v1
+      kind: ClusterVersion
     - apiVersion: apiextensions.k8s.io/v1
       kind: CustomResourceDefinition
     - apiVersion: machineconfiguration.openshift.io/v1
@@ -559,7 +561,7 @@ annotations:
       - deny
       - warn
       - 'off'
-      tooltip: The machine-config operator would refuse the config.
+      tooltip: The machine-config operator would refuse the config. With lookups, also what only the cluster's release refuses, and a copy of a generated config that names another `generated-by-controller-version`.
       type: enum
       variable: rules.config-invalid
     - default: warn
@@ -572,6 +574,26 @@ annotations:
       tooltip: '`spec.config` has a key that Ignition does not know.'
       type: enum
       variable: rules.config-key-ignored
+    - default: warn
+      group: Rules
+      label: config-mode-masked
+      options:
+      - deny
+      - warn
+      - 'off'
+      tooltip: 'In Ignition 3.0 to 3.3, a mode has a setuid, setgid or sticky bit that the release drops, or may drop. `mode: 644`, meant as octal, is one.'
+      type: enum
+      variable: rules.config-mode-masked
+    - default: warn
+      group: Rules
+      label: config-breaks-node
+      options:
+      - deny
+      - warn
+      - 'off'
+      tooltip: The config has the kernel argument `ipv6.disable=1`, or a file under `/usr` and outside `/usr/local`.
+      type: enum
+      variable: rules.config-breaks-node
     - default: deny
       group: Rules
       label: config-irreconcilable
@@ -579,7 +601,7 @@ annotations:
       - deny
       - warn
       - 'off'
-      tooltip: The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config.
+      tooltip: The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those.
       type: enum
       variable: rules.config-irreconcilable
     - default: warn

@@ -28,6 +28,8 @@ contextAwareResources:
   kind: MachineConfig
 - apiVersion: operator.openshift.io/v1
   kind: MachineConfiguration
+- apiVersion: config.openshift.io/v1
+  kind: ClusterVersion
 - apiVersion: apiextensions.k8s.io/v1
   kind: CustomResourceDefinition
 - apiVersion: machineconfiguration.openshift.io/v1

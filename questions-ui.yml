@@ -532,7 +532,7 @@ questions:
   - deny
   - warn
   - 'off'
-  tooltip: The machine-config operator would refuse the config.
+  tooltip: The machine-config operator would refuse the config. With lookups, also what only the cluster's release refuses, and a copy of a generated config that names another `generated-by-controller-version`.
   type: enum
   variable: rules.config-invalid
 - default: warn
@@ -545,6 +545,26 @@ questions:
   tooltip: '`spec.config` has a key that Ignition does not know.'
   type: enum
   variable: rules.config-key-ignored
+- default: warn
+  group: Rules
+  label: config-mode-masked
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: 'In Ignition 3.0 to 3.3, a mode has a setuid, setgid or sticky bit that the release drops, or may drop. `mode: 644`, meant as octal, is one.'
+  type: enum
+  variable: rules.config-mode-masked
+- default: warn
+  group: Rules
+  label: config-breaks-node
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: The config has the kernel argument `ipv6.disable=1`, or a file under `/usr` and outside `/usr/local`.
+  type: enum
+  variable: rules.config-breaks-node
 - default: deny
   group: Rules
   label: config-irreconcilable
@@ -552,7 +572,7 @@ questions:
   - deny
   - warn
   - 'off'
-  tooltip: The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config.
+  tooltip: The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those.
   type: enum
   variable: rules.config-irreconcilable
 - default: warn

@@ -1,5 +1,7 @@
 //! MachineConfigs: those with a recorded answer from the operator, and builders for others.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -9,12 +11,14 @@ use crate::merged;
 pub const ROLE: &str = "machineconfiguration.openshift.io/role";
 
 /// One line of `e2e-tests/configs.jsonl`.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Recorded {
     /// Its name.
     pub case: String,
-    /// What the operator's own validation said, when it was added to a running pool.
+    /// What the newest release's own validation said, when it was added to a running pool.
     pub operator: Answer,
+    /// The same for each release that was asked, such as `4.18`.
+    pub releases: BTreeMap<String, Answer>,
     /// The MachineConfig.
     pub object: Value,
 }
@@ -29,6 +33,26 @@ pub enum Answer {
     Invalid,
     /// A pool that has rendered before does not.
     Irreconcilable,
+}
+
+impl Recorded {
+    /// The mildest answer of any release. OKD, which was not asked, takes any extension.
+    pub fn with_no_release(&self) -> Answer {
+        let is_taken = self.releases.values().any(|answer| *answer == Answer::Accepted)
+            || self.case.starts_with("extension");
+        if is_taken { Answer::Accepted } else { self.operator }
+    }
+}
+
+impl Answer {
+    /// The id of the rule that denies such a config. It is empty for an accepted one.
+    pub fn denial(self) -> &'static str {
+        match self {
+            Self::Accepted => "",
+            Self::Invalid => "config-invalid",
+            Self::Irreconcilable => "config-irreconcilable",
+        }
+    }
 }
 
 /// Every recorded config.

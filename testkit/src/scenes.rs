@@ -25,19 +25,36 @@ pub fn of_openshift() -> Vec<Scene> {
     read_all("scenes")
 }
 
+/// Writes that must get through, and their harmful neighbours. They have no outcome.
+pub fn of_repairs() -> Vec<Scene> {
+    read_all("repair-scenes")
+}
+
+/// Four pools at rest, whose targets this release rendered. With `""` the release is unknown.
+pub fn cluster_on(release: &str) -> Vec<Value> {
+    let mut cluster = named("config-created").cluster;
+    let annotation =
+        "/metadata/annotations/machineconfiguration.openshift.io~1release-image-version";
+    for version in cluster.iter_mut().filter_map(|object| object.pointer_mut(annotation)) {
+        *version = release.into();
+    }
+    cluster
+}
+
 /// The writes to kinds that `otherKinds` can list.
 pub fn of_other_kinds() -> Vec<Scene> {
     read_all("kind-scenes")
 }
 
-/// Both sorts.
+/// Every sort.
 pub fn all() -> Vec<Scene> {
-    [of_openshift(), of_other_kinds()].concat()
+    [of_openshift(), of_repairs(), of_other_kinds()].concat()
 }
 
 /// The scene with this name.
 pub fn named(name: &str) -> Scene {
-    let folders = ["scenes", "kind-scenes"].map(|sort| crate::root().join("e2e-tests").join(sort));
+    let folders = ["scenes", "repair-scenes", "kind-scenes"]
+        .map(|sort| crate::root().join("e2e-tests").join(sort));
     read(&folders.iter().map(|folder| folder.join(name)).find(|path| path.is_dir()).unwrap())
 }
 

@@ -33,6 +33,7 @@ pub fn generated_files() -> Result<Vec<(&'static str, String)>> {
         ("artifacthub-pkg.yml", yaml(&artifacthub::package(&metadata)?)?),
         ("crates/js/ts/kinds.ts", typescript_kinds()),
         ("policy-metadata.yml", metadata.1.clone()),
+        ("docs/releases.md", manual::releases_page()),
         ("docs/rules.md", manual::rules_page()),
         ("questions-ui.yml", yaml(&questions::questions())?),
         ("settings.schema.json", format!("{:#}\n", schema::schema())),

@@ -1,7 +1,8 @@
-//! `docs/rules.md`: the prose of `rules.template.md` around tables from the catalogue.
+//! `docs/rules.md` and `docs/releases.md`: the prose of a template around generated tables.
 
 use statusguard::kind_table::Account;
-use statusguard::{Kind, Reads, Rule};
+use statusguard::release::Fact;
+use statusguard::{Kind, Reads, Release, Rule};
 
 use crate::routing::grouped;
 use crate::schema::schema;
@@ -10,6 +11,17 @@ pub(crate) fn rules_page() -> String {
     let page = include_str!("rules.template.md").replace("{rules}\n", &rule_tables());
     let page = page.replace("{controllers}\n", &controllers_table());
     format!("<!-- {} -->\n{}", crate::NOTICE, page.replace("{settings}\n", &settings_table()))
+}
+
+pub(crate) fn releases_page() -> String {
+    let rows = Fact::ALL.iter().map(|fact| {
+        let on_okd = if fact.is_always_so_on_okd() { "all" } else { "the same" };
+        format!("| {} | {} | {on_okd} |\n", fact.statement(), fact.releases())
+    });
+    let table = format!("| fact | OpenShift | OKD |\n|---|---|---|\n{}", String::from_iter(rows));
+    let known = Vec::from_iter(Release::known().map(|release| release.to_string())).join(", ");
+    let page = include_str!("releases.template.md").replace("{facts}\n", &table);
+    format!("<!-- {} -->\n{}", crate::NOTICE, page.replace("{releases}", &known))
 }
 
 fn rule_tables() -> String {

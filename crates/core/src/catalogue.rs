@@ -270,7 +270,7 @@ catalogue! {
     }
     "MachineConfig" {
         ConfigInvalid("config-invalid", Deny, Request) = 42 {
-            summary: "The machine-config operator would refuse the config.",
+            summary: "The machine-config operator would refuse the config. With lookups, also what only the cluster's release refuses, and a copy of a generated config that names another `generated-by-controller-version`.",
             reason: "Every pool that selects it stops rendering.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-motd\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\"},\"storage\":{\"files\":[{\"path\":\"etc/motd\",\"contents\":{\"source\":\"data:,hello\"}}]}}}}'",
             remedy: "Correct that field; Butane writes valid configs.",
@@ -281,8 +281,20 @@ catalogue! {
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-units\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\",\"systemd\":{\"units\":[{\"name\":\"kdump.service\",\"enabled\":true}]}}}}}'",
             remedy: "Move the key to where it belongs, or remove it.",
         }
+        ConfigModeMasked("config-mode-masked", Warn, Request) = 58 {
+            summary: "In Ignition 3.0 to 3.3, a mode has a setuid, setgid or sticky bit that the release drops, or may drop. `mode: 644`, meant as octal, is one.",
+            reason: "The file gets a mode that nobody meant, and from 4.23 the operator refuses the config.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-motd\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.2.0\"},\"storage\":{\"files\":[{\"path\":\"/etc/motd\",\"mode\":644,\"contents\":{\"source\":\"data:,hello\"}}]}}}}'",
+            remedy: "Write the mode in octal, with its leading zero.",
+        }
+        ConfigBreaksNode("config-breaks-node", Warn, Request) = 59 {
+            summary: "The config has the kernel argument `ipv6.disable=1`, or a file under `/usr` and outside `/usr/local`.",
+            reason: "The operator takes it, and the first node that applies it fails.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-no-ipv6\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"kernelArguments\":[\"ipv6.disable=1\"]}}'",
+            remedy: "Remove it.",
+        }
         ConfigIrreconcilable("config-irreconcilable", Deny, OtherObjects) = 44 {
-            summary: "The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config.",
+            summary: "The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those.",
             reason: "The pool stops rendering, and takes no other change until this one is undone.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-user\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\"},\"passwd\":{\"users\":[{\"name\":\"backup\"}]}}}}'",
             remedy: "Set it at installation, or make the change with a systemd unit.",

@@ -132,15 +132,39 @@ pub(crate) struct Fault {
     problem: String,
     /// Replaces the catalogue's remedy, where the rule knows a better one.
     remedy: Option<Cow<'static, str>>,
+    pub weight: Weight,
+}
+
+/// Whether a fault counts for less than its rule's level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Weight {
+    Full,
+    /// A lookup showed it, though its rule also runs without. A dry run may lack its companions.
+    RestsOnOtherObjects,
+    /// It is worth telling, and no reason to refuse the write.
+    OnlyWarns,
 }
 
 impl Fault {
     pub fn new<'p>(path: impl Into<Path<'p>>, problem: impl Into<String>) -> Self {
-        Self { path: path.into().into_owned(), problem: problem.into(), remedy: None }
+        Self {
+            path: path.into().into_owned(),
+            problem: problem.into(),
+            remedy: None,
+            weight: Weight::Full,
+        }
     }
 
     pub fn with_remedy(self, remedy: impl Into<Cow<'static, str>>) -> Self {
         Self { remedy: Some(remedy.into()), ..self }
+    }
+
+    pub fn resting_on_other_objects(self) -> Self {
+        Self { weight: Weight::RestsOnOtherObjects, ..self }
+    }
+
+    pub fn only_warning(self) -> Self {
+        Self { weight: Weight::OnlyWarns, ..self }
     }
 
     /// Adds to the end of the problem.

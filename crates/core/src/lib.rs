@@ -29,6 +29,8 @@ pub mod operator;
 mod pipeline;
 pub mod pool;
 mod reader;
+#[doc(hidden)]
+pub mod release;
 mod request;
 #[cfg(feature = "reconcile")]
 mod resource;
@@ -49,6 +51,7 @@ pub use catalogue::Rule;
 pub use finding::{Finding, Softening, Verdict};
 pub use json::PathStep;
 pub use kind::Kind;
+pub use release::{Release, ReleaseError};
 pub use request::RequestError;
 #[cfg(feature = "reconcile")]
 pub use resource::Unmodelled;

@@ -4,10 +4,12 @@ use std::cell::OnceCell;
 
 use crate::checks::Checks;
 use crate::document::Document;
+use crate::finding::Weight;
 use crate::inspection::Inspection;
 use crate::json::Type;
 use crate::lookup::{Cluster, Lookup};
 use crate::reader::Reader;
+use crate::release::{Context, Review};
 use crate::request::{Request, RequestError};
 use crate::route::{self, Action, Writer, WrittenKind};
 use crate::{Finding, Level, Reads, Rule, Settings, Verdict, softening, unreadable};
@@ -17,13 +19,22 @@ pub(crate) fn judge(
     settings: &Settings,
     lookup: Option<&dyn Lookup>,
 ) -> Result<Verdict, RequestError> {
+    Ok(judge_in(request, settings, Context { lookup, release: None })?.verdict)
+}
+
+pub(crate) fn judge_in(
+    request: &Request<'_>,
+    settings: &Settings,
+    Context { lookup, release }: Context<'_>,
+) -> Result<Review, RequestError> {
+    let not_ours = || Review { verdict: Verdict::new(Vec::new()), unjudged: None };
     let Some(kind) = WrittenKind::of(request, settings)? else {
-        return Ok(Verdict::new(Vec::new()));
+        return Ok(not_ours());
     };
     let writer = Writer::of(request.user_info);
     let Some(action) = Action::of(request, writer.as_ref())?.filter(|action| kind.judges(*action))
     else {
-        return Ok(Verdict::new(Vec::new()));
+        return Ok(not_ours());
     };
     // The audit scanner reads every object, and would pay for a lookup each time.
     let lookup = lookup.filter(|_| action != Action::Audit);
@@ -49,7 +60,7 @@ pub(crate) fn judge(
         stored,
         request,
         settings,
-        cluster: Cluster::new(lookup),
+        cluster: Cluster::new(lookup).on(release),
         read: Reader::default(),
         sent_conditions: OnceCell::new(),
     };
@@ -58,7 +69,8 @@ pub(crate) fn judge(
         None if is_stale(&write) => {}
         None => run_rules(&write, &mut checks),
     }
-    Ok(Verdict::new(findings(&write, checks)))
+    let verdict = Verdict::new(findings(&write, checks));
+    Ok(Review { verdict, unjudged: write.cluster.release_search.unjudged() })
 }
 
 fn missing_object(write: &Inspection<'_>) -> Option<RequestError> {
@@ -88,7 +100,10 @@ fn run_rules(write: &Inspection<'_>, checks: &mut Checks<'_>) {
 fn findings(write: &Inspection<'_>, checks: Checks<'_>) -> Vec<Finding> {
     let graded = checks.faults.into_iter().filter_map(|(rule, fault)| {
         let excuse = || softening::excuse(rule, &fault, write);
-        let (level, softened) = softening::grade(rule, write.settings, excuse)?;
+        let (level, softened) = match softening::grade(rule, write.settings, excuse)? {
+            _ if fault.weight == Weight::OnlyWarns => (Level::Warn, None),
+            grade => grade,
+        };
         Some(fault.into_finding(rule, level, softened))
     });
     // A failed lookup is not the writer's doing, so it denies at no level.

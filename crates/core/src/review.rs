@@ -96,7 +96,7 @@ fn judge_payload(payload: &[u8], lookup: Option<&dyn Lookup>) -> Verdict {
     verdict
 }
 
-fn no_request(error: &RequestError, settings: &Settings) -> Verdict {
+pub(crate) fn no_request(error: &RequestError, settings: &Settings) -> Verdict {
     let fault = unreadable::request(error);
     let grade = softening::grade(Rule::Unreadable, settings, || None);
     let finding =

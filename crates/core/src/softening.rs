@@ -1,11 +1,14 @@
 //! Gives each fault its level. Wrongly denying a cluster's own controller is the worst outcome,
 //! so most doubts end in a warning.
 
-use crate::finding::Fault;
+use crate::finding::{Fault, Weight};
 use crate::inspection::Inspection;
 use crate::route;
 use crate::settings::Mode;
-use crate::{Level, Rule, Settings, Softening};
+use crate::{Level, Reads, Rule, Settings, Softening};
+
+/// It creates its pool over the nodes that it was told to use, and cannot act on a denial.
+const SANDBOXED_CONTAINERS: &str = "openshift-sandboxed-containers-operator";
 
 /// The level, and why it is lower than the rule's. `None` if the rule is off.
 pub(crate) fn grade(
@@ -50,16 +53,22 @@ fn is_controller(rule: Rule, write: &Inspection<'_>) -> bool {
 
 /// A person can correct a command at once. Automation would lose its real change, or fail a sync.
 fn is_automation(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> bool {
-    write.writer.service_account().is_some()
-        && match rule {
+    let Some((namespace, _)) = write.writer.service_account() else { return false };
+    let is_dry_run = write.request.dry_run.as_bool() == Some(true);
+    let rests_on_others =
+        rule.reads() == Reads::OtherObjects || fault.weight == Weight::RestsOnOtherObjects;
+    // Flux tries each object of a commit alone, and applies none if one is refused.
+    (is_dry_run && rests_on_others)
+        || match rule {
             Rule::StatusViaMain => {
-                write.request.dry_run.as_bool() == Some(true)
+                is_dry_run
                     || route::changes_kept_half(write)
                     || route::came_from_manifest(write, &fault.path)
             }
             Rule::SpecViaStatus => route::changes_kept_half(write),
             // Operators label nodes in bulk, and stop at the first error.
-            Rule::PoolOverlap => write.kind.guarded == Some(crate::Kind::Node),
+            Rule::PoolOverlap if write.kind.guarded == Some(crate::Kind::Node) => true,
+            Rule::PoolOverlap => namespace == SANDBOXED_CONTAINERS,
             _ => false,
         }
 }

@@ -37,6 +37,7 @@ items:
   - apiGroups:
     - config.openshift.io
     resources:
+    - clusterversions
     - imagedigestmirrorsets
     - imagetagmirrorsets
     - images

@@ -47,17 +47,19 @@ fn every_scene_gets_its_exact_rule_sets() {
 
 #[test]
 fn a_config_is_denied_exactly_if_the_operator_refuses_it() {
-    let cluster = scenes::named("config-created").cluster;
     for config in configs::recorded() {
-        let write = Write::create(config.object).under(json!({"lookups": true}));
-        let calls = HostCalls::among(cluster.clone());
-        let response = Host::policy().validate_with(&write.payload(), calls).unwrap();
-        assert_eq!(
-            response["allowed"],
-            config.operator == configs::Answer::Accepted,
-            "{}: {response}",
-            config.case
-        );
+        let write = Write::create(config.object.clone()).under(json!({"lookups": true}));
+        let on_each = config.releases.iter().map(|(release, answer)| (&**release, *answer));
+        for (release, answer) in on_each.chain([("", config.with_no_release())]) {
+            let calls = HostCalls::among(scenes::cluster_on(release));
+            let response = Host::policy().validate_with(&write.payload(), calls).unwrap();
+            let is_accepted = answer == configs::Answer::Accepted;
+            assert_eq!(
+                response["allowed"], is_accepted,
+                "{} on {release}: {response}",
+                config.case
+            );
+        }
     }
 }
 

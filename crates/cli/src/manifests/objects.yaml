@@ -234,6 +234,8 @@
       kind: MachineConfig
     - apiVersion: operator.openshift.io/v1
       kind: MachineConfiguration
+    - apiVersion: config.openshift.io/v1
+      kind: ClusterVersion
     - apiVersion: machineconfiguration.openshift.io/v1
       kind: KubeletConfig
     - apiVersion: machineconfiguration.openshift.io/v1
@@ -258,7 +260,7 @@
         || request.kind.kind in ['MachineConfig']
           && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:kube-system:)')
         || request.kind.kind in ['Node']
-          && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:kube-system:|system:node:)')
+          && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:kube-system:|system:node:|system:hosted-cluster-config$)')
         || request.kind.kind in ['KubeletConfig', 'ContainerRuntimeConfig']
           && request.userInfo.username.matches('^(system:serviceaccount:openshift-machine-config-operator:|system:serviceaccount:openshift-cluster-node-tuning-operator:|system:serviceaccount:openshift-compliance:|system:serviceaccount:kube-system:)')
         || request.kind.kind in ['ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy', 'Image']
@@ -280,7 +282,9 @@
           (has(object.spec) ? object.spec : null)
             != (has(oldObject.spec) ? oldObject.spec : null)
           || (has(object.metadata) && has(object.metadata.labels) ? object.metadata.labels : null)
-            != (has(oldObject.metadata) && has(oldObject.metadata.labels) ? oldObject.metadata.labels : null))
+            != (has(oldObject.metadata) && has(oldObject.metadata.labels) ? oldObject.metadata.labels : null)
+          || (has(object.metadata) && has(object.metadata.annotations) && 'machineconfiguration.openshift.io/generated-by-controller-version' in object.metadata.annotations ? object.metadata.annotations['machineconfiguration.openshift.io/generated-by-controller-version'] : null)
+            != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'machineconfiguration.openshift.io/generated-by-controller-version' in oldObject.metadata.annotations ? oldObject.metadata.annotations['machineconfiguration.openshift.io/generated-by-controller-version'] : null))
         || request.kind.kind in ['Node'] && (
           (has(object.metadata) && has(object.metadata.labels) ? object.metadata.labels : null)
             != (has(oldObject.metadata) && has(oldObject.metadata.labels) ? oldObject.metadata.labels : null)
@@ -356,7 +360,9 @@
       lookups: true
       rules:
         conditions-invalid: 'off'
+        config-breaks-node: 'off'
         config-key-ignored: 'off'
+        config-mode-masked: 'off'
         instance-status-reverted: 'off'
         pool-base-missing: 'off'
         pool-configuration-edited: 'off'
@@ -431,6 +437,7 @@
   - apiGroups:
     - config.openshift.io
     resources:
+    - clusterversions
     - imagedigestmirrorsets
     - imagetagmirrorsets
     - images

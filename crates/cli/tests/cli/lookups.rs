@@ -70,7 +70,7 @@ fn check_gives_every_recorded_config_the_operators_answer() {
             assert_ne!(ran.code, 2, "{}: {}", recorded.case, ran.stderr);
             Outcome::of_verdict(&ran.json()["objects"][0]).deny
         };
-        let (alone, in_a_cluster) = match recorded.operator {
+        let (alone, in_a_cluster) = match recorded.with_no_release() {
             Answer::Accepted => ("", ""),
             Answer::Invalid => ("config-invalid", "config-invalid"),
             Answer::Irreconcilable => ("", "config-irreconcilable"),

@@ -62,12 +62,8 @@ pub(super) fn obstacles<'a>(
 ) -> Flaws<'a> {
     let mut flaws = flaws_of_merged(&next.ignition);
     let (old, new) = (&current.ignition, &next.ignition);
-    for (fixed, is_allowed) in FIXED.iter().zip(overrides.0) {
-        // Links once came with every installation, so the operator lets all of them go at once.
-        let drops_every_link = fixed.path[1] == "links" && new.at(&fixed.path).is_none();
-        if !is_allowed && !drops_every_link {
-            fixed_list(fixed, old.list(&fixed.path), new.list(&fixed.path), &mut flaws);
-        }
+    for fixed in changed_lists(current, next, overrides) {
+        fixed_list(fixed, old.list(&fixed.path), new.list(&fixed.path), &mut flaws);
     }
     if old.list(&USERS) != new.list(&USERS) {
         new.list(&USERS).iter().for_each(|entry| changed_user(entry, &mut flaws));
@@ -81,15 +77,40 @@ pub(super) fn obstacles<'a>(
     flaws
 }
 
+/// The names of the parts that differ, and that only a first boot applies: `disks`, or `FIPS`.
+pub(super) fn first_boot_differences(
+    current: &Rendering<'_>,
+    next: &Rendering<'_>,
+    overrides: Overrides,
+) -> Vec<&'static str> {
+    let lists = changed_lists(current, next, overrides).into_iter().map(|fixed| match fixed.path {
+        [section @ "kernelArguments", _] | [_, section] => section,
+    });
+    let mut names = Vec::from_iter(lists.chain((current.fips != next.fips).then_some("FIPS")));
+    names.dedup();
+    names
+}
+
+fn changed_lists(
+    current: &Rendering<'_>,
+    next: &Rendering<'_>,
+    overrides: Overrides,
+) -> Vec<&'static Fixed> {
+    let is_obstacle = |(fixed, is_allowed): &(&Fixed, bool)| {
+        let (old, new) = (current.ignition.list(&fixed.path), next.ignition.list(&fixed.path));
+        // Links once came with every installation, so the operator lets all of them go at once.
+        let drops_every_link = fixed.path[1] == "links" && new.is_empty();
+        !is_allowed && !drops_every_link && old != new
+    };
+    FIXED.iter().zip(overrides.0).filter(is_obstacle).map(|(fixed, _)| fixed).collect()
+}
+
 /// The lists that [`obstacles`] compares with the current ones.
 pub(super) fn compared_lists() -> impl Iterator<Item = [&'static str; 2]> {
     FIXED.iter().map(|fixed| fixed.path).chain([USERS])
 }
 
 fn fixed_list<'a>(fixed: &Fixed, old: &[Value<'a>], new: &[Value<'a>], flaws: &mut Flaws<'a>) {
-    if old == new {
-        return;
-    }
     let remedy = format!("{AT_INSTALLATION}: {}.", fixed.instead);
     let keep = format!("{AT_INSTALLATION}: keep it as it was installed.");
     let (old_index, new_index) = (Index::of(old), Index::of(new));

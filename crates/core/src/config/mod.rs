@@ -4,6 +4,7 @@
 //! Nothing here shows what is under `spec.config`, apart from paths, modes, names and versions.
 
 mod admission;
+mod generated;
 mod ignition;
 mod irreconcilable;
 #[cfg(feature = "reconcile")]
@@ -11,7 +12,8 @@ mod reconcile;
 mod rendering;
 mod spec;
 
-pub(crate) use admission::inspect;
+pub(crate) use admission::{differences_for_a_node, inspect};
+pub(crate) use generated::GENERATED_BY;
 #[cfg(feature = "reconcile")]
 pub use irreconcilable::Overrides;
 #[cfg(feature = "reconcile")]

@@ -2,29 +2,36 @@
 
 use std::borrow::Cow;
 
-use super::ignition::{Flaws, Ignition, Unjudged, Value};
+use super::ignition::{Flaws, Ignition, Value};
 use crate::json::{Json, Object};
 use crate::nearest;
 use crate::reader::Reader;
+use crate::release::{Fact, Span, Unjudged};
 use crate::text::Quoted;
 
-const KERNEL_TYPES: [&str; 3] = ["default", "realtime", "64k-pages"];
+const LARGE_PAGES: &str = "64k-pages";
+const KERNEL_TYPES: [&str; 3] = ["default", "realtime", LARGE_PAGES];
 
 pub(super) struct Spec<'a> {
     pub ignition: Ignition<'a>,
     pub fips: bool,
     kernel_type: Cow<'a, str>,
+    pub kernel_arguments: Json<'a>,
+    extensions: Json<'a>,
     has_kernel_devel: bool,
 }
 
 impl<'a> Spec<'a> {
     pub fn read(spec: &Object<'a>, read: &Reader<'a>) -> Result<Self, Unjudged> {
-        let mut extensions = read.list(spec.get("extensions")).unwrap_or_default().items();
+        let extensions = read.list(spec.get("extensions")).unwrap_or_default();
         Ok(Self {
             ignition: Ignition::read(spec.get("config"))?,
             fips: read.flag(spec.get("fips")) == Some(true),
             kernel_type: read.text(spec.get("kernelType")).unwrap_or_default(),
+            kernel_arguments: spec.get("kernelArguments"),
+            extensions,
             has_kernel_devel: extensions
+                .items()
                 .any(|name| name.as_str().is_some_and(|n| n == "kernel-devel")),
         })
     }
@@ -39,7 +46,23 @@ impl<'a> Spec<'a> {
         Kernel { other, has_devel: self.has_kernel_devel }
     }
 
-    /// Why the operator would refuse it, whatever else a pool selects.
+    /// Why some releases would refuse it, and others would not.
+    pub fn release_flaws(&self) -> Flaws<'a> {
+        let mut flaws = self.ignition.release_flaws().within_config();
+        if self.kernel_type == LARGE_PAGES {
+            let (start, fact) = (flaws.mark(), Fact::Kernel64kPages);
+            let remedy = format!("Use default or realtime: it exists {}.", fact.releases());
+            flaws.add("kernelType", None, "is 64k-pages, which does not exist", &remedy);
+            flaws.taken_if(start, fact);
+        }
+        for (index, name) in self.extensions.items().enumerate() {
+            let Some(name) = name.as_str().filter(|_| !flaws.is_full()) else { continue };
+            report_extension(index, name, &mut flaws);
+        }
+        flaws
+    }
+
+    /// Why every release would refuse it, whatever else a pool selects.
     pub fn flaws(&self) -> Flaws<'a> {
         let mut flaws = self.ignition.flaws().within_config();
         let kernel_type = &self.kernel_type;
@@ -54,6 +77,23 @@ impl<'a> Spec<'a> {
         self.kernel().check(&mut flaws);
         flaws
     }
+}
+
+fn report_extension<'a>(index: usize, name: Cow<'a, str>, flaws: &mut Flaws<'a>) {
+    let fact = Fact::of_extension(&name);
+    let remedy = match fact.releases() {
+        Span::All => return,
+        Span::Never => match nearest(&name, Fact::extension_names()) {
+            Some(known) => format!("Did you mean {known}?"),
+            None => "Remove it; layer other packages into the OS image.".into(),
+        },
+        releases => format!("Remove it: it exists {releases}."),
+    };
+    let (start, problem) = (flaws.mark(), format!("is {}, which is no extension", Quoted(&name)));
+    flaws.add("", Some(&Value::Text(name)), &problem, &remedy);
+    flaws.within_entry(start, index, None);
+    flaws.within_field(start, "extensions");
+    flaws.taken_if(start, fact);
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -180,7 +180,7 @@ kinds! {
         status_writers: &[],
         judged: &[Create, Update],
         looked_up: &[Create, Update, Delete],
-        looked_up_fields: &[&["spec"], &["metadata", "labels"]],
+        looked_up_fields: &[&["spec"], &["metadata", "labels"], &["metadata", "annotations", config::GENERATED_BY]],
         rules: &[route::inspect_listed, config::inspect],
     },
     /// A machine of the cluster, as a member of a pool.
@@ -195,7 +195,8 @@ kinds! {
         spec: Values::Plain,
         route_rules: RouteRules::IfListed,
         owner: "the kubelet",
-        controllers: &[MACHINE_CONFIG_OPERATOR, GARBAGE_COLLECTOR, UsersFrom("system:node:")],
+        // On a hosted cluster the config annotations hold hashes, and name no MachineConfig.
+        controllers: &[MACHINE_CONFIG_OPERATOR, GARBAGE_COLLECTOR, UsersFrom("system:node:"), HOSTED_CLUSTER_CONFIG],
         status_writers: &[],
         judged: &[],
         looked_up: &[Update],

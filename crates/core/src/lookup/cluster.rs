@@ -6,6 +6,7 @@ use std::cell::{OnceCell, RefCell};
 
 use super::{Answer, Freshness, Lookup, Outage, Query, query};
 use crate::json::{Cursor, Json, Malformed};
+use crate::release::{Release, ReleaseSearch};
 use crate::selector::is_dns_subdomain;
 
 #[derive(Default)]
@@ -17,6 +18,7 @@ pub(crate) struct Cluster<'a> {
     kubelet_configs: OnceCell<Option<Cow<'a, str>>>,
     mirror_sets: [OnceCell<Option<Cow<'a, str>>>; 3],
     failures: RefCell<Vec<&'static Query>>,
+    pub release_search: ReleaseSearch,
 }
 
 pub(crate) enum Got<'a> {
@@ -42,6 +44,11 @@ pub(crate) struct Listed<'a> {
 impl<'a> Cluster<'a> {
     pub fn new(lookup: Option<&'a dyn Lookup>) -> Self {
         Self { lookup, ..Self::default() }
+    }
+
+    /// The same cluster, which the user may have said to be on this release.
+    pub fn on(self, release: Option<Release>) -> Self {
+        Self { release_search: ReleaseSearch::given(release), ..self }
     }
 
     pub fn get(&self, query: &'static Query, name: &str, freshness: Freshness) -> Got<'a> {
@@ -85,9 +92,11 @@ impl<'a> Cluster<'a> {
     }
 
     /// The lookup to warn of. Older clusters have no MachineConfiguration, and lose no rule by it.
+    /// The ClusterVersion is only the last resort for the release, and older roles do not grant it.
     pub fn first_failure(&self) -> Option<&'static Query> {
         let failures = self.failures.borrow();
-        failures.iter().copied().find(|failed| failed.kind != query::MACHINE_CONFIGURATION.kind)
+        let optional = [query::MACHINE_CONFIGURATION.kind, query::CLUSTER_VERSION.kind];
+        failures.iter().copied().find(|failed| !optional.contains(&failed.kind))
     }
 
     fn list<'s>(

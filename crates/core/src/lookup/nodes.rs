@@ -24,6 +24,11 @@ impl<'a> NodeView<'a> {
         Object::split(self.0.labels)
     }
 
+    pub fn current_config(&self) -> Option<Cow<'a, str>> {
+        let [name] = self.0.annotations.pick([CURRENT_CONFIG]);
+        name.as_str()
+    }
+
     /// The configs that it is at and that it is told to go to.
     pub fn configs(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
         self.0

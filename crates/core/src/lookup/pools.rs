@@ -20,7 +20,7 @@ pub(crate) struct PoolView<'a> {
     /// `spec.configuration.source`.
     pub sources: Json<'a>,
     pub is_paused: bool,
-    conditions: Json<'a>,
+    pub status: Json<'a>,
 }
 
 impl Cluster<'_> {
@@ -33,8 +33,7 @@ impl<'a> PoolView<'a> {
     pub fn of(pool: Listed<'a>) -> Self {
         let [nodes, configs, configuration, paused] =
             pool.spec.pick(["nodeSelector", "machineConfigSelector", "configuration", "paused"]);
-        let ([target, sources], [conditions]) =
-            (configuration.pick(["name", "source"]), pool.status.pick(["conditions"]));
+        let [target, sources] = configuration.pick(["name", "source"]);
         Self {
             name: pool.name.as_str().unwrap_or_default(),
             node_selector: Selector::read(nodes),
@@ -42,7 +41,7 @@ impl<'a> PoolView<'a> {
             target: target.as_str().unwrap_or_default(),
             sources,
             is_paused: paused.as_bool() == Some(true),
-            conditions,
+            status: pool.status,
         }
     }
 
@@ -52,6 +51,7 @@ impl<'a> PoolView<'a> {
 
     /// Whether the condition of this type is `True`.
     pub fn is(&self, type_: &str) -> bool {
-        ConditionViews::read(&Reader::default(), self.conditions).find(type_, "True").is_some()
+        let [conditions] = self.status.pick(["conditions"]);
+        ConditionViews::read(&Reader::default(), conditions).find(type_, "True").is_some()
     }
 }

@@ -28,6 +28,7 @@ impl Query {
         NODES,
         CONFIGS,
         MACHINE_CONFIGURATION,
+        CLUSTER_VERSION,
         CRDS,
         KUBELET_CONFIGS,
         RUNTIME_CONFIGS,
@@ -51,8 +52,16 @@ impl Query {
 
 pub(crate) const ROLE: &str = "machineconfiguration.openshift.io/role";
 
-pub(crate) const POOLS: Query =
-    Query::of(Kind::MachineConfigPool, &["spec", "status.conditions", "status.configuration"]);
+pub(crate) const POOLS: Query = Query::of(
+    Kind::MachineConfigPool,
+    &[
+        "spec",
+        "status.conditions",
+        "status.configuration",
+        "status.machineCount",
+        "status.updatedMachineCount",
+    ],
+);
 
 pub(crate) const NODES: Query = Query::of(Kind::Node, &["metadata"]);
 
@@ -88,6 +97,10 @@ pub(crate) const MACHINE_CONFIGURATION: Query = Query {
     fields: &["spec.irreconcilableValidationOverrides"],
     with_label: None,
 };
+
+/// Only to get by name.
+pub(crate) const CLUSTER_VERSION: Query =
+    Query::of(Kind::ClusterVersion, &["status.desired", "status.history"]);
 
 pub(crate) const CRDS: Query = Query {
     group: "apiextensions.k8s.io",

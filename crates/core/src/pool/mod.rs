@@ -7,16 +7,18 @@ mod max_unavailable;
 mod placement;
 #[cfg(feature = "reconcile")]
 mod reconcile;
+mod running;
 
 pub(crate) use admission::{inspect, inspect_node};
 pub use counts::Counts;
 pub use max_unavailable::{InvalidMaxUnavailable, MaxUnavailable};
 #[cfg(feature = "reconcile")]
 pub use reconcile::*;
+pub(crate) use running::Running;
 
 #[cfg(feature = "reconcile")]
 pub use crate::selector::Selector;
 
 pub(crate) const MASTER: &str = "master";
-const WORKER: &str = "worker";
+pub(crate) const WORKER: &str = "worker";
 const ARBITER: &str = "arbiter";

@@ -9,3 +9,4 @@ mod release;
 pub(crate) use admission::inspect;
 #[cfg(feature = "reconcile")]
 pub use reconcile::*;
+pub(crate) use release::COMPLETED;

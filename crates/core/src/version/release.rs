@@ -42,7 +42,7 @@ pub(super) struct Visit<'a> {
     pub started: Cow<'a, str>,
 }
 
-pub(super) const COMPLETED: &str = "Completed";
+pub(crate) const COMPLETED: &str = "Completed";
 pub(super) const PRECONDITION_FAILED: &str = "UpgradePreconditionCheckFailed";
 
 pub(super) fn newest_completed<'h, 'a>(history: &'h [Visit<'a>]) -> Option<&'h ReleaseId<'a>> {

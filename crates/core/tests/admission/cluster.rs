@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use statusguard::lookup::{Answer, Freshness, Lookup, Outage, Query};
 use statusguard::{Verdict, review_payload_with};
 use statusguard_testkit::cases::Outcome;
-use statusguard_testkit::{Write, objects};
+use statusguard_testkit::{Write, merged, objects};
 
 use crate::{assert_within_limits, outcome};
 
@@ -23,6 +23,32 @@ pub struct FakeCluster {
 impl FakeCluster {
     pub fn of(objects: impl IntoIterator<Item = Value>) -> Self {
         Self { objects: objects.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn with(mut self, object: Value) -> Self {
+        self.objects.push(object);
+        self
+    }
+
+    pub fn patched(mut self, name: &str, patch: Value) -> Self {
+        let object =
+            self.objects.iter_mut().find(|object| object["metadata"]["name"] == name).unwrap();
+        *object = merged(object.take(), patch);
+        self
+    }
+
+    pub fn without(mut self, name: &str) -> Self {
+        self.objects.retain(|object| object["metadata"]["name"] != name);
+        self
+    }
+
+    pub fn object(&self, name: &str) -> Value {
+        self.objects.iter().find(|object| object["metadata"]["name"] == name).unwrap().clone()
+    }
+
+    /// The name of a pool's target, which is empty until it has rendered.
+    pub fn target_of(&self, pool: &str) -> String {
+        self.object(pool)["spec"]["configuration"]["name"].as_str().unwrap_or_default().to_owned()
     }
 
     pub fn verdict(&self, write: &Write) -> Verdict {

@@ -47,8 +47,9 @@ fn old_file(patch: Value) -> Value {
 fn exactly_the_recorded_configs_that_the_operator_calls_invalid_are_denied() {
     let mut text = String::new();
     for recorded in configs::recorded() {
+        let answer = recorded.with_no_release();
         let verdict = verdict(&Write::create(recorded.object));
-        assert_eq!(verdict.allowed, recorded.operator != Answer::Invalid, "{}", recorded.case);
+        assert_eq!(verdict.allowed, answer != Answer::Invalid, "{}", recorded.case);
         verdict
             .findings
             .iter()

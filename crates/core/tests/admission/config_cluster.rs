@@ -3,6 +3,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard::lookup::Outage;
+use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::configs::{self, Answer, ROLE, config, file, files, ignition};
 use statusguard_testkit::{Write, merged, scenes};
 
@@ -19,27 +20,6 @@ fn cluster() -> FakeCluster {
 }
 
 impl FakeCluster {
-    fn with(mut self, object: Value) -> Self {
-        self.objects.push(object);
-        self
-    }
-
-    fn patched(mut self, name: &str, patch: Value) -> Self {
-        let object =
-            self.objects.iter_mut().find(|object| object["metadata"]["name"] == name).unwrap();
-        *object = merged(object.take(), patch);
-        self
-    }
-
-    fn without(mut self, name: &str) -> Self {
-        self.objects.retain(|object| object["metadata"]["name"] != name);
-        self
-    }
-
-    fn object(&self, name: &str) -> Value {
-        self.objects.iter().find(|object| object["metadata"]["name"] == name).unwrap().clone()
-    }
-
     fn render_degraded(self) -> Self {
         self.patched(
             "worker",
@@ -81,13 +61,9 @@ fn role(role: &str) -> Value {
 fn each_recorded_config_is_denied_by_the_rule_for_the_operators_answer() {
     let (cluster, mut text) = (cluster(), String::new());
     for recorded in configs::recorded() {
+        let expected = Outcome::listed(recorded.with_no_release().denial()).deny;
         let verdict = cluster.verdict(&Write::create(recorded.object));
-        let expected: &[&str] = match recorded.operator {
-            Answer::Accepted => &[],
-            Answer::Invalid => &["config-invalid"],
-            Answer::Irreconcilable => &[IRRECONCILABLE],
-        };
-        assert_eq!(Vec::from_iter(outcome(&verdict).deny), expected, "{}", recorded.case);
+        assert_eq!(outcome(&verdict).deny, expected, "{}", recorded.case);
         if recorded.operator == Answer::Irreconcilable {
             verdict
                 .denials()

@@ -33,7 +33,7 @@ fn objects() -> Vec<Value> {
 #[case::label_via_status(joins_gpu().on_status())]
 #[case::audit(over_infra().by(""))]
 #[case::orphaning(delete_infra(json!({"propagationPolicy": "Orphan"})))]
-#[case::rules_off(over_infra().under(json!({"rules": {"pool-overlap": "off", "pool-selects-master": "off", "node-unmanaged": "off"}})))]
+#[case::rules_off(over_infra().under(json!({"rules": {"pool-overlap": "off", "pool-selects-master": "off", "node-unmanaged": "off", "config-irreconcilable": "off"}})))]
 fn makes_no_lookup(#[case] write: Write) {
     let cluster = FakeCluster::of(objects());
     cluster.assert_finds(write, "");

@@ -6,6 +6,8 @@ mod comparing;
 mod conditions;
 mod config_alone;
 mod config_cluster;
+mod config_releases;
+mod forced;
 mod hostile;
 mod lookups;
 mod manifests;
@@ -20,6 +22,7 @@ mod route;
 mod scenes;
 mod settings;
 mod softening;
+mod undoing;
 mod update;
 mod version;
 

@@ -49,9 +49,15 @@ fn version_2(sections: Value) -> Value {
 fn each_recorded_config_gets_the_operators_answer() {
     let base = config("00-worker", "worker", users(json!([core("first")])));
     let current = Merged::of([&base]).unwrap();
-    for recorded in configs::recorded() {
+    let answers = |recorded: configs::Recorded| {
+        let on_each =
+            recorded.releases.iter().map(|(release, answer)| (release.parse().ok(), *answer));
+        let answers = on_each.chain([(None, recorded.with_no_release())]);
+        Vec::from_iter(answers.map(|(release, answer)| (recorded.clone(), release, answer)))
+    };
+    for (recorded, release, expected) in configs::recorded().into_iter().flat_map(answers) {
         let added: MachineConfig = from_value(recorded.object).unwrap();
-        let outcome = Merged::of([&base, &added])
+        let outcome = Merged::on(release, [&base, &added])
             .and_then(|next| next.check_reconcilable(&current, Overrides::default()));
         let answer = match &outcome {
             Ok(()) => Answer::Accepted,
@@ -63,7 +69,7 @@ fn each_recorded_config_gets_the_operators_answer() {
             }
             Err(other) => panic!("{}: {other}", recorded.case),
         };
-        assert_eq!(answer, recorded.operator, "{}: {outcome:?}", recorded.case);
+        assert_eq!(answer, expected, "{} on {release:?}: {outcome:?}", recorded.case);
     }
 }
 

@@ -3,14 +3,20 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use crate::config::ignition::{Flaws, Unjudged};
+use super::by_release::refused_by_release;
+use super::copied::generator;
+use super::faults;
+use crate::Release;
+use crate::config::ignition::{Flaws, newer_version};
 use crate::config::is_rendered;
 use crate::config::spec::Spec;
 use crate::document::Document;
+use crate::finding::Fault;
 use crate::inspection::Inspection;
-use crate::json::{Comparison, Keys, Object, Omitted};
+use crate::json::{Comparison, Json, Keys, Object, Omitted};
 use crate::lookup::query::ROLE;
 use crate::reader::Reader;
+use crate::release::Unjudged;
 use crate::route::Action;
 
 pub(super) struct Edit<'w, 'a> {
@@ -18,18 +24,21 @@ pub(super) struct Edit<'w, 'a> {
     /// There is none before a creation, and none after a deletion.
     pub before: Option<Side<'w, 'a>>,
     pub after: Option<Side<'w, 'a>>,
+    /// The release that renders the written config, once a rule has asked.
+    pub release: OnceCell<Option<Release>>,
 }
 
 pub(super) struct Side<'w, 'a> {
     document: &'a Document<'a>,
     read: &'w Reader<'a>,
     pub labels: Object<'a>,
-    spec: OnceCell<Option<Spec<'a>>>,
+    spec: OnceCell<Result<Spec<'a>, Unjudged>>,
     flaws: OnceCell<Flaws<'a>>,
+    release_flaws: OnceCell<Flaws<'a>>,
 }
 
 impl<'w, 'a> Edit<'w, 'a> {
-    /// `None` if the write leaves the spec and the labels alone.
+    /// `None` if the write leaves alone all that a pool reads of a config.
     pub fn of(write: &'w Inspection<'a>) -> Option<Self> {
         let side = |document| Some(Side::of(document, &write.read));
         let (before, after) = match write.action {
@@ -38,9 +47,10 @@ impl<'w, 'a> Edit<'w, 'a> {
             Action::Delete => (side(write.stored), None),
             Action::UpdateStatus => return None,
         };
-        let edit = Self { write, before, after };
+        let edit = Self { write, before, after, release: OnceCell::new() };
         let is_readable = || edit.after.is_none() || write.keeps_spec();
-        ((edit.touches_spec() || edit.changes_labels()) && is_readable()).then_some(edit)
+        let matters = edit.touches_spec() || edit.changes_labels() || edit.changes_generator();
+        (matters && is_readable()).then_some(edit)
     }
 
     /// Whether the spec's text changes. To Ignition, `overwrite: false` is not the same as none.
@@ -64,9 +74,27 @@ impl<'w, 'a> Edit<'w, 'a> {
         self.after.is_none() || self.write.label_change().is_some()
     }
 
+    /// Whether it names another controller as the one that generated it.
+    pub fn changes_generator(&self) -> bool {
+        let Some((before, after)) = self.both() else { return true };
+        let (before, after) = (before.annotations(), after.annotations());
+        !before.is_identical(after) && generator(before) != generator(after)
+    }
+
+    /// What `find` finds in the sent spec, and not in the stored one.
+    pub fn new_faults(&self, find: fn(&Side<'w, 'a>) -> Option<Flaws<'a>>) -> Vec<Fault> {
+        let after = self.after.as_ref().filter(|_| self.touches_spec());
+        let Some(after) = after.and_then(find).filter(|found| !found.is_empty()) else {
+            return Vec::new();
+        };
+        let before = self.before.as_ref().and_then(find).unwrap_or_default();
+        faults(&after.new_since(&before), "")
+    }
+
     /// Whether the write leaves a config that the operator refuses.
     pub fn leaves_it_invalid(&self) -> bool {
         self.after.as_ref().is_some_and(|after| !after.flaws().is_empty())
+            || !refused_by_release(self).is_empty()
     }
 
     fn both(&self) -> Option<(&Side<'w, 'a>, &Side<'w, 'a>)> {
@@ -77,22 +105,44 @@ impl<'w, 'a> Edit<'w, 'a> {
 impl<'w, 'a> Side<'w, 'a> {
     fn of(document: &'a Document<'a>, read: &'w Reader<'a>) -> Self {
         let labels = Object::split(document.metadata.get("labels"));
-        Self { document, read, labels, spec: OnceCell::new(), flaws: OnceCell::new() }
+        let (spec, flaws, release_flaws) = Default::default();
+        Self { document, read, labels, spec, flaws, release_flaws }
     }
 
     /// `None` if it cannot be judged.
     pub fn spec(&self) -> Option<&Spec<'a>> {
-        let read = || match Spec::read(&self.document.spec, self.read) {
-            Ok(spec) => Some(spec),
-            Err(Unjudged::NewerVersion) => None,
-            Err(Unjudged::TooLarge) => {
-                self.read.refuse(self.document.spec.get("config"), "a config of readable size")
-            }
-        };
-        self.spec.get_or_init(read).as_ref()
+        self.reading().as_ref().ok()
     }
 
-    /// Why the operator refuses it.
+    pub fn unjudged(&self) -> Option<Unjudged> {
+        self.reading().as_ref().err().copied()
+    }
+
+    fn reading(&self) -> &Result<Spec<'a>, Unjudged> {
+        self.spec.get_or_init(|| {
+            let spec = Spec::read(&self.document.spec, self.read);
+            if matches!(spec, Err(Unjudged::TooLarge)) {
+                let config = self.document.spec.get("config");
+                self.read.refuse::<()>(config, "a config of readable size");
+            }
+            spec
+        })
+    }
+
+    /// Why some releases refuse it, and others do not.
+    pub fn release_flaws(&self) -> &Flaws<'a> {
+        self.release_flaws.get_or_init(|| match self.reading() {
+            Ok(spec) => spec.release_flaws(),
+            Err(Unjudged::NewerIgnition) => newer_version().within_config(),
+            Err(_) => Flaws::default(),
+        })
+    }
+
+    pub fn annotations(&self) -> Json<'a> {
+        self.document.metadata.get("annotations")
+    }
+
+    /// Why every release refuses it.
     pub fn flaws(&self) -> &Flaws<'a> {
         self.flaws.get_or_init(|| self.spec().map(Spec::flaws).unwrap_or_default())
     }

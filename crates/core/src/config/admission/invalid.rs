@@ -1,9 +1,12 @@
 //! The rules on what a config says, whichever pool has it.
 
+use super::by_release::refused_by_release;
+use super::copied::of_another_controller;
 use super::edit::{Edit, Side};
 use super::faults;
 use super::selection::{Others, reached, selects};
 use crate::config::ignition::{Flaw, Flaws};
+use crate::config::rendering::MergeOrder;
 use crate::config::spec::{Kernel, Spec};
 use crate::finding::Fault;
 use crate::text::Few;
@@ -14,19 +17,33 @@ pub(super) fn config_invalid(edit: &Edit<'_, '_>) -> Vec<Fault> {
     let Some(after) = edit.after.as_ref() else {
         return Vec::new();
     };
-    if after.flaws().is_empty() {
-        return Vec::from_iter(kernel_clash(edit));
+    // What every release refuses needs no lookup, so it comes first.
+    if !after.flaws().is_empty() {
+        return faults(&blamed(edit, Side::flaws), STOPS_POOLS);
     }
-    let flaws: Vec<&Flaw<'_>> = match &edit.before {
+    let refused = refused_by_release(edit);
+    if !refused.is_empty() {
+        return refused;
+    }
+    kernel_clash(edit).into_iter().chain(of_another_controller(edit)).collect()
+}
+
+/// Those of the sent config's flaws that this write brings to a pool.
+pub(super) fn blamed<'e, 'w, 'a>(
+    edit: &'e Edit<'w, 'a>,
+    flaws_of: for<'s> fn(&'s Side<'w, 'a>) -> &'s Flaws<'a>,
+) -> Vec<&'e Flaw<'a>> {
+    let Some(after) = edit.after.as_ref().map(flaws_of) else { return Vec::new() };
+    match &edit.before {
         Some(before) if !reaches_another_pool(edit) => {
-            let mut new = after.flaws().new_since(before.flaws());
+            let mut new = after.new_since(flaws_of(before));
             // A flaw such as a refused version hides others, which its repair brings to light.
-            new.retain(|flaw| before.flaws().is_empty() || !is_in_untouched_field(edit, flaw));
+            let may_hide = !before.flaws().is_empty() || before.spec().is_none();
+            new.retain(|flaw| !may_hide || !is_in_untouched_field(edit, flaw));
             new
         }
-        _ => after.flaws().iter().collect(),
-    };
-    faults(&flaws, STOPS_POOLS)
+        _ => after.iter().collect(),
+    }
 }
 
 fn is_in_untouched_field(edit: &Edit<'_, '_>, flaw: &Flaw<'_>) -> bool {
@@ -36,12 +53,7 @@ fn is_in_untouched_field(edit: &Edit<'_, '_>, flaw: &Flaw<'_>) -> bool {
 }
 
 pub(super) fn config_key_ignored(edit: &Edit<'_, '_>) -> Vec<Fault> {
-    let after = edit.after.as_ref().filter(|_| edit.touches_spec());
-    let Some(after) = after.and_then(ignored_keys).filter(|keys| !keys.is_empty()) else {
-        return Vec::new();
-    };
-    let before = edit.before.as_ref().and_then(ignored_keys).unwrap_or_default();
-    faults(&after.new_since(&before), "")
+    edit.new_faults(ignored_keys)
 }
 
 fn ignored_keys<'a>(side: &Side<'_, 'a>) -> Option<Flaws<'a>> {
@@ -62,7 +74,9 @@ fn reaches_another_pool(edit: &Edit<'_, '_>) -> bool {
 fn kernel_clash(edit: &Edit<'_, '_>) -> Option<Fault> {
     let reached = reached(edit, adds_to_the_kernel);
     let others = reached.first().and_then(|_| Others::of(edit))?;
-    let clashes = |pool, side| Some(Kernel::of(&others.merged_by(pool, side)?).clashes());
+    // The order makes no difference to a clash.
+    let merged = |pool, side| others.merged_by(pool, side, MergeOrder::ByName);
+    let clashes = |pool, side| Some(Kernel::of(&merged(pool, side)?).clashes());
     let broken = reached.iter().filter(|it| {
         clashes(&it.pool, it.after) == Some(true) && clashes(&it.pool, it.before) == Some(false)
     });
@@ -79,7 +93,8 @@ fn kernel_clash(edit: &Edit<'_, '_>) -> Option<Fault> {
     );
     Some(
         Fault::new(path, problem)
-            .with_remedy("Remove one of the two: another config sets the other."),
+            .with_remedy("Remove one of the two: another config sets the other.")
+            .resting_on_other_objects(),
     )
 }
 

@@ -1,5 +1,8 @@
 //! The admission rules for a MachineConfig.
 
+mod breaks_node;
+mod by_release;
+mod copied;
 mod edit;
 mod invalid;
 mod irreconcilable;
@@ -9,6 +12,7 @@ mod selection;
 mod unselected;
 
 use edit::Edit;
+pub(crate) use irreconcilable::differences_for_a_node;
 
 use super::ignition::Flaw;
 use crate::Rule;
@@ -23,6 +27,8 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let Some(edit) = Edit::of(write) else { return };
     checks.run(Rule::ConfigInvalid, || invalid::config_invalid(&edit));
     checks.run(Rule::ConfigKeyIgnored, || invalid::config_key_ignored(&edit));
+    checks.run(Rule::ConfigModeMasked, || by_release::config_mode_masked(&edit));
+    checks.run(Rule::ConfigBreaksNode, || breaks_node::config_breaks_node(&edit));
     checks.run(Rule::ConfigIrreconcilable, || irreconcilable::config_irreconcilable(&edit));
     checks.run(Rule::ConfigUnselected, || unselected::config_unselected(&edit));
     checks.run(Rule::ConfigRegenerated, || rendered::config_regenerated(&edit));

@@ -2,13 +2,16 @@
 
 use super::edit::{Edit, Side};
 use super::faults;
-use super::irreconcilable::overrides;
+use super::irreconcilable::{Harm, overrides};
 use super::selection::Others;
+use crate::Release;
 use crate::config::ignition::Flaws;
 use crate::config::irreconcilable::{Overrides, obstacles};
-use crate::config::rendering::Rendering;
+use crate::config::rendering::{MergeOrder, Rendering};
 use crate::finding::Fault;
 use crate::lookup::pools::PoolView;
+use crate::pool::Running;
+use crate::release::{Fact, Holds};
 use crate::text::{Few, Quoted};
 
 pub(super) fn config_regenerated(edit: &Edit<'_, '_>) -> Option<Fault> {
@@ -41,6 +44,10 @@ pub(super) fn config_in_use(edit: &Edit<'_, '_>) -> Option<Fault> {
     );
     let fault = Fault::new(path(edit), problem);
     Some(match pool {
+        // What the controller rendered is lost, so the undoing of that edit looks like any other.
+        _ if edit.after.is_some() && was_edited(edit) => fault
+            .with_remedy("It was edited before: change it only to put back what was rendered.")
+            .only_warning(),
         Some(pool) => fault.with_remedy(format!(
             "Pool {} is RenderDegraded: correct what that condition names, and leave this config.",
             Quoted(&pool.name)
@@ -52,14 +59,18 @@ pub(super) fn config_in_use(edit: &Edit<'_, '_>) -> Option<Fault> {
 /// The part of `config-irreconcilable` that judges an edit of a pool's target.
 pub(super) fn irreconcilable_edit(edit: &Edit<'_, '_>) -> Vec<Fault> {
     let Some(pool) = pool_that_targets(edit).filter(renders_well) else { return Vec::new() };
-    let harm = format!(
-        " when the controller undoes this edit, so {} would stop rendering",
-        Quoted(&pool.name)
-    );
     let obstacles = obstacles_to_putting_back(edit);
+    // The pool may not have reported yet that an earlier edit stopped it.
+    if obstacles.is_empty() || is_repair(edit, Some(&pool)) {
+        return Vec::new();
+    }
+    let harm = match Running::in_pool(&edit.write.cluster, &pool) {
+        Running::NoNodes => Harm::NoNodes,
+        Running::Configs(_) => Harm::RenderingStops,
+    };
     let remedy = "Leave a rendered config alone, and change those that it is rendered from.";
-    let faults = faults(&Vec::from_iter(obstacles.iter()), &harm).into_iter();
-    faults.map(|fault| fault.with_remedy(remedy)).collect()
+    let faults = faults(&Vec::from_iter(obstacles.iter()), " when the controller undoes this edit");
+    faults.into_iter().map(|fault| harm.told(fault.with_remedy(remedy), &[&pool.name])).collect()
 }
 
 /// Nodes name no config that pools select by role, so editing such a one needs no lookup.
@@ -82,7 +93,9 @@ fn renders_well(pool: &PoolView<'_>) -> bool {
 fn obstacles_to_putting_back<'a>(edit: &Edit<'_, 'a>) -> Flaws<'a> {
     let [rendered, edited] = [&edit.before, &edit.after].map(|side| rendering_of(side.as_ref()));
     let Some((rendered, edited)) = rendered.zip(edited) else { return Flaws::default() };
-    if obstacles(&edited, &rendered, Overrides::default()).is_empty() {
+    if Fact::RenderingChecksReconcilable.on(release_that_rendered(edit)) == Holds::No
+        || obstacles(&edited, &rendered, Overrides::default()).is_empty()
+    {
         return Flaws::default();
     }
     obstacles(&edited, &rendered, overrides(&edit.write.cluster))
@@ -101,15 +114,25 @@ fn is_repair(edit: &Edit<'_, '_>, pool: Option<&PoolView<'_>>) -> bool {
 fn lets_pool_render_again(edit: &Edit<'_, '_>, pool: &PoolView<'_>) -> Option<bool> {
     let before = rendering_of(edit.before.as_ref())?;
     let others = Others::of(edit)?;
-    let next = Rendering::of(&others.merged_by(pool, None)?);
+    let order = MergeOrder::on(release_that_rendered(edit));
+    let next = Rendering::of(&others.merged_by(pool, None, order)?);
     let overrides = overrides(&edit.write.cluster);
     let is_undone = match &edit.after {
         Some(after) => obstacles(&rendering_of(Some(after))?, &next, overrides).is_empty(),
         // The controller renders a missing target anew. That is the one that the nodes have only
         // if the fault was edited into the target, and not into a source.
-        None => edit.write.stored.metadata.get("generation").as_integer()? > 1,
+        None => was_edited(edit),
     };
     Some(is_undone && !obstacles(&before, &next, overrides).is_empty())
+}
+
+/// Whether the stored spec is no longer the one that the config was created with.
+fn was_edited(edit: &Edit<'_, '_>) -> bool {
+    edit.write.stored.metadata.get("generation").as_integer().is_some_and(|count| count > 1)
+}
+
+fn release_that_rendered(edit: &Edit<'_, '_>) -> Option<Release> {
+    edit.write.cluster.release_at_hand(edit.before.as_ref()?.annotations())
 }
 
 fn rendering_of<'a>(side: Option<&Side<'_, 'a>>) -> Option<Rendering<'a>> {

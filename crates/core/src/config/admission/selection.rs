@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use super::edit::{Edit, Side};
 use crate::config::ignition::Index;
-use crate::config::rendering::merge_order;
+use crate::config::rendering::MergeOrder;
 use crate::config::spec::Spec;
 use crate::json::{Json, Object};
 use crate::lookup::pools::PoolView;
@@ -60,7 +60,6 @@ pub(super) fn reached<'e, 'w, 'a>(
 /// The cluster's source configs, apart from the one that is written.
 pub(super) struct Others<'c> {
     written: Cow<'c, str>,
-    /// In merge order.
     configs: Vec<Other<'c>>,
 }
 
@@ -80,12 +79,13 @@ impl<'c> Others<'c> {
             let (name, labels) = (listed.name.as_str()?, Object::split(listed.labels));
             let role = labels.get(ROLE).as_str();
             if name != written {
-                // A list comes nearly in order, so most of these go last.
-                let at = position(&configs, &name, role.as_deref());
-                configs.insert(
-                    at,
-                    Other { name, role, labels, json: listed.spec, spec: OnceCell::new() },
-                );
+                configs.push(Other {
+                    name,
+                    role,
+                    labels,
+                    json: listed.spec,
+                    spec: OnceCell::new(),
+                });
             }
         }
         Some(Self { written, configs })
@@ -96,18 +96,20 @@ impl<'c> Others<'c> {
         &'s self,
         pool: &PoolView<'_>,
         written: Option<&'s Side<'_, 'a>>,
+        order: MergeOrder,
     ) -> Option<Vec<&'s Spec<'s>>> {
-        let role = written.and_then(Side::role);
-        let (earlier, later) =
-            self.configs.split_at(position(&self.configs, &self.written, role.as_deref()));
-        let selected = |configs: &'s [Other<'c>]| {
-            configs
-                .iter()
-                .filter(|other| selects(pool, &other.labels))
-                .map(|other| -> Option<&'s Spec<'s>> { other.spec() })
+        let mut sorted: Vec<(_, &'s Spec<'s>)> = Vec::new();
+        // A list comes nearly in order, so most of these go last.
+        let mut insert = |key, spec| {
+            sorted.insert(sorted.partition_point(|(earlier, _)| *earlier < key), (key, spec));
         };
-        let written = written.map(|side| -> Option<&'s Spec<'s>> { side.spec() });
-        selected(earlier).chain(written).chain(selected(later)).collect()
+        for other in self.configs.iter().filter(|other| selects(pool, &other.labels)) {
+            insert(order.key(&other.name, other.role.as_deref()), other.spec()?);
+        }
+        if let Some(side) = written {
+            insert(order.key(&self.written, side.role().as_deref()), side.spec()?);
+        }
+        Some(sorted.into_iter().map(|(_, spec)| spec).collect())
     }
 
     /// Whether every config that the pool last rendered from is here.
@@ -117,12 +119,6 @@ impl<'c> Others<'c> {
             pool.sources.records(["name"]).flatten().filter_map(|[name]| name.as_str());
         sources.all(|name| name == self.written || known.position(&name).is_some())
     }
-}
-
-fn position(configs: &[Other<'_>], name: &str, role: Option<&str>) -> usize {
-    configs.partition_point(|other| {
-        merge_order(&other.name, other.role.as_deref()) < merge_order(name, role)
-    })
 }
 
 impl<'c> Other<'c> {

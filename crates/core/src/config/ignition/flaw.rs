@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Record, Value};
+use crate::Release;
 use crate::json::{Path, Step};
+use crate::release::{Fact, Holds};
 
 /// It bounds the work that a config of nothing but flaws can cause.
 const MAX_FLAWS: usize = 64;
@@ -20,6 +22,8 @@ pub(in crate::config) struct Flaw<'a> {
     /// The rest of a sentence that begins with the path.
     pub problem: String,
     pub remedy: String,
+    /// It is no flaw on a release of which this is true.
+    taken_if: Option<Fact>,
 }
 
 impl<'a> Flaw<'a> {
@@ -41,6 +45,11 @@ impl<'a> Flaw<'a> {
     pub fn fields(&self) -> Vec<&str> {
         let keys = self.steps.iter().rev().skip(1);
         keys.map_while(|step| if let Step::Key(key) = step { Some(&**key) } else { None }).collect()
+    }
+
+    /// An unknown release refuses only what every release does.
+    pub fn is_refused_on(&self, release: Option<Release>) -> bool {
+        self.taken_if.is_none_or(|fact| fact.on(release) == Holds::No)
     }
 
     /// Whether both are about one entry of a list, whatever is wrong with it.
@@ -103,11 +112,16 @@ impl<'a> Flaws<'a> {
         let steps = if field.is_empty() { Vec::new() } else { vec![Step::Key(field.clone())] };
         let value = value.filter(|v| !matches!(v, Value::List(_) | Value::Record(_))).cloned();
         let (problem, remedy) = (problem.to_owned(), remedy.to_owned());
-        self.0.push(Flaw { steps, title: None, field, value, problem, remedy });
+        self.0.push(Flaw { steps, title: None, field, value, problem, remedy, taken_if: None });
     }
 
     pub fn mark(&self) -> Mark {
         Mark(self.0.len())
+    }
+
+    /// Makes them flaws only on the releases of which `fact` is not true.
+    pub fn taken_if(&mut self, since: Mark, fact: Fact) {
+        self.0.iter_mut().skip(since.0).for_each(|flaw| flaw.taken_if = Some(fact));
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 //! size of the largest.
 
 use super::shape::{Entries, Field, Shape};
+use super::special_modes::drop_special_bits;
 use super::{Index, Record, Value, Version, schema};
 
 /// What the operator renders from these, given in merge order.
@@ -26,6 +27,9 @@ fn merge_as<'a>(shape: &'static Shape, records: &[&Record<'a>]) -> Record<'a> {
     }
     if merged.is(&schema::FILE) {
         apply_file_defaults(&mut merged, records);
+    }
+    if merged.is(&schema::FILE) || merged.is(&schema::DIRECTORY) {
+        drop_special_bits(&mut merged);
     }
     // Some operators lose a Tang server's advertisement as they render, so it is never compared.
     merged.take("advertisement");

@@ -13,6 +13,7 @@ mod plain_unit;
 mod read;
 mod schema;
 mod shape;
+mod special_modes;
 mod tree;
 mod unit_file;
 mod upgrade;
@@ -23,19 +24,14 @@ pub(super) use flaw::{Flaw, Flaws};
 pub(super) use index::Index;
 pub(super) use merge::merge;
 pub(super) use tree::{Record, Value};
+pub(super) use version::newer_version;
 use version::{Declared, Version};
 
 use crate::json::Json;
+use crate::release::Unjudged;
 
 /// Where Ignition writes units and their drop-ins.
 pub(super) const UNIT_FOLDER: &str = "/etc/systemd/system/";
-
-/// Why nothing can be said of a config.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Unjudged {
-    NewerVersion,
-    TooLarge,
-}
 
 /// The value of `spec.config`.
 pub(super) struct Ignition<'a> {
@@ -51,7 +47,8 @@ pub(super) struct Ignition<'a> {
 impl<'a> Ignition<'a> {
     pub fn read(config: Json<'a>) -> Result<Self, Unjudged> {
         let mut ignition = Self {
-            version: Version::NEWEST,
+            // What has no version asks for nothing that a release lacks.
+            version: Version::V3_4,
             written: Record::new(&schema::CONFIG),
             upgraded: None,
             misread: Flaws::default(),
@@ -62,7 +59,7 @@ impl<'a> Ignition<'a> {
         }
         match Declared::in_config(config) {
             Declared::Known(version) => ignition.version = version,
-            Declared::Newer => return Err(Unjudged::NewerVersion),
+            Declared::Newer => return Err(Unjudged::NewerIgnition),
             Declared::Refused(written) => {
                 version::report(written, &mut ignition.misread);
                 return Ok(ignition);
@@ -81,7 +78,12 @@ impl<'a> Ignition<'a> {
         self.upgraded.as_ref().unwrap_or(&self.written)
     }
 
-    /// Why the operator would refuse it.
+    /// Why some releases would refuse it, and others would not.
+    pub fn release_flaws(&self) -> Flaws<'a> {
+        if self.version == Version::V3_5 { version::only_since_3_5() } else { self.refused_modes() }
+    }
+
+    /// Why every release would refuse it.
     pub fn flaws(&self) -> Flaws<'a> {
         if !self.misread.is_empty() {
             return self.misread.clone();

@@ -3,6 +3,7 @@
 use super::Flaws;
 use super::read::is_spelling_of;
 use crate::json::{Cursor, Json, Malformed, Type};
+use crate::release::Fact;
 use crate::text::Shown;
 
 /// Longer than any version that someone meant as one.
@@ -25,6 +26,11 @@ impl Version {
     pub const V3_4: Self = Self { major: 3, minor: 4 };
     pub const V3_5: Self = Self { major: 3, minor: 5 };
     pub const NEWEST: Self = Self::V3_5;
+
+    /// Whether some releases drop the setuid, setgid and sticky bits of its modes.
+    pub fn may_lose_special_bits(self) -> bool {
+        (Self::V3_0..Self::V3_4).contains(&self)
+    }
 }
 
 impl std::fmt::Display for Version {
@@ -76,6 +82,30 @@ fn numbers(text: &str) -> Option<[u32; 3]> {
     let mut parts = text.split('.').map(|part| part.parse().ok().filter(|_| !part.contains('+')));
     let numbers = [parts.next()??, parts.next()??, parts.next()??];
     parts.next().is_none().then_some(numbers)
+}
+
+pub(super) fn only_since_3_5() -> Flaws<'static> {
+    let fact = Fact::ReadsIgnition3_5;
+    unread(
+        "is 3.5.0, which is not read",
+        &format!("Write \"3.4.0\": 3.5 is read {}.", fact.releases()),
+        fact,
+    )
+}
+
+/// The flaw of a config whose version is [`Declared::Newer`].
+pub(in crate::config) fn newer_version() -> Flaws<'static> {
+    let remedy = "Write \"3.4.0\", which every release reads.";
+    unread("is newer than any that is read", remedy, Fact::ReadsNewerIgnition)
+}
+
+fn unread(problem: &str, remedy: &str, unless: Fact) -> Flaws<'static> {
+    let mut flaws = Flaws::default();
+    let start = flaws.mark();
+    flaws.add("version", None, problem, remedy);
+    flaws.within_field(start, "ignition");
+    flaws.taken_if(start, unless);
+    flaws
 }
 
 pub(super) fn report<'a>(written: Json<'a>, flaws: &mut Flaws<'a>) {

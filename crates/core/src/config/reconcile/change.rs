@@ -96,6 +96,12 @@ const SECTIONS: [&str; 9] = [
     "storage.raid",
 ];
 
+/// The item for a name from `first_boot_differences`: a section's last key, or else FIPS.
+pub(super) fn first_boot_item(name: &str) -> Item {
+    let section = SECTIONS.into_iter().find(|path| path.rsplit('.').next() == Some(name));
+    section.map_or(Item::Fips, Item::Section)
+}
+
 pub(super) fn items_of<'a>(ignition: &Record<'a>) -> Items<'a> {
     let entries = |list: [&str; 2], item: fn(String) -> Item| {
         let entries = ignition.list(&list).iter();

@@ -1,6 +1,7 @@
 //! Why a pool would not render.
 
-use crate::config::ignition::{Flaw, Unjudged};
+use crate::config::ignition::Flaw;
+use crate::release::Unjudged;
 
 /// Why configs give no rendered config, or none that can be known. It never holds a secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -62,10 +63,6 @@ impl ConfigError {
     }
 
     pub(super) fn unknown(config: &str, unjudged: Unjudged) -> Self {
-        let reason = match unjudged {
-            Unjudged::NewerVersion => "its Ignition version is newer than this program knows",
-            Unjudged::TooLarge => "it has too many entries",
-        };
-        Self::Unknown { config: config.to_owned(), reason }
+        Self::Unknown { config: config.to_owned(), reason: unjudged.reason() }
     }
 }

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::change::{Items, brings, items_of};
+use super::change::{Items, brings, first_boot_item, items_of};
+use super::refusal::refusal;
 use super::source::{Source, texts};
 use super::{Change, ConfigError, Edit, Item, MachineConfig};
+use crate::Release;
 use crate::config::Overrides;
-use crate::config::ignition::{Flaw, Flaws, Value};
-use crate::config::irreconcilable::obstacles;
-use crate::config::rendering::{Rendering, merge_order};
+use crate::config::ignition::Value;
+use crate::config::irreconcilable::{first_boot_differences, obstacles};
+use crate::config::rendering::{MergeOrder, Rendering};
 use crate::config::spec::{Kernel, Spec};
 use crate::pool::{MachineConfigPool, Selector};
 
@@ -23,14 +25,16 @@ pub fn selected<'a>(
     let Some(selector) = selector.as_ref().and_then(Selector::of) else {
         return Vec::new();
     };
-    in_merge_order(configs.into_iter().filter(|config| selector.selects(|key| config.label(key))))
+    let configs = configs.into_iter().filter(|config| selector.selects(|key| config.label(key)));
+    sorted(configs, MergeOrder::on(None))
 }
 
-fn in_merge_order<'a>(
+fn sorted<'a>(
     configs: impl IntoIterator<Item = &'a MachineConfig>,
+    order: MergeOrder,
 ) -> Vec<&'a MachineConfig> {
     let mut configs = Vec::from_iter(configs);
-    configs.sort_by_key(|config| merge_order(config.name(), config.role()));
+    configs.sort_by_key(|config| order.key(config.name(), config.role()));
     configs
 }
 
@@ -54,25 +58,51 @@ pub struct Merged {
 }
 
 impl Merged {
-    /// Validates the configs, and merges them in the controller's order.
+    /// Validates the configs, and merges them in the controller's order. It refuses only what
+    /// every release refuses, and merges as the newest does.
     pub fn of<'a>(
         configs: impl IntoIterator<Item = &'a MachineConfig>,
     ) -> Result<Self, ConfigError> {
-        let merged =
-            Self::new(in_merge_order(configs).into_iter().map(Source::selected).collect())?;
+        Self::on(None, configs)
+    }
+
+    /// [`Self::of`] for one release. With none, or an unknown one, it is the same.
+    pub fn on<'a>(
+        release: Option<Release>,
+        configs: impl IntoIterator<Item = &'a MachineConfig>,
+    ) -> Result<Self, ConfigError> {
+        Self::trusting(release, configs, |_| false)
+    }
+
+    /// [`Self::on`], which does not validate a trusted config: one that a pool has rendered.
+    #[doc(hidden)]
+    pub fn trusting<'a>(
+        release: Option<Release>,
+        configs: impl IntoIterator<Item = &'a MachineConfig>,
+        is_trusted: impl Fn(&MachineConfig) -> bool,
+    ) -> Result<Self, ConfigError> {
+        let configs = sorted(configs, MergeOrder::on(release));
+        let sources = Vec::from_iter(configs.iter().copied().map(Source::selected));
         let mut kernel = Kernel::default();
-        for (source, spec) in merged.sources.iter().zip(merged.specs()) {
-            let mut flaws = spec.flaws();
-            kernel = kernel.then(spec.kernel());
-            kernel.check(&mut flaws);
-            first(&flaws).map_or(Ok(()), |flaw| Err(ConfigError::invalid(&source.name, flaw)))?;
+        for (config, source) in configs.iter().zip(&sources) {
+            let spec = source.read();
+            kernel = kernel.then(spec.as_ref().map(Spec::kernel).unwrap_or_default());
+            if let Some(flaw) = refusal(&spec, kernel, release).filter(|_| !is_trusted(config)) {
+                return Err(ConfigError::invalid(&source.name, &flaw));
+            }
         }
-        Ok(merged)
+        Self::new(sources)
     }
 
     /// What a rendered config holds, such as a pool's current target.
     pub fn from_rendered(rendered: &MachineConfig) -> Result<Self, ConfigError> {
         rendered.validate()?;
+        Self::already_rendered(rendered)
+    }
+
+    /// [`Self::from_rendered`] with no validation.
+    #[doc(hidden)]
+    pub fn already_rendered(rendered: &MachineConfig) -> Result<Self, ConfigError> {
         Self::new(vec![Source::rendered(rendered)])
     }
 
@@ -136,7 +166,7 @@ impl Merged {
     ) -> Result<(), ConfigError> {
         let (specs, current_specs) = (self.specs(), current.specs());
         let flaws = obstacles(&rendering(&current_specs), &rendering(&specs), overrides);
-        let Some(flaw) = first(&flaws) else { return Ok(()) };
+        let Some(flaw) = flaws.iter().next() else { return Ok(()) };
         let asks_for_it = |spec: &Spec<'_>| match &flaw.fields()[..] {
             [] => spec.fips,
             list => spec
@@ -148,6 +178,25 @@ impl Merged {
         };
         let source = specs.iter().rposition(asks_for_it).and_then(|at| self.sources.get(at));
         Err(ConfigError::irreconcilable(source.map(|source| &*source.name), flaw))
+    }
+
+    /// What keeps a node that has `current` from moving to this, as when it changes its pool.
+    #[doc(hidden)]
+    pub fn first_boot_differences(&self, current: &Self, overrides: Overrides) -> Vec<Item> {
+        let (next, current) = (rendering(&self.specs()), rendering(&current.specs()));
+        let names = first_boot_differences(&current, &next, overrides);
+        names.into_iter().map(first_boot_item).collect()
+    }
+
+    /// Whether the units that both have are in another order, which reboots on some releases.
+    #[doc(hidden)]
+    pub fn reorders_units(&self, current: &Self) -> bool {
+        let [next, current] = [self, current].map(|merged| rendering(&merged.specs()).ignition);
+        let [next, current] = [&next, &current].map(|config| {
+            Vec::from_iter(config.list(&["systemd", "units"]).iter().map(Value::identity))
+        });
+        let kept = next.iter().filter(|unit| current.contains(unit));
+        !kept.eq(current.iter().filter(|unit| next.contains(unit)))
     }
 
     /// One for each source: all were read once, when this was made.
@@ -178,8 +227,4 @@ impl fmt::Debug for Merged {
 
 fn rendering<'a>(specs: &[Spec<'a>]) -> Rendering<'a> {
     Rendering::of(&Vec::from_iter(specs))
-}
-
-fn first<'f, 'a>(flaws: &'f Flaws<'a>) -> Option<&'f Flaw<'a>> {
-    flaws.iter().next()
 }

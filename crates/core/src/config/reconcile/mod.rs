@@ -4,6 +4,7 @@ mod change;
 mod error;
 mod merged;
 mod model;
+mod refusal;
 mod source;
 
 pub use change::{Change, Edit, Item};

@@ -6,10 +6,11 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::{Deserialize, Serialize};
 
 use super::{ConfigError, Merged};
-use crate::Unmodelled;
-use crate::config::is_rendered;
+use crate::config::generated::is_generated_name;
+use crate::config::{GENERATED_BY, is_rendered};
 use crate::lookup::query::ROLE;
 use crate::resource::null_as_default;
+use crate::{Release, Unmodelled};
 
 /// Files, units and kernel settings for the nodes of each pool that selects it.
 ///
@@ -86,9 +87,21 @@ impl MachineConfig {
         is_rendered(self.name(), owners.map(|owner| &owner.kind))
     }
 
-    /// Whether the operator takes it, whatever else a pool selects. The error gives the first flaw.
+    /// Whether some release takes it, whatever else a pool selects. The error gives the first flaw.
     pub fn validate(&self) -> Result<(), ConfigError> {
-        Merged::of([self]).map(drop)
+        self.validate_on(None)
+    }
+
+    /// [`Self::validate`] for one release. With none, or an unknown one, it is the same.
+    pub fn validate_on(&self, release: Option<Release>) -> Result<(), ConfigError> {
+        Merged::on(release, [self]).map(drop)
+    }
+
+    /// Whether it is a user's config that names a controller as its generator. Its pools stop
+    /// rendering under any other build of that controller.
+    #[doc(hidden)]
+    pub fn is_copy_of_generated(&self) -> bool {
+        self.is_annotated(GENERATED_BY) && !self.is_rendered() && !is_generated_name(self.name())
     }
 
     pub(super) fn label(&self, key: &str) -> Option<&str> {

@@ -2,11 +2,12 @@
 
 use super::change::{Items, items_of};
 use super::{Item, MachineConfig};
-use crate::config::ignition::{Unjudged, Value};
+use crate::config::GENERATED_BY;
+use crate::config::ignition::Value;
 use crate::config::spec::Spec;
 use crate::json::Json;
+use crate::release::Unjudged;
 
-const GENERATED: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
 const IMAGE_OVERRIDDEN: &str = "machineconfiguration.openshift.io/os-image-url-overridden";
 
 #[derive(Clone)]
@@ -28,7 +29,7 @@ impl Source {
     /// The controller takes no image from a config that it generated itself.
     pub fn selected(config: &MachineConfig) -> Self {
         let mut source = Self::rendered(config);
-        if config.is_annotated(GENERATED) {
+        if config.is_annotated(GENERATED_BY) {
             source
                 .settings
                 .retain(|(item, _)| !matches!(item, Item::OsImage | Item::ExtensionsImage));

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::counts::SentCounts;
+use super::missing::is_missing;
 use crate::finding::Fault;
 use crate::inspection::{Change, Inspection};
 use crate::json::Json;
@@ -62,6 +63,10 @@ pub(super) fn empty(write: &Inspection<'_>) -> Option<Fault> {
         return Some(Fault::new(TARGET, problem).with_remedy(remedy));
     }
     let wipe = Renaming::of_target(write).filter(|renaming| renaming.to.is_empty())?;
+    // A pool that has never rendered loses nothing with a target that does not exist.
+    if reached(write).is_some_and(|name| name.is_empty()) && is_missing(write, &wipe.from) {
+        return None;
+    }
     Some(Fault::new(TARGET, format!("{TARGET} {wipe} would leave the pool with no target")))
 }
 

@@ -26,12 +26,16 @@ pub(super) fn node_configs(write: &Inspection<'_>) -> Option<Fault> {
     })
 }
 
-fn missing(write: &Inspection<'_>, path: Path<'static>, name: &str) -> Option<Fault> {
+pub(super) fn is_missing(write: &Inspection<'_>, name: &str) -> bool {
     // It may have been created a moment ago.
     let is_not_found = |freshness| {
         matches!(write.cluster.get(&query::CONFIG_METADATA, name, freshness), Got::NotFound)
     };
-    if name.is_empty() || !is_not_found(Freshness::Cached) || !is_not_found(Freshness::Fresh) {
+    is_not_found(Freshness::Cached) && is_not_found(Freshness::Fresh)
+}
+
+fn missing(write: &Inspection<'_>, path: Path<'static>, name: &str) -> Option<Fault> {
+    if name.is_empty() || !is_missing(write, name) {
         return None;
     }
     let problem = format!("{path} names {}, and there is no such MachineConfig", Quoted(name));

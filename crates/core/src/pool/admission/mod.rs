@@ -3,6 +3,7 @@
 mod configuration;
 mod counts;
 mod deletion;
+mod first_boot;
 mod limit;
 mod membership;
 mod missing;
@@ -83,6 +84,7 @@ fn inspect_moves<'w, 'a>(
     checks.run(Rule::PoolOverlap, || membership::overlap(write, moves.as_ref()?));
     checks.run(Rule::PoolSelectsMaster, || membership::selects_master(moves.as_ref()?));
     checks.run(Rule::NodeUnmanaged, || membership::unmanaged(moves.as_ref()?));
+    checks.run(Rule::ConfigIrreconcilable, || first_boot::cannot_apply(write, moves.as_ref()?));
 }
 
 fn master_paused(write: &Inspection<'_>) -> Option<Fault> {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::inspection::Inspection;
 use crate::json::Object;
+use crate::lookup::nodes::CURRENT_CONFIG;
 use crate::lookup::pools::PoolView;
 use crate::pool::placement::Placement;
 use crate::route::Action;
@@ -27,6 +28,8 @@ pub(super) enum Cause<'w> {
 
 pub(super) struct Move<'w> {
     pub node: Cow<'w, str>,
+    /// Its `currentConfig`.
+    pub running: Option<Cow<'w, str>>,
     pub before: Placement<Cow<'w, str>>,
     pub after: Placement<Cow<'w, str>>,
 }
@@ -54,6 +57,7 @@ impl<'w> Moves<'w> {
             let labels = node.labels();
             (old.selects_labels(&labels) != new.selects_labels(&labels)).then(|| Move {
                 node: node.name(),
+                running: node.current_config(),
                 before: place(&before, &labels),
                 after: place(&after, &labels),
             })
@@ -65,8 +69,13 @@ impl<'w> Moves<'w> {
     pub fn by_labels(write: &'w Inspection<'_>) -> Option<Self> {
         let (old, new) = write.label_change()?;
         let (pools, knows_every_selector) = usable_selectors(write.cluster.pools()?);
-        let own =
-            Move { node: write.name(), before: place(&pools, &old), after: place(&pools, &new) };
+        let [running] = write.sent.metadata.get("annotations").pick([CURRENT_CONFIG]);
+        let own = Move {
+            node: write.name(),
+            running: running.as_str(),
+            before: place(&pools, &old),
+            after: place(&pools, &new),
+        };
         Some(Self { cause: Cause::Labels(new), nodes: vec![own], knows_every_selector })
     }
 

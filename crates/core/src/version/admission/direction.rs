@@ -24,7 +24,12 @@ pub(super) fn skips_minor(known: &KnownReleases<'_, '_>, course: &Course<'_>) ->
     if !course.is_to_later_minor() {
         return None;
     }
-    let completed = newest_completed(&known.history)
+    // Going back to the last completed release is the way out of a forced downgrade.
+    let completed = newest_completed(&known.history);
+    if completed.is_some_and(|release| course.target.may_be(release)) {
+        return None;
+    }
+    let completed = completed
         .and_then(|release| Some((release, minor(&Version::parse(&release.version).ok()?))))
         .filter(|(_, completed)| *completed < minor(&course.current));
     let (which, release, base) = match completed {

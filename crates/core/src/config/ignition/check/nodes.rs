@@ -10,12 +10,14 @@ use crate::text::Quoted;
 pub(super) const NODE_LISTS: [&str; 3] = ["files", "directories", "links"];
 
 /// The operator refuses the setuid, setgid and sticky bits on a file.
-const MAX_FILE_MODE: i64 = 0o777;
-const MAX_DIRECTORY_MODE: i64 = 0o7777;
+pub const MAX_FILE_MODE: i64 = 0o777;
+pub const MAX_MODE: i64 = 0o7777;
 
 pub fn file<'a>(file: &Record<'a>, checker: &mut Checker<'a>) {
     node(file, checker);
-    mode(file, MAX_FILE_MODE, checker);
+    // Where those bits may be dropped, the release decides: see `special_modes`.
+    let max = if checker.version.may_lose_special_bits() { MAX_MODE } else { MAX_FILE_MODE };
+    mode(file, max, checker);
     if !file.is_set("overwrite") {
         return;
     }
@@ -29,7 +31,7 @@ pub fn file<'a>(file: &Record<'a>, checker: &mut Checker<'a>) {
 
 pub fn directory<'a>(directory: &Record<'a>, checker: &mut Checker<'a>) {
     node(directory, checker);
-    mode(directory, MAX_DIRECTORY_MODE, checker);
+    mode(directory, MAX_MODE, checker);
 }
 
 pub fn link<'a>(link: &Record<'a>, checker: &mut Checker<'a>) {
@@ -111,14 +113,19 @@ pub fn cleaned(path: &str) -> String {
 
 fn mode<'a>(node: &Record<'a>, max: i64, checker: &mut Checker<'a>) {
     let Some(mode) = node.number("mode").filter(|mode| !(0..=max).contains(mode)) else { return };
+    let (problem, remedy) = out_of_range(mode, max);
+    checker.report(node, "mode", &problem, &remedy);
+}
+
+/// The problem and the remedy.
+pub fn out_of_range(mode: i64, max: i64) -> (String, String) {
+    let other = || "Write a mode such as 0644, with no setuid, setgid or sticky bit.".to_owned();
     let problem = format!("is {mode} in decimal, outside 0 to {max} (0{max:o})");
-    let remedy = mode_meant(&mode.to_string());
-    let other = "Write a mode such as 0644, with no setuid, setgid or sticky bit.";
-    checker.report(node, "mode", &problem, remedy.as_deref().unwrap_or(other));
+    (problem, mode_meant(&mode.to_string()).unwrap_or_else(other))
 }
 
 /// How to write the mode that chmod would read in these digits.
-pub(super) fn mode_meant(digits: &str) -> Option<String> {
+pub fn mode_meant(digits: &str) -> Option<String> {
     let mode =
         u16::from_str_radix(digits, 8).ok().filter(|mode| i64::from(*mode) <= MAX_FILE_MODE)?;
     Some(format!("Write 0{mode:o} in YAML, or {mode}, without quotes."))

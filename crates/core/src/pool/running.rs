@@ -1,0 +1,46 @@
+//! What the nodes of a pool run, which is not always the pool's target.
+
+use std::borrow::Cow;
+
+use super::placement::Placement;
+use crate::lookup::Cluster;
+use crate::lookup::pools::PoolView;
+
+pub(crate) enum Running<'c> {
+    NoNodes,
+    /// The names of the rendered configs, each once. There is at least one.
+    Configs(Vec<Cow<'c, str>>),
+}
+
+impl<'c> Running<'c> {
+    /// The nodes are listed only while the pool's status says that some are behind.
+    pub fn in_pool(cluster: &'c Cluster<'_>, pool: &PoolView<'c>) -> Self {
+        let [machines, updated, configuration] =
+            pool.status.pick(["machineCount", "updatedMachineCount", "configuration"]);
+        if machines.as_integer() == Some(0) {
+            return Self::NoNodes;
+        }
+        let [reached] = configuration.pick(["name"]);
+        let reached = reached.as_str().filter(|name| !name.is_empty());
+        let reached = reached.unwrap_or_else(|| pool.target.clone());
+        let is_at_rest = reached == pool.target && machines.as_integer() == updated.as_integer();
+        let seen = if is_at_rest { None } else { current_configs(cluster, &pool.name) };
+        Self::Configs(seen.unwrap_or_else(|| vec![reached]))
+    }
+}
+
+/// `None` if no node of the pool is seen.
+fn current_configs<'c>(cluster: &'c Cluster<'_>, pool: &str) -> Option<Vec<Cow<'c, str>>> {
+    let pools = cluster.pools()?.into_iter();
+    let selectors: Vec<_> =
+        pools.filter_map(|pool| Some((pool.name, pool.node_selector?))).collect();
+    let members = cluster.nodes()?.into_iter().filter(|node| {
+        let labels = node.labels();
+        let placement = Placement::of(&selectors, |key| labels.get(key).as_str());
+        placement.pool().is_some_and(|name| name == pool)
+    });
+    let mut names: Vec<_> = members.filter_map(|node| node.current_config()).collect();
+    names.sort_unstable();
+    names.dedup();
+    (!names.is_empty()).then_some(names)
+}
