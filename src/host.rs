@@ -60,5 +60,13 @@ impl Lookup for Host {
 fn call(operation: &str, request: &impl Serialize) -> Result<String, String> {
     let request = serde_json::to_vec(request).map_err(|error| error.to_string())?;
     let answer = host_call("kubewarden", "kubernetes", operation, &request);
-    String::from_utf8(answer.map_err(|error| error.to_string())?).map_err(|error| error.to_string())
+    into_text(answer.map_err(|error| error.to_string())?)
+}
+
+/// `String::from_utf8` has no SIMD, and took a sixth of the fuel of reading a list of nodes.
+#[allow(unsafe_code, reason = "simdutf8 checks only borrowed bytes")]
+fn into_text(bytes: Vec<u8>) -> Result<String, String> {
+    simdutf8::compat::from_utf8(&bytes).map_err(|error| error.to_string())?;
+    // SAFETY: the line above has shown that they are UTF-8.
+    Ok(unsafe { String::from_utf8_unchecked(bytes) })
 }

@@ -1,5 +1,6 @@
 //! The loops that see every byte of a request. In Wasm the standard ones go byte by byte.
 
+use wide::bytemuck::cast;
 use wide::u8x16;
 
 /// The index of the first quote, backslash or control character from `at`, or else the length.
@@ -32,7 +33,7 @@ pub(super) fn has_backslash(bytes: &[u8]) -> bool {
     match bytes.len() {
         16.. => !all_chunks(bytes, bytes, |block, _| is_clean(u8x16::from_array(*block))),
         4.. => !all_chunks(bytes, bytes, |word, _| {
-            is_clean(wide::bytemuck::cast(wide::u32x4::splat(u32::from_ne_bytes(*word))))
+            is_clean(cast(wide::u32x4::splat(u32::from_ne_bytes(*word))))
         }),
         _ => bytes.contains(&b'\\'),
     }
@@ -46,10 +47,28 @@ pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
 #[inline(never)]
 fn same_content(left: &[u8], right: &[u8]) -> bool {
     match left.len() {
+        64.. => all_chunks::<64>(left, right, |a, b| {
+            let (a, b): ([u8x16; 4], [u8x16; 4]) = (cast(*a), cast(*b));
+            (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]) == u8x16::ZERO
+        }),
         16.. => all_chunks(left, right, |a, b| u8x16::from_array(*a) == u8x16::from_array(*b)),
         4.. => all_chunks(left, right, |a, b| u32::from_ne_bytes(*a) == u32::from_ne_bytes(*b)),
         _ => left == right,
     }
+}
+
+/// `left < right`. Labels share long prefixes.
+pub(super) fn precedes(mut left: &[u8], mut right: &[u8]) -> bool {
+    while let (Some((a, after_a)), Some((b, after_b))) =
+        (left.split_first_chunk(), right.split_first_chunk())
+    {
+        let (a, b) = (u64::from_le_bytes(*a), u64::from_le_bytes(*b));
+        if a != b {
+            return a.swap_bytes() < b.swap_bytes();
+        }
+        (left, right) = (after_a, after_b);
+    }
+    left < right
 }
 
 /// Tests two slices of one length, at least `N`. The last chunk overlaps, so no tail is left.
@@ -62,4 +81,27 @@ fn all_chunks<const N: usize>(
     let mut pairs = left.as_chunks().0.iter().zip(right.as_chunks().0);
     pairs.all(|(a, b)| test(a, b))
         && left.last_chunk().zip(right.last_chunk()).is_some_and(|(a, b)| test(a, b))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn they_agree_with_the_standard_comparisons(
+            left in vec(any::<u8>(), 0..200),
+            edit in any::<(prop::sample::Index, u8)>(),
+            tail in vec(any::<u8>(), 0..2),
+        ) {
+            let mut right = [&left[..], &tail].concat();
+            if let Some(byte) = right.get_mut(edit.0.index(left.len() + 2)) {
+                *byte = edit.1;
+            }
+            prop_assert_eq!(super::same_bytes(&left, &right), left == right);
+            prop_assert_eq!(super::precedes(&left, &right), left < right);
+            prop_assert_eq!(super::precedes(&right, &left), right < left);
+        }
+    }
 }

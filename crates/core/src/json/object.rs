@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::bytes::same_bytes;
+use super::bytes::{precedes, same_bytes};
 use super::{Cursor, Json, MAX_ENTRIES, Malformed, Type};
 
 /// Up to this many members, looking at each costs less than a binary search.
@@ -54,8 +54,8 @@ impl<'a> Object<'a> {
         if is_too_large {
             return Ok(Self { is_too_large, ..Self::whole(json) });
         }
-        let precedes = |a: &str, b: &str| a.as_bytes().first() < b.as_bytes().first() || a < b;
-        if !members.is_sorted_by(|a, b| precedes(&a.0, &b.0)) {
+        let in_order = |a: &[u8], b: &[u8]| a.first() < b.first() || precedes(a, b);
+        if !members.is_sorted_by(|a, b| in_order(a.0.as_bytes(), b.0.as_bytes())) {
             members.reverse();
             members.sort_by(|a, b| a.0.cmp(&b.0));
             members.dedup_by(|a, b| a.0 == b.0);
