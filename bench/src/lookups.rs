@@ -19,7 +19,7 @@ use crate::connection::Connection;
 use crate::meter::Meter;
 use crate::{annotated_baseline, has_policy_server, percentile, table};
 
-const RUNS: usize = 31;
+const RUNS: usize = 101;
 
 /// The largest real node, or else one with as many images and annotations.
 fn model_node() -> Value {

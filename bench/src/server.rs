@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use statusguard::Settings;
 use statusguard_e2e::{Process, Served, free_port, policy_server, required_program, wait_until};
 use statusguard_testkit::cases::{self, Outcome};
-use statusguard_testkit::root;
+use statusguard_testkit::{Write, root};
 use tempfile::TempDir;
 
 use crate::connection::Connection;
@@ -22,8 +22,9 @@ const BEYOND_REGO: [&str; 5] = [
     "vm-gitops-dry-run",
     "vm-status-field-removed-by-hand",
 ];
+const TURNS: usize = 1001;
 const CONNECTIONS: usize = 4;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 9;
 const ROUND: Duration = Duration::from_millis(400);
 
 pub fn run() {
@@ -60,7 +61,7 @@ pub fn run() {
 
     table(
         "Through a server",
-        "write | KB | server | median ms | 99th percentile ms | requests a second | against stock",
+        "write | KB | server | median ms | above the floor | 99th percentile ms | requests a second | against OPA",
     );
     let servers = [
         ("floor", port, "/validate/floor"),
@@ -68,36 +69,53 @@ pub fn run() {
         ("ours", port, "/validate/ours"),
         ("OPA", opa_port, OPA_PATH),
     ];
-    for group in [
-        "MachineConfigPool, status write",
-        "MachineConfigPool, admin's edit",
-        "ClusterVersion, status write",
+    let largest = |group: &'static str| {
+        (group, workloads.iter().rfind(|workload| workload.group == group).unwrap().write.clone())
+    };
+    // The policy passes this over, so it shows what a fresh instance costs.
+    let unguarded = Write::create(json!({"apiVersion": "v1", "kind": "ConfigMap"}));
+    for (name, write) in [
+        ("start-up alone", unguarded),
+        largest("MachineConfigPool, status write"),
+        largest("MachineConfigPool, admin's edit"),
+        largest("ClusterVersion, status write"),
     ] {
-        let body = workloads
-            .iter()
-            .rfind(|workload| workload.group == group)
-            .unwrap()
-            .write
-            .review()
-            .to_string();
-        let mut samples = servers.map(|_| (Vec::new(), Vec::new()));
-        for _ in 0..ROUNDS {
-            for ((_, port, path), (latencies, rates)) in servers.iter().zip(&mut samples) {
-                latencies.extend(load(*port, path, &body, 1));
-                rates
-                    .push(load(*port, path, &body, CONNECTIONS).len() as f64 / ROUND.as_secs_f64());
-            }
+        compare(name, &write.review().to_string(), &servers);
+    }
+}
+
+/// A name, a port and a path.
+type Server = (&'static str, u16, &'static str);
+
+/// The floor is the first of the servers, and OPA the last.
+fn compare(write: &str, body: &str, servers: &[Server; 4]) {
+    // Request by request in turns, since the differences are far smaller than a busy moment.
+    let mut connections = servers.map(|(_, port, path)| Connection::open(port, path, body));
+    let mut latencies = servers.map(|_| Vec::new());
+    for turn in 0..TURNS {
+        // What ran just before matters, so the floor and ours swap places.
+        for index in [[0, 1, 2, 3], [2, 1, 0, 3], [1, 0, 2, 3], [1, 2, 0, 3]][turn % 4] {
+            let sent = Instant::now();
+            connections[index].post();
+            latencies[index].push(sent.elapsed().as_secs_f64() * 1000.0);
         }
-        let stock_rate = percentile(&mut samples[1].1, 0.5);
-        for ((name, ..), (latencies, rates)) in servers.iter().zip(&mut samples) {
-            let (median, tail, rate) =
-                (percentile(latencies, 0.5), percentile(latencies, 0.99), percentile(rates, 0.5));
-            let kilobytes = body.len() / 1000;
-            println!(
-                "| {group} | {kilobytes} | {name} | {median:.2} | {tail:.2} | {rate:.0} | {:.2} |",
-                rate / stock_rate
-            );
+    }
+    let mut rates = servers.map(|_| Vec::new());
+    for _ in 0..ROUNDS {
+        for ((_, port, path), rates) in servers.iter().zip(&mut rates) {
+            rates.push(rate(*port, path, body));
         }
+    }
+    let rates = rates.map(|mut rounds| percentile(&mut rounds, 0.5));
+    let floor = percentile(&mut latencies[0], 0.5);
+    for (((name, ..), latencies), rate) in servers.iter().zip(&mut latencies).zip(rates) {
+        let (median, tail) = (percentile(latencies, 0.5), percentile(latencies, 0.99));
+        println!(
+            "| {write} | {} | {name} | {median:.3} | {:.1}% | {tail:.2} | {rate:.0} | {:.2} |",
+            body.len() / 1000,
+            (median / floor - 1.0) * 100.0,
+            rate / rates[3]
+        );
     }
 }
 
@@ -114,20 +132,20 @@ fn assert_opa_agrees(port: u16, review: &Value) {
     assert_eq!(Outcome::of_verdict(&theirs), Outcome::of_verdict(&ours), "{review}");
 }
 
-/// The latency in milliseconds of each request of one round.
-fn load(port: u16, path: &str, body: &str, connections: usize) -> Vec<f64> {
+/// The requests a second in one round.
+fn rate(port: u16, path: &str, body: &str) -> f64 {
     let client = || {
-        let (mut connection, start, mut latencies) =
-            (Connection::open(port, path, body), Instant::now(), Vec::new());
+        let (mut connection, start, mut served) =
+            (Connection::open(port, path, body), Instant::now(), 0);
         while start.elapsed() < ROUND {
-            let sent = Instant::now();
             connection.post();
-            latencies.push(sent.elapsed().as_secs_f64() * 1000.0);
+            served += 1;
         }
-        latencies
+        served
     };
-    std::thread::scope(|scope| {
-        let clients: Vec<_> = (0..connections).map(|_| scope.spawn(client)).collect();
-        clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
-    })
+    let served: u32 = std::thread::scope(|scope| {
+        let clients: Vec<_> = (0..CONNECTIONS).map(|_| scope.spawn(client)).collect();
+        clients.into_iter().map(|client| client.join().unwrap()).sum()
+    });
+    f64::from(served) / ROUND.as_secs_f64()
 }
