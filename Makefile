@@ -4,7 +4,7 @@ SHELL := bash
 .NOTPARALLEL:
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-TOOL_GROUPS := control-plane kubewarden wasm-bindgen wasm-pack node linters bats opa cargo-fuzz semver-checks
+TOOL_GROUPS := control-plane kubewarden node linters bats opa cargo-fuzz semver-checks
 export PATH := $(subst bin $(CURDIR),bin:$(CURDIR),$(TOOL_GROUPS:%=$(CURDIR)/.tools/%/bin)):$(PATH)
 COMMAND := $(abspath $(TARGET))/debug/statusguard
 NEED := scripts/tools.sh
@@ -65,7 +65,7 @@ bats: test-binaries annotated-policy.wasm
 	STATUSGUARD=$(COMMAND) scripts/bats.sh e2e-tests/*.bats
 
 npm:
-	@$(NEED) wasm32-unknown-unknown wasm-pack node
+	@$(NEED) wasm32-unknown-unknown node
 	scripts/build-npm.sh
 
 # The package must answer as the command does.
@@ -77,6 +77,7 @@ lint: npm
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --package statusguard-policy --package statusguard --no-default-features -- -D warnings
+	cargo clippy --locked --package statusguard-bindgen --features glue -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
 	shellcheck .ci/run scripts/*.sh scripts/action/*.sh e2e-tests/*.bats e2e-tests/stand-ins/*
 	actionlint .github/workflows/*.yml

@@ -3,9 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# no-install keeps wasm-pack from downloading its helpers.
-scripts/reproducibly.sh wasm-pack --quiet build crates/js --mode no-install --no-opt --no-pack \
-  --target web --profile npm --out-dir ts/wasm --out-name statusguard -- --locked
+scripts/reproducibly.sh cargo build --locked --profile npm --target wasm32-unknown-unknown --package statusguard-js
+cargo run --locked --package statusguard-bindgen --features glue -- \
+  "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/npm/statusguard_js.wasm" crates/js/ts/wasm
 
 rm -rf pkg
 crates/js/node_modules/.bin/tsc --project crates/js

@@ -32,15 +32,6 @@ rust_target() {
   rustup target add "$1"
 }
 
-# The command and the crate must have the same version.
-wasm_bindgen() {
-  local version
-  version=$(cargo pkgid wasm-bindgen)
-  version=${version##*@}
-  [[ "$(wasm-bindgen --version 2>/dev/null)" == "wasm-bindgen $version" ]] && return
-  cargo install --debug --root .tools/wasm-bindgen --version "$version" --bin wasm-bindgen wasm-bindgen-cli
-}
-
 node_modules() {
   [[ crates/js/node_modules/.package-lock.json -nt crates/js/package-lock.json ]] ||
     (cd crates/js && PATH="$OLDPWD/.tools/node/bin:$PATH" npm ci --no-audit --no-fund)
@@ -56,10 +47,6 @@ for group; do
     node)
       have node npm || from_conda_forge "$group" nodejs
       node_modules
-      ;;
-    wasm-pack)
-      have wasm-pack || from_conda_forge "$group" wasm-pack
-      wasm_bindgen
       ;;
     linters)
       { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 || rustup component add rustfmt clippy
