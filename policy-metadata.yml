@@ -9,7 +9,7 @@ hostCapabilities:
 annotations:
   io.artifacthub.displayName: statusguard
   io.artifacthub.keywords: openshift, kubevirt, status, upgrade, machineconfigpool
-  # Nothing is published yet. This is the one place to set the address; then run `make generate`.
+  # Nothing is published yet. `make address OCI_URL=…` sets this, as the release workflow does.
   io.kubewarden.policy.ociUrl: registry.example/policies/statusguard
   io.kubewarden.policy.title: statusguard
   io.kubewarden.policy.version: 0.1.0

@@ -74,6 +74,19 @@ fn install_pages_yaml(containing: &str) -> Value {
     parse_yaml(&blocks.iter().find(|block| block.text.contains(containing)).unwrap().text).remove(0)
 }
 
+/// `oc adm node-logs` begins each line with a node's name, and the last line may be unfinished.
+fn count_with_node_names(cluster: &Cluster) {
+    let blocks = markdown::blocks("docs/install.md".as_ref());
+    let at = blocks.iter().position(|block| block.text.starts_with("jq ")).unwrap();
+    let script = format!(
+        "{{ sed 's/^/master-0 /' \"$AUDIT_LOG\"; echo 'master-1 {{\"kind'; }} >\"$HOME/named.log\"\n\
+         AUDIT_LOG=$HOME/named.log\n{}",
+        blocks[at].text
+    );
+    let counted = cluster.shell(&script).succeed().stdout;
+    assert!(counted.contains(&blocks[at + 1].text), "{counted}");
+}
+
 #[test]
 fn installing_and_rolling_out() {
     let (cluster, mut webhook) = guarded_cluster("deploy/overlays/warn");
@@ -87,6 +100,7 @@ fn installing_and_rolling_out() {
     forge();
     cluster.kubectl("patch mcp worker").merge(json!({"spec": {"maxUnavailable": 0}})).succeed();
     run_page(&cluster, "docs/install.md");
+    count_with_node_names(&cluster);
     for folder in ["openshift", "kubevirt", "overlays/judge-controllers"] {
         cluster.kubectl(&format!("apply --validate=strict --kustomize deploy/{folder}")).succeed();
     }
@@ -139,6 +153,7 @@ fn exempting_a_namespace_or_an_object() {
 #[test]
 fn the_command_and_getting_out() {
     let (cluster, _webhook) = guarded_cluster("deploy");
+    cluster.kubectl("apply --kustomize deploy").succeed();
     for page in [
         "docs/offline.md",
         "docs/check.md",
@@ -152,6 +167,8 @@ fn the_command_and_getting_out() {
     let wipe =
         || cluster.kubectl("patch mcp worker").merge(json!({"spec": {"configuration": null}}));
     wait_until("the policy is gone", || wipe().run().succeeded);
+    let left = cluster.kubectl("get --kustomize deploy --ignore-not-found --output=name").succeed();
+    assert_eq!(left.stdout, "");
 }
 
 #[needs("kwctl")]
