@@ -25,6 +25,7 @@ mod softening;
 mod undoing;
 mod update;
 mod version;
+mod ways_out;
 
 use statusguard::{Verdict, review_payload};
 use statusguard_testkit::Write;
