@@ -18,6 +18,7 @@ mod pool;
 mod properties;
 mod recorded;
 mod remedies;
+mod repairs;
 mod route;
 mod scenes;
 mod settings;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
+use proptest::sample::Index;
 use serde_json::{Value, json};
 use statusguard_testkit::arbitrary::seeded;
 use statusguard_testkit::configs::{ROLE, config, file, files, ignition};
@@ -125,11 +125,13 @@ fn undoing(cluster: &FakeCluster, original: Option<Value>, forced: &Write) -> Wr
 #[test]
 fn the_undoing_of_a_forced_write_is_never_denied() {
     let forced_rules = RefCell::new(BTreeSet::new());
-    let releases = select(&["4.14.1", "4.18.5", "5.1.0", ""][..]);
+    let clusters =
+        ["4.14.1", "4.18.5", "5.1.0", ""].map(|release| (release, cluster(release).objects));
     let operations = prop_oneof![6 => Just(Operation::Edit), 1 => Just(Operation::CreateConfig), 1 => Just(Operation::DeleteConfig)];
     let picks = prop::collection::vec(any::<Index>(), 1..3);
-    proptest!(seeded(1500), |(release in releases, operation in operations, object: Index, picks in picks)| {
-        let cluster = cluster(release);
+    proptest!(seeded(1500), |(release: Index, operation in operations, object: Index, picks in picks)| {
+        let (release, objects) = release.get(&clusters);
+        let cluster = FakeCluster::of(objects.clone());
         let (original, forced) = write_to(&cluster, operation, object, &picks);
         let denied = outcome(&cluster.verdict(&forced)).deny;
         if denied.is_empty() {

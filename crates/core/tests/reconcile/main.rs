@@ -5,6 +5,7 @@
 mod admitted;
 mod conditions;
 mod config;
+mod config_releases;
 mod kubevirt;
 mod operator;
 mod pool_status;
