@@ -1,22 +1,13 @@
 //! What manifests are compared with: a dump of a cluster, or an earlier commit.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
-
 use statusguard::Settings;
 
+use super::pairing::{Address, Pairing, Partner};
 use crate::cluster::Live;
-use crate::manifests::write::{Write, has_status};
-use crate::manifests::{Entry, Reader};
+use crate::manifests::write::Write;
+use crate::manifests::{Entry, Guides, Reader};
 use crate::read::Manifest;
 use crate::{Dump, InputError, Source};
-
-/// A group, a kind and a name.
-pub(crate) type Identity = (String, String, String);
-
-pub(crate) fn identity(manifest: &Manifest) -> Identity {
-    (manifest.group().to_owned(), manifest.kind().to_owned(), manifest.name().to_owned())
-}
 
 /// The objects as they are before the manifests are applied.
 ///
@@ -40,8 +31,8 @@ pub(crate) fn identity(manifest: &Manifest) -> Identity {
 #[derive(Clone, Debug, Default)]
 pub struct Baseline {
     pub(crate) dump: Dump,
-    /// The objects that no cluster has stored, each with its file.
-    manifests: HashMap<Identity, Vec<(PathBuf, Manifest)>>,
+    /// The objects that no cluster has stored.
+    manifests: Vec<Write>,
     is_blank: bool,
 }
 
@@ -58,7 +49,8 @@ impl Baseline {
         settings: &Settings,
     ) -> (Self, Vec<InputError>) {
         let mut baseline = Self { dump: Dump::under(settings), is_blank: true, ..Self::default() };
-        let (reader, mut errors) = (Reader::new(settings, &[]), Vec::new());
+        let is_wanted = &|group: &str, kind: &str| settings.judges(group, kind);
+        let (reader, mut errors) = (Reader { is_wanted, guides: &Guides::default() }, Vec::new());
         for source in sources {
             match source {
                 Ok(source) => reader.each(&source, &mut |entry| {
@@ -89,65 +81,54 @@ impl Baseline {
             }
             // What a hub's stored policy asks of other clusters says nothing of the hub.
             Entry::Write(write) if write.host.as_ref().is_some_and(|host| host.is_stored) => Ok(()),
-            Entry::Write(Write { manifest, host, .. }) => {
-                if host.is_none() && matches!(self.dump.partner(&manifest), Ok(None)) {
-                    self.dump
-                        .put(Live { file: source.name().to_owned(), manifest: manifest.clone() });
+            Entry::Write(write) => {
+                if write.host.is_none() && matches!(self.dump.partner(&write.manifest), Ok(None)) {
+                    let (file, manifest) = (source.name().to_owned(), write.manifest.clone());
+                    self.dump.put(Live { file, manifest });
                 }
-                let twins = self.manifests.entry(identity(&manifest)).or_default();
-                twins.push((source.path().to_owned(), manifest));
+                self.manifests.push(write);
                 Ok(())
             }
             Entry::Error(error) => Err(error),
-            Entry::NoWrite | Entry::Foreign | Entry::Unchecked(_) => Ok(()),
+            Entry::Removal(_) | Entry::NoWrite | Entry::Foreign | Entry::Unrendered(_) => Ok(()),
         }
     }
 
-    /// The object that a manifest in `file` would update. `rivals` are all the checked files that
-    /// hold such an object: of several clusters' manifests, each belongs to the most alike path.
-    pub(crate) fn partner(
-        &self,
-        manifest: &Manifest,
-        file: &Path,
-        rivals: Option<&BTreeSet<PathBuf>>,
-    ) -> Result<Option<&Manifest>, String> {
-        let live = self.dump.partner(manifest).map(|live| live.map(|live| &live.manifest));
-        let twins = self.manifests.get(&identity(manifest));
-        let Some(twins) = twins.filter(|_| !matches!(live, Ok(Some(live)) if live.is_stored()))
-        else {
-            return live;
-        };
-        let is_candidate = |(old_file, old): &&(PathBuf, Manifest)| {
-            let mut rivals = rivals.into_iter().flatten();
-            has_status(old)
-                || rivals.all(|rival| likeness(rival, old_file) <= likeness(file, old_file))
-        };
-        let twins = twins.iter().filter(|(_, old)| {
-            manifest.namespace().zip(old.namespace()).is_none_or(|(new, old)| new == old)
-        });
-        let best = twins.clone().map(|(old_file, _)| likeness(file, old_file)).max();
-        let nearest = twins.filter(|(old_file, _)| Some(likeness(file, old_file)) == best);
-        let candidates = Vec::from_iter(nearest.filter(is_candidate).map(|(_, old)| old));
-        let [first, others @ ..] = &candidates[..] else {
-            return Ok(None);
-        };
-        if others.iter().all(|other| other.to_value() == first.to_value()) {
-            return Ok(Some(first));
-        }
-        // A guess could find a downgrade where there is none.
-        let value = manifest.to_value();
-        match candidates.iter().find(|old| old.to_value() == value) {
-            Some(unchanged) => Ok(Some(unchanged)),
-            None => live.map(|_| None),
-        }
+    /// The addresses at which a new manifest may meet its partner, which may have no namespace.
+    pub(crate) fn addresses(&self, new: &Write) -> Vec<Address> {
+        let namespaces = new.manifest.namespace().map(Some).into_iter().chain([None]);
+        let is_needed = !self.manifests.is_empty();
+        namespaces.filter(|_| is_needed).map(|namespace| new.address_in(namespace)).collect()
+    }
+
+    /// `new` are the [`Self::addresses`] of every manifest that is checked.
+    pub(crate) fn partners(&self, new: Vec<Address>) -> Partners<'_> {
+        Partners { baseline: self, pairing: Pairing::new(&self.manifests, new) }
     }
 }
 
-pub(crate) fn is_from_cluster(manifest: &Manifest) -> bool {
-    manifest.is_stored() || has_status(manifest)
+/// A baseline, paired with the manifests of one run.
+pub(crate) struct Partners<'a> {
+    baseline: &'a Baseline,
+    pairing: Pairing<'a, Write>,
 }
 
-/// How many components two paths share at their ends.
-fn likeness(one: &Path, other: &Path) -> usize {
-    one.components().rev().zip(other.components().rev()).take_while(|(a, b)| a == b).count()
+impl<'a> Partners<'a> {
+    /// The object that a manifest would update.
+    pub fn of(&self, new: &Write) -> Result<Option<&'a Manifest>, String> {
+        let live = self.baseline.dump.partner(&new.manifest).map(|live| Some(&live?.manifest));
+        let mut addresses = self.baseline.addresses(new).into_iter();
+        let address = addresses.find(|address| self.pairing.namesakes(address) > 0);
+        let is_stored = matches!(live, Ok(Some(live)) if live.is_stored());
+        let Some(address) = address.filter(|_| !is_stored) else { return live };
+        match self.pairing.partner(&address, new) {
+            Partner::One(old) => Ok(Some(&old.manifest)),
+            // A dump with no uids is still the one cluster that every manifest goes to.
+            Partner::None if self.pairing.namesakes(&address) == 1 => {
+                Ok(live?.filter(|live| live.has_status()))
+            }
+            Partner::None => Ok(None),
+            Partner::Ambiguous => live.map(|_| None),
+        }
+    }
 }

@@ -1,55 +1,49 @@
 //! What the checked files bring, all taken together.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use statusguard::lookup::Query;
 
-use super::{Checker, Update, request, screening};
-use crate::change::{Identity, identity};
-use crate::cluster::Live;
+use super::{Update, request, screening};
+use crate::change::Address;
+use crate::cluster::Method;
 use crate::cluster::lookup::CRD;
 use crate::manifests::write::{Extent, Write};
 use crate::manifests::{Entry, Reader};
-use crate::read::{Manifest, Tree};
-use crate::{Dump, Source};
-use statusguard::lookup::Query;
+use crate::read::Manifest;
+use crate::{Baseline, Dump, Source};
 
 #[derive(Default)]
 pub(super) struct Combined {
     /// The baseline with every manifest applied, so that a pool and its configs can arrive together.
     pub cluster: Dump,
-    /// The files that hold each object.
-    pub files: HashMap<Identity, BTreeSet<PathBuf>>,
+    /// Where each manifest may meet its partner.
+    pub addresses: Vec<Address>,
 }
 
 impl Combined {
-    pub fn survey<'s>(
-        checker: &Checker,
+    pub fn of<'s>(
+        old: Option<&(Baseline, Update)>,
         reader: &Reader<'_>,
         sources: impl Iterator<Item = &'s Source>,
     ) -> Self {
-        let cluster = checker.old.as_ref().map(|(baseline, _)| baseline.dump.clone());
-        let mut combined = Self { cluster: cluster.unwrap_or_default(), files: HashMap::new() };
-        let update = checker.old.as_ref().map(|(_, update)| *update);
+        let cluster = old.map(|(baseline, _)| baseline.dump.clone()).unwrap_or_default();
+        let mut combined = Self { cluster, addresses: Vec::new() };
         let mut fragments = Vec::new();
         for source in sources {
-            reader.each(source, &mut |entry| match (entry, update) {
+            reader.each(source, &mut |entry| match (entry, old) {
                 (Entry::Other(manifest) | Entry::Write(Write { manifest, .. }), _)
                     if (manifest.group(), manifest.kind()) == CRD =>
                 {
-                    combined.put(manifest);
+                    combined.cluster.apply(source.name(), &manifest, &Method::Replace);
                 }
                 (Entry::Other(manifest), Some(_)) if is_looked_up(&manifest) => {
-                    combined.put(manifest)
+                    combined.cluster.apply(source.name(), &manifest, &Method::Replace);
                 }
-                (Entry::Write(write), Some(update)) => {
-                    let files = combined.files.entry(identity(&write.manifest)).or_default();
-                    files.insert(source.path().to_owned());
-                    match screening::screen(source, write) {
-                        Entry::Write(write) if write.extent == Extent::Whole => {
-                            combined.apply(&write, update)
-                        }
-                        Entry::Write(write) => fragments.push(write),
-                        _ => {}
+                (Entry::Write(write), Some((baseline, update))) => {
+                    combined.addresses.extend(baseline.addresses(&write));
+                    match write.extent {
+                        _ if screening::obstacle(source, &write).is_some() => {}
+                        Extent::Whole => combined.apply(&write, *update),
+                        Extent::Merged | Extent::Patch => fragments.push(write),
                     }
                 }
                 _ => {}
@@ -63,28 +57,12 @@ impl Combined {
         if !is_looked_up(&write.manifest) || !write.unknown.is_empty() {
             return;
         }
-        let manifest = match self.cluster.partner(&write.manifest) {
-            Ok(Some(Live { manifest: old, .. })) => {
-                let (_, mut object) = request::applied(write, old, update);
-                // The server keeps its status, whatever is sent.
-                if let Some(members) = object.as_object_mut() {
-                    members.remove("status");
-                    members.extend(
-                        old.tree
-                            .get(&["status"])
-                            .map(|status| ("status".into(), status.to_value())),
-                    );
-                }
-                old.with_tree(Tree::from_value(&object, Some(&old.tree)))
-            }
+        let method = match self.cluster.partner(&write.manifest) {
+            Ok(Some(old)) => request::method(write, &old.manifest, update),
             _ if write.extent == Extent::Patch => return,
-            _ => write.manifest.clone(),
+            _ => Method::Replace,
         };
-        self.put(manifest);
-    }
-
-    fn put(&mut self, manifest: Manifest) {
-        self.cluster.put(Live { file: String::new(), manifest });
+        self.cluster.apply(&write.origin.name, &write.sent(), &method);
     }
 }
 

@@ -20,7 +20,7 @@ pub use report::{Ignored, JudgedAs, LocatedFinding, ObjectReport, Report};
 use self::combined::Combined;
 use self::run::Run;
 use crate::cluster::lookup::Snapshot;
-use crate::manifests::Reader;
+use crate::manifests::{Guides, Reader};
 use crate::{Baseline, Dump, InputError, Source};
 
 /// How a manifest is applied to its live object.
@@ -101,32 +101,34 @@ impl Checker {
         guides: &[Source],
         report: &mut Report,
     ) {
-        let reader = Reader::new(&self.settings, guides);
+        let is_wanted = &|group: &str, kind: &str| self.settings.judges(group, kind);
+        let reader = Reader { is_wanted, guides: &Guides::read(guides) };
         if self.old.is_none() && !self.settings.has_other_kinds() {
             // No file bears on another, so only one is in memory at a time.
-            return self.run(&reader, &Combined::default(), sources, report);
+            return self.run(&reader, Combined::default(), sources, report);
         }
         let sources = Vec::from_iter(sources);
-        let combined = Combined::survey(self, &reader, sources.iter().flatten().map(S::borrow));
-        self.run(&reader, &combined, sources, report);
+        let combined =
+            Combined::of(self.old.as_ref(), &reader, sources.iter().flatten().map(S::borrow));
+        self.run(&reader, combined, sources, report);
     }
 
     /// Records something of a guarded kind that could not be judged, and is no fault in itself.
     pub fn leave_unchecked(&self, why: InputError, report: &mut Report) {
-        if self.is_strict { report.add_error(why) } else { report.unchecked.push(why) }
+        if self.is_strict { report.add_error(why) } else { report.add_unchecked(why) }
     }
 
     fn run<S: Borrow<Source>>(
         &self,
         reader: &Reader<'_>,
-        combined: &Combined,
+        combined: Combined,
         sources: impl IntoIterator<Item = Result<S, InputError>>,
         report: &mut Report,
     ) {
         let nothing = Baseline::default();
         let baseline = self.old.as_ref().map_or(&nothing, |(baseline, _)| baseline);
         let snapshot = Snapshot::new(&baseline.dump, &combined.cluster);
-        let run = Run { checker: self, combined, snapshot };
+        let run = Run { checker: self, partners: baseline.partners(combined.addresses), snapshot };
         for source in sources {
             match source.as_ref().map(S::borrow) {
                 Ok(source) => reader.each(source, &mut |entry| run.take(source, entry, report)),

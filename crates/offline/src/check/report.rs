@@ -65,6 +65,12 @@ impl Report {
         self.objects.push(object);
     }
 
+    pub(super) fn add_unchecked(&mut self, why: InputError) {
+        let unjudged = Unjudged::new(&why.file, format!("it {}", why.message));
+        self.unjudged.push(unjudged.at(&why.file, why.line));
+        self.unchecked.push(why);
+    }
+
     /// Records a kind that a rule needed, and did not get in full.
     pub(super) fn add_lacked(&mut self, kind: Unjudged) {
         if !self.not_checked.contains(&kind.subject) {

@@ -4,30 +4,30 @@ use serde_json::{Value, json};
 use statusguard::Kind;
 
 use super::{JudgedAs, Update};
-use crate::change::is_from_cluster;
+use crate::cluster::Method;
 use crate::manifests::write::{Extent, Write};
-use crate::read::Manifest;
+use crate::read::{Manifest, Tree};
 
-/// The object that a write would leave, were nothing dropped.
-pub(super) fn applied(write: &Write, old: &Manifest, update: Update) -> (JudgedAs, Value) {
-    let manifest = write.to_value();
+/// Only what a manifest itself says can be denied, so a field that it leaves out stays.
+pub(super) fn method(write: &Write, old: &Manifest, update: Update) -> Method {
     if update == Update::Replace && write.extent == Extent::Whole {
-        return (JudgedAs::Replace, manifest);
+        return Method::Replace;
     }
-    let mut merged = old.to_value();
+    if old.is_from_cluster() {
+        return Method::Merge;
+    }
     // What an earlier commit had inside a field, and this one has not, a sync takes away.
-    if !is_from_cluster(old)
-        && let (Some(Value::Object(spec)), Some(Value::Object(new))) =
-            (merged.get_mut("spec"), manifest.get("spec"))
-    {
-        spec.retain(|key, _| !new.contains_key(key));
-    }
-    json_patch::merge(&mut merged, &manifest);
-    (JudgedAs::Merge, merged)
+    let fields = old.tree.get(&["spec"]).map_or(&[][..], Tree::members).iter();
+    let rewritten = fields.filter(|(key, _)| write.manifest.tree.get(&["spec", key]).is_some());
+    let spec = Value::from_iter(rewritten.map(|(key, field)| (&**key, field.to_value())));
+    Method::Since(json!({"spec": spec}))
 }
 
 pub(super) fn update(write: &Write, old: &Manifest, update: Update) -> (JudgedAs, Value) {
-    let ((judged_as, mut sent), mut stored) = (applied(write, old, update), old.to_value());
+    let (method, mut stored) = (method(write, old, update), old.to_value());
+    let mut sent = method.applied(stored.clone(), &write.sent().to_value());
+    let judged_as =
+        if matches!(method, Method::Replace) { JudgedAs::Replace } else { JudgedAs::Merge };
     // An exported manifest's old version would make the write stale, and so pass unjudged.
     json_patch::merge(&mut sent, &json!({"metadata": {"resourceVersion": null}}));
     if is_version_in_git(old) {

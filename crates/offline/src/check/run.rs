@@ -6,14 +6,14 @@ use std::sync::{Mutex, PoisonError};
 use serde_json::{Value, json};
 use statusguard::{Finding, Kind, Level, Rule};
 
-use super::combined::Combined;
+use super::screening::Obstacle;
 use super::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};
 use super::{fields, quote, request, screening, unfounded};
 use crate::Source;
-use crate::change::{Baseline, identity};
+use crate::change::Partners;
 use crate::cluster::lookup::Snapshot;
-use crate::manifests::Entry;
 use crate::manifests::write::{Extent, Write};
+use crate::manifests::{Entry, Form};
 use crate::read::Manifest;
 
 const ORDINARY_USER: &str = "user";
@@ -22,27 +22,34 @@ const STATUS_PATTERN: &str = "has a status and no spec, so it is taken for a pat
 
 pub(super) struct Run<'a> {
     pub checker: &'a Checker,
-    pub combined: &'a Combined,
+    pub partners: Partners<'a>,
     pub snapshot: Snapshot<'a>,
 }
 
 impl Run<'_> {
     pub fn take(&self, source: &Source, entry: Entry, report: &mut Report) {
         match entry {
-            Entry::Write(write) => match screening::screen(source, write) {
-                Entry::Write(write) => self.judge(source, &write, report),
-                screened => self.take(source, screened, report),
+            Entry::Write(write) => match screening::obstacle(source, &write) {
+                None => self.judge(source, &write, report),
+                Some(Obstacle::Template(why)) if !source.is_named() => {
+                    self.checker.leave_unchecked(why, report);
+                }
+                Some(Obstacle::Template(error) | Obstacle::Fault(error)) => report.add_error(error),
             },
             Entry::Other(_) | Entry::Foreign => report.skipped += 1,
-            Entry::NoWrite => report.not_writes += 1,
-            Entry::Unchecked(why) => self.checker.leave_unchecked(why, report),
+            Entry::Removal(_) | Entry::NoWrite => report.not_writes += 1,
+            // A template is an error only if the user asked for this very file.
+            Entry::Unrendered(text) if source.is_named() && text.form == Form::Template => {
+                report.add_error(text.to_error());
+            }
+            Entry::Unrendered(text) => self.checker.leave_unchecked(text.to_error(), report),
             Entry::Error(error) => report.add_error(error),
         }
     }
 
     fn judge(&self, source: &Source, write: &Write, report: &mut Report) {
         let manifest = &write.manifest;
-        let partner = match self.partner(source, write) {
+        let partner = match self.partner(write) {
             Ok(partner) => partner,
             Err(message) => return report.add_error(source.error(manifest.tree.line, message)),
         };
@@ -78,17 +85,9 @@ impl Run<'_> {
         });
     }
 
-    fn partner(
-        &self,
-        source: &Source,
-        write: &Write,
-    ) -> Result<Option<(&Manifest, Update)>, String> {
-        let Some((baseline, update)): Option<&(Baseline, Update)> = self.checker.old.as_ref()
-        else {
-            return Ok(None);
-        };
-        let rivals = self.combined.files.get(&identity(&write.manifest));
-        Ok(baseline.partner(&write.manifest, source.path(), rivals)?.map(|old| (old, *update)))
+    fn partner(&self, write: &Write) -> Result<Option<(&Manifest, Update)>, String> {
+        let update = self.checker.old.as_ref().map(|(_, update)| *update);
+        Ok(self.partners.of(write)?.zip(update))
     }
 
     fn request(&self, write: &Write, partner: Option<(&Manifest, Update)>) -> (JudgedAs, Value) {

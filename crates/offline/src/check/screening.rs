@@ -3,13 +3,17 @@
 use serde_json::Value;
 use statusguard::Kind;
 
-use crate::Source;
-use crate::manifests::Entry;
-use crate::manifests::placeholders::{self, Placeholder, key_of};
-use crate::manifests::write::{Write, has_status};
+use crate::manifests::placeholders::{self, Placeholder};
+use crate::manifests::write::Write;
+use crate::{InputError, Source};
 
-/// The write, or why it is not judged.
-pub(super) fn screen(source: &Source, write: Write) -> Entry {
+pub(super) enum Obstacle {
+    Fault(InputError),
+    Template(InputError),
+}
+
+/// Why a write is not judged.
+pub(super) fn obstacle(source: &Source, write: &Write) -> Option<Obstacle> {
     let manifest = &write.manifest;
     if let Some(version) = manifest.tree.get(&["spec", "desiredUpdate", "version"])
         && let Some(Value::Number(number)) = version.scalar()
@@ -18,28 +22,22 @@ pub(super) fn screen(source: &Source, write: Write) -> Entry {
         let message = format!(
             "spec.desiredUpdate.version is unquoted, so it reads as the number {number}; write all three parts in quotes, such as \"4.20.0\""
         );
-        return Entry::Error(source.error(version.line, message));
+        return Some(Obstacle::Fault(source.error(version.line, message)));
     }
     // A dump is what it is, and a host fills in its own objects.
     if manifest.is_stored() || write.host.is_some() {
-        return Entry::Write(write);
+        return None;
     }
     // In a file that the user vouches for, a variable that was left in a data URL is the
     // operator's to refuse, and `config-invalid` says so.
     let is_template =
         |found: &Placeholder| !source.is_named() || !found.is_variable_in_url(manifest);
-    match placeholders::in_manifest(manifest).into_iter().find(is_template) {
-        // The value may be secret, so only its place is given.
-        Some(placeholder) => {
-            let field =
-                Vec::from_iter(placeholder.path.iter().filter_map(key_of).take(2)).join(".");
-            let message = format!(
-                "has an unrendered template in {field}; render it first, as with helm template or envsubst"
-            );
-            Entry::template(source, source.error(placeholder.line, message))
-        }
-        None => Entry::Write(write),
-    }
+    let placeholder = placeholders::in_manifest(manifest).into_iter().find(is_template)?;
+    let message = format!(
+        "has an unrendered template in {}; render it first, as with helm template or envsubst",
+        placeholder.field()
+    );
+    Some(Obstacle::Template(source.error(placeholder.line, message)))
 }
 
 /// Whether it is a status to compare with, as the inputs of fleet policies are. Nobody creates an
@@ -50,7 +48,7 @@ pub(super) fn is_status_pattern(write: &Write) -> bool {
         matches!(manifest.guarded_kind(), Some(Kind::MachineConfigPool | Kind::ClusterVersion));
     !manifest.is_stored()
         && write.host.is_none()
-        && has_status(manifest)
+        && manifest.has_status()
         && manifest.tree.get(&["spec"]).is_none()
         && (needs_spec || manifest.name().is_empty())
 }

@@ -1,5 +1,6 @@
 //! The live objects of a cluster, from one or more files.
 
+mod apply;
 mod condition;
 mod coverage;
 mod kinds;
@@ -12,6 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use statusguard::Settings;
 
+pub(crate) use apply::Method;
 pub(crate) use condition::Condition;
 pub(crate) use coverage::Coverage;
 pub use kinds::DumpKind;
@@ -118,8 +120,7 @@ impl Dump {
         self.objects_mut(manifest.group(), manifest.kind()).insert(key(manifest), live);
     }
 
-    /// Takes out the manifest's namesake, as a deletion would.
-    pub(crate) fn remove(&mut self, manifest: &Manifest) -> Option<Live> {
+    fn remove(&mut self, manifest: &Manifest) -> Option<Live> {
         self.groups.get_mut(manifest.group())?.get_mut(manifest.kind())?.remove(&key(manifest))
     }
 

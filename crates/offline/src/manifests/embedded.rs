@@ -18,11 +18,6 @@ pub(crate) enum Slot<'t> {
     HivePatch(&'t Tree),
 }
 
-/// Whether it is of a kind that carries other objects, such as a Template.
-pub(crate) fn is_host(manifest: &Manifest) -> bool {
-    slots(manifest, None).is_some()
-}
-
 /// `None` for a kind that is no host. `inherited` is the action of the Policy that it is in.
 pub(crate) fn slots(host: &Manifest, inherited: Option<Remediation>) -> Option<Vec<Slot<'_>>> {
     let tree = &host.tree;

@@ -31,6 +31,7 @@ impl Remediation {
 
 pub(crate) fn usage(compliance_type: &str, remediation: Remediation) -> Usage {
     match (compliance_type.to_ascii_lowercase().as_str(), remediation) {
+        ("mustnothave", Remediation::Enforce) => Usage::Forbidden,
         ("mustnothave", _) | (_, Remediation::InformOnly) => Usage::NoWrite,
         ("mustonlyhave", Remediation::Enforce) => Usage::Whole,
         ("mustonlyhave", Remediation::Inform) => Usage::Informs(Extent::Whole),

@@ -1,59 +1,55 @@
-//! Sorts what a file holds into writes to judge, and what is passed over, unchecked or wrong.
+//! Every object that some files would write: whole ones, fragments and embedded ones, with their
+//! placeholders, and what could not be read. `check` and `plan` both read manifests through this.
 
-pub(crate) mod embedded;
+mod embedded;
 mod fleet_policy;
 pub(crate) mod placeholders;
+mod unrendered;
 mod usage;
 pub(crate) mod write;
 
-use statusguard::Settings;
+use statusguard::Kind;
 
+pub(crate) use unrendered::{Form, Unrendered};
 pub use usage::KUSTOMIZATIONS;
+pub(crate) use usage::{Guides, is_kustomization};
 
 use self::embedded::Slot;
 use self::fleet_policy::Remediation;
-use self::usage::Guides;
-use self::write::{Host, Usage, Write};
-use crate::read::{self, Cause, Flaw, Manifest, Tree};
-use crate::{InputError, Sieve, Source};
+use self::write::{Extent, Host, Origin, Usage, Write};
+use crate::prefilter::names_any;
+use crate::read::{self, Cause, Flaw, Manifest, Tree, digest};
+use crate::{InputError, Source};
 
 pub(crate) enum Entry {
     Write(Write),
-    /// An object of a kind that is not judged.
+    /// An object that is to be deleted.
+    Removal(Write),
+    /// An object of a kind that is not wanted, or a document that is no object.
     Other(Manifest),
-    /// An object of a judged kind that no cluster is asked to hold.
+    /// An object of a wanted kind that no cluster is asked to hold.
     NoWrite,
     /// A document of other kinds, whose fault is not ours to report.
     Foreign,
-    Unchecked(InputError),
+    Unrendered(Unrendered),
     Error(InputError),
 }
 
-impl Entry {
-    /// A template is an error only if the user asked for this very file.
-    pub fn template(source: &Source, error: InputError) -> Self {
-        if source.is_named() { Self::Error(error) } else { Self::Unchecked(error) }
-    }
-}
-
-/// Reads files under some settings.
 pub(crate) struct Reader<'a> {
-    settings: &'a Settings,
-    sieve: Sieve,
-    guides: Guides,
+    /// By API group and kind.
+    pub is_wanted: &'a dyn Fn(&str, &str) -> bool,
+    pub guides: &'a Guides,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(settings: &'a Settings, guides: &[Source]) -> Self {
-        Self { settings, sieve: Sieve::new(settings), guides: Guides::read(guides) }
-    }
-
+impl Reader<'_> {
     pub fn each(&self, source: &Source, found: &mut dyn FnMut(Entry)) {
         let usage = self.guides.usage_of(source);
-        let mut file = File { reader: self, source, found };
+        let has_secrets = placeholders::may_refer_to_secrets(source.text());
+        let mut file =
+            File { reader: self, source, origin: Origin::of(source), has_secrets, found };
         let place = Place { usage, host: None, remediation: None };
         // These have no apiVersion or kind by design.
-        let needs_no_object = usage == Usage::Patch || usage::is_kustomization(source);
+        let needs_no_object = usage == Usage::Patch || is_kustomization(source);
         read::each_object(source, &mut |object| match object {
             Err(Flaw { cause: Cause::NoObject, .. }) if needs_no_object => {}
             object => file.object(object, &place),
@@ -73,6 +69,8 @@ struct Place {
 struct File<'a> {
     reader: &'a Reader<'a>,
     source: &'a Source,
+    origin: Origin,
+    has_secrets: bool,
     found: &'a mut dyn FnMut(Entry),
 }
 
@@ -86,7 +84,9 @@ impl File<'_> {
             }
         };
         let slots = embedded::slots(&manifest, place.remediation);
-        if let Some(slots) = slots.filter(|_| place.usage != Usage::NoWrite) {
+        if let Some(slots) =
+            slots.filter(|_| !matches!(place.usage, Usage::NoWrite | Usage::Forbidden))
+        {
             let outer = place.host.as_ref();
             let host = Host {
                 title: outer.map_or_else(
@@ -96,18 +96,20 @@ impl File<'_> {
                 writer: (manifest.group() == fleet_policy::GROUP)
                     .then_some(fleet_policy::CONTROLLER),
                 is_stored: outer.map_or(manifest.is_stored(), |outer| outer.is_stored),
+                parameters: manifest.tree.get(&["parameters"]).map(digest),
             };
             slots.into_iter().for_each(|slot| self.slot(slot, &host));
-        } else if place.host.is_none() && usage::is_kustomization(self.source) {
+        } else if place.host.is_none() && is_kustomization(self.source) {
             self.inline_patches(&manifest.tree);
             return (self.found)(Entry::Other(manifest));
         }
-        if !self.reader.settings.judges(manifest.group(), manifest.kind()) {
+        if !(self.reader.is_wanted)(manifest.group(), manifest.kind()) {
             if place.host.is_none() {
                 (self.found)(Entry::Other(manifest));
             }
         } else if !is_reference(&manifest) {
-            (self.found)(write(manifest, place));
+            let entry = self.write(manifest, place);
+            (self.found)(entry);
         } else if let Some(patch) = embedded::hive_patch(self.source, &manifest.tree) {
             // Some repositories keep each patch of their SyncSets in a file of its own.
             self.objects_in(&patch, &Place { usage: Usage::Patch, ..place.clone() });
@@ -117,9 +119,11 @@ impl File<'_> {
     }
 
     fn sort_flaw(&self, Flaw { error, cause, text }: Flaw<'_>) -> Entry {
-        let is_ours = cause == Cause::Misspelt || self.reader.sieve.claims(text);
+        let is_ours = cause == Cause::Misspelt || names_any(text, self.reader.is_wanted);
         match cause {
-            Cause::Template if is_ours => Entry::template(self.source, error),
+            Cause::Template if is_ours => {
+                Entry::Unrendered(Unrendered::new(Form::Template, &self.origin, error.line, &text))
+            }
             Cause::Template => Entry::Foreign,
             _ if is_ours || self.source.is_named() => Entry::Error(error),
             _ => Entry::Foreign,
@@ -153,7 +157,12 @@ impl File<'_> {
     }
 
     fn inline_patches(&mut self, kustomization: &Tree) {
-        let host = Host { title: "Kustomization".to_owned(), writer: None, is_stored: false };
+        let host = Host {
+            title: "Kustomization".to_owned(),
+            writer: None,
+            is_stored: false,
+            parameters: None,
+        };
         let place = Place { usage: Usage::Patch, host: Some(host), remediation: None };
         for text in usage::inline_patches(kustomization) {
             // A list is a JSON patch, whose values are no objects.
@@ -165,30 +174,49 @@ impl File<'_> {
 
     /// The documents in a string. The file itself is sound even if they are a template.
     fn parse_if_ours(&mut self, string: &Tree) -> Vec<Tree> {
-        let Some(text) = string.text(&[]).filter(|text| self.reader.sieve.claims(text)) else {
+        let Some(text) = string.text(&[]).filter(|text| names_any(text, self.reader.is_wanted))
+        else {
             return Vec::new();
         };
-        read::documents_in_string(self.source, string).unwrap_or_else(|mut error| {
+        read::documents_in_string(self.source, string).unwrap_or_else(|error| {
             if text.contains("{{") {
-                error.message = "has a template that is rendered on the cluster; to check it, \
-                                 render it first, as with policytools template-resolver"
-                    .to_owned();
-                (self.found)(Entry::Unchecked(error));
+                let template =
+                    Unrendered::new(Form::ClusterTemplate, &self.origin, error.line, &text);
+                (self.found)(Entry::Unrendered(template));
             } else {
                 (self.found)(Entry::Error(error));
             }
             Vec::new()
         })
     }
+
+    fn write(&self, manifest: Manifest, place: &Place) -> Entry {
+        let removes = place.usage.removes(&manifest);
+        let extent = place.usage.extent(&manifest).or(removes.then_some(Extent::Whole));
+        let Some(extent) = extent.filter(|_| !is_in_release_payload(&manifest)) else {
+            return Entry::NoWrite;
+        };
+        let unknown = match place.host {
+            Some(_) => placeholders::in_embedded(&manifest),
+            None if self.has_secrets && !manifest.is_stored() => {
+                placeholders::from_secrets(&manifest)
+            }
+            None => Vec::new(),
+        };
+        let (host, origin) = (place.host.clone(), self.origin.clone());
+        let is_waiting = matches!(place.usage, Usage::Informs(_));
+        let write = Write { manifest, extent, host, unknown, origin, is_waiting };
+        if removes { Entry::Removal(write) } else { Entry::Write(write) }
+    }
 }
 
-fn write(manifest: Manifest, place: &Place) -> Entry {
-    let Some(extent) = place.usage.extent(&manifest) else {
-        return Entry::NoWrite;
-    };
-    let unknown =
-        if place.host.is_some() { placeholders::in_embedded(&manifest) } else { Vec::new() };
-    Entry::Write(Write { manifest, extent, host: place.host.clone(), unknown })
+/// The version operator reads such a ClusterOperator's status as what to wait for.
+fn is_in_release_payload(manifest: &Manifest) -> bool {
+    let annotations =
+        manifest.tree.get(&["metadata", "annotations"]).map_or(&[][..], Tree::members);
+    manifest.guarded_kind() == Some(Kind::ClusterOperator)
+        && !manifest.is_stored()
+        && annotations.iter().any(|(key, _)| key.starts_with("include.release.openshift.io/"))
 }
 
 /// Whether it only names an object, with a `name` where an object has its `metadata`.

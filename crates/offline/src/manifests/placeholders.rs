@@ -5,6 +5,9 @@ use statusguard::{Kind, PathStep};
 use super::write::is_directive;
 use crate::read::{Manifest, Tree};
 
+/// How a value that SOPS has encrypted begins.
+pub(crate) const ENCRYPTED: &str = "ENC[";
+
 /// A MachineConfig's fields that may hold any text, braces included.
 const FREE_TEXT: [&str; 9] = [
     "contents",
@@ -30,6 +33,11 @@ pub(crate) struct Placeholder {
 impl Placeholder {
     pub fn is_at(&self, keys: &[&str]) -> bool {
         is_path(&self.path, keys)
+    }
+
+    /// The start of its path. The value may be secret, so a message gives only this.
+    pub fn field(&self) -> String {
+        Vec::from_iter(self.path.iter().filter_map(key_of).take(2)).join(".")
     }
 
     pub fn is_variable_in_url(&self, manifest: &Manifest) -> bool {
@@ -74,10 +82,37 @@ pub(crate) fn in_manifest(manifest: &Manifest) -> Vec<Placeholder> {
 
 /// Those of an embedded object, whose host fills in any of its values.
 pub(crate) fn in_embedded(manifest: &Manifest) -> Vec<Placeholder> {
-    let is_placeholder =
-        |path: &[PathStep], text: &str| has_braces(text) || is_out_of_place(path, text);
+    anywhere_in(&manifest.tree, |path, text| {
+        has_braces(text) || is_secret_reference(text) || is_out_of_place(path, text)
+    })
+}
+
+/// Those that Argo CD Vault or SOPS fills in during a sync.
+pub(crate) fn from_secrets(manifest: &Manifest) -> Vec<Placeholder> {
+    // With a path for the whole manifest, `<key>` is enough.
+    if manifest.tree.get(&["metadata", "annotations", "avp.kubernetes.io/path"]).is_some() {
+        return anywhere_in(&manifest.tree, |_, text| text.contains('<') && text.contains('>'));
+    }
+    anywhere_in(&manifest.tree, |_, text| is_secret_reference(text))
+}
+
+/// Whether a file's text could have any of [`from_secrets`].
+pub(crate) fn may_refer_to_secrets(text: &str) -> bool {
+    is_secret_reference(text) || text.contains("avp.kubernetes.io/path")
+}
+
+fn is_secret_reference(text: &str) -> bool {
+    text.contains("<path:") || text.contains(ENCRYPTED)
+}
+
+/// Whether a value of a kind with no rules of its own has anything still to be filled in.
+pub(crate) fn is_unfilled(text: &str) -> bool {
+    has_braces(text) || is_secret_reference(text) || (text.starts_with('$') && has_variable(text))
+}
+
+fn anywhere_in(tree: &Tree, is_placeholder: fn(&[PathStep], &str) -> bool) -> Vec<Placeholder> {
     let mut search = Search { is_placeholder, path: Vec::new(), found: Vec::new() };
-    search.visit(&manifest.tree);
+    search.visit(tree);
     search.found
 }
 
@@ -118,9 +153,12 @@ impl Search {
 }
 
 fn is_out_of_place(path: &[PathStep], text: &str) -> bool {
+    let is_in_config = path.get(1).and_then(key_of) == Some("config");
     match path.iter().rev().find_map(key_of).unwrap_or_default() {
         // A URL may hold a dollar sign, and base64 may not.
-        "source" if text.contains([':', ',']) && !text.contains(";base64,") => has_braces(text),
+        "source" if is_in_config && text.contains([':', ',']) && !text.contains(";base64,") => {
+            has_braces(text)
+        }
         // A unit that begins with a placeholder has no section yet, and a path no root.
         "contents" | "path" => {
             text.trim_start().starts_with(['{', '$']) && (has_braces(text) || has_variable(text))

@@ -12,33 +12,50 @@ use crate::read::{self, Tree};
 /// The names under which kustomize looks for a folder's kustomization.
 pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
-/// How each file or folder that a guide names is used.
-#[derive(Default)]
-pub(crate) struct Guides(HashMap<PathBuf, Usage>);
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Guides {
+    /// How each file or folder that a guide names is used.
+    usages: HashMap<PathBuf, Usage>,
+    /// The kinds that each patch is aimed at. An empty one is any kind.
+    targets: HashMap<PathBuf, Vec<String>>,
+}
 
 impl Guides {
     pub fn read(sources: &[Source]) -> Self {
         let mut guides = Self::default();
         for source in sources {
+            let folder = source.path().parent().unwrap_or(Path::new(""));
             for tree in read::documents(source).into_iter().flatten() {
-                let named = if tree.text(&["kind"]) == Some(POLICY_GENERATOR) {
-                    generator_inputs(&tree)
+                if tree.text(&["kind"]) == Some(POLICY_GENERATOR) {
+                    let inputs = generator_inputs(&tree).into_iter();
+                    guides
+                        .usages
+                        .extend(inputs.map(|(path, usage)| (tidy(&folder.join(path)), usage)));
                 } else if is_kustomization(source) {
-                    Vec::from_iter(patches(&tree).filter_map(patch_file).map(|p| (p, Usage::Patch)))
-                } else {
-                    continue;
-                };
-                let folder = source.path().parent().unwrap_or(Path::new(""));
-                guides.0.extend(named.into_iter().map(|(p, usage)| (tidy(&folder.join(p)), usage)));
+                    patches(&tree).for_each(|patch| guides.add_patch(folder, patch));
+                }
             }
         }
         guides
     }
 
+    fn add_patch(&mut self, folder: &Path, patch: &Tree) {
+        let Some(file) = patch_file(patch).map(|path| tidy(&folder.join(path))) else { return };
+        if let Some(target) = patch.get(&["target"]) {
+            let kind = target.text(&["kind"]).unwrap_or_default();
+            self.targets.entry(file.clone()).or_default().push(kind.to_owned());
+        }
+        self.usages.insert(file, Usage::Patch);
+    }
+
+    pub fn targets_of(&self, patch: &Source) -> &[String] {
+        self.targets.get(&tidy(patch.path())).map_or(&[], Vec::as_slice)
+    }
+
     pub fn usage_of(&self, source: &Source) -> Usage {
         let path = tidy(source.path());
         // A generator takes the files of a folder, unless kustomize builds that folder.
-        let named = path.ancestors().take(2).find_map(|path| self.0.get(path));
+        let named = path.ancestors().take(2).find_map(|path| self.usages.get(path));
         named.copied().unwrap_or(Usage::Whole)
     }
 }
@@ -48,7 +65,8 @@ pub(crate) fn is_kustomization(source: &Source) -> bool {
 }
 
 fn patches(kustomization: &Tree) -> impl Iterator<Item = &Tree> {
-    ["patches", "patchesStrategicMerge"].into_iter().flat_map(|key| kustomization.items_at(&[key]))
+    let keys = ["patches", "patchesJson6902", "patchesStrategicMerge"];
+    keys.into_iter().flat_map(|key| kustomization.items_at(&[key]))
 }
 
 fn patch_file(patch: &Tree) -> Option<&str> {

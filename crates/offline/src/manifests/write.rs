@@ -1,10 +1,15 @@
 //! An object that a file asks a cluster to hold, and how much of it the file shows.
 
+use std::path::Path;
+use std::rc::Rc;
+
 use serde_json::{Value, json};
 use statusguard::Kind;
 
 use super::placeholders::Placeholder;
-use crate::read::{Manifest, Tree};
+use crate::Source;
+use crate::change::{Address, Paired};
+use crate::read::{Manifest, Tree, digest};
 
 /// How the objects of a file, or of a field, reach a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +21,9 @@ pub(crate) enum Usage {
     Patch,
     /// Compared with the live object. Without a status, it is a write that waits for its turn.
     Informs(Extent),
-    /// It says what must not be, or is only read.
+    /// It is deleted wherever it is found.
+    Forbidden,
+    /// It is only read, or only reported if it is there.
     NoWrite,
 }
 
@@ -36,14 +43,14 @@ impl Usage {
             Self::Merged => Some(Extent::Merged),
             Self::Patch if manifest.tree.text(&["$patch"]) == Some("delete") => None,
             Self::Patch => Some(Extent::Patch),
-            Self::Informs(extent) => (!has_status(manifest)).then_some(extent),
-            Self::NoWrite => None,
+            Self::Informs(extent) => (!manifest.has_status()).then_some(extent),
+            Self::Forbidden | Self::NoWrite => None,
         }
     }
-}
 
-pub(crate) fn has_status(manifest: &Manifest) -> bool {
-    manifest.tree.get(&["status"]).is_some_and(|status| !status.members().is_empty())
+    pub fn removes(self, manifest: &Manifest) -> bool {
+        self == Self::Forbidden || (self == Self::Patch && self.extent(manifest).is_none())
+    }
 }
 
 /// The object that another is embedded in.
@@ -54,6 +61,21 @@ pub(crate) struct Host {
     /// Who makes the write, if that is known.
     pub writer: Option<&'static str>,
     pub is_stored: bool,
+    /// A digest of a Template's parameters, which fill in its objects.
+    pub parameters: Option<u64>,
+}
+
+/// The file that something is in.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub name: Rc<str>,
+    pub path: Rc<Path>,
+}
+
+impl Origin {
+    pub fn of(source: &Source) -> Self {
+        Self { name: source.name().into(), path: source.path().into() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,8 +83,11 @@ pub(crate) struct Write {
     pub manifest: Manifest,
     pub extent: Extent,
     pub host: Option<Host>,
-    /// The values that its host fills in.
+    /// The values that its host, or a store of secrets, fills in.
     pub unknown: Vec<Placeholder>,
+    pub origin: Origin,
+    /// Whether it is only compared with the live object, until its policy is enforced.
+    pub is_waiting: bool,
 }
 
 impl Write {
@@ -90,18 +115,25 @@ impl Write {
     }
 
     /// As it is sent: without a strategic merge patch's directives.
-    pub fn to_value(&self) -> Value {
-        let mut value = self.manifest.to_value();
-        if self.extent == Extent::Patch {
-            remove_directives(&mut value);
+    pub fn sent(&self) -> Manifest {
+        if self.extent != Extent::Patch {
+            return self.manifest.clone();
         }
-        value
+        let mut value = self.manifest.to_value();
+        remove_directives(&mut value);
+        self.manifest.with_value(&value)
+    }
+
+    /// Its address, were it in this namespace.
+    pub fn address_in(&self, namespace: Option<&str>) -> Address {
+        let host = self.host.as_ref().map(|host| host.title.as_str());
+        Address::new((self.manifest.identity(), namespace), host, &self.origin.path)
     }
 
     /// As a new object. A fragment's nulls only remove, and its config has a version elsewhere.
     pub fn to_new_object(&self) -> Value {
         if self.extent == Extent::Whole {
-            return self.to_value();
+            return self.manifest.to_value();
         }
         let config = self.manifest.tree.get(&["spec", "config"]).map_or(&[][..], Tree::members);
         let is_config = self.manifest.guarded_kind() == Some(Kind::MachineConfig);
@@ -110,8 +142,19 @@ impl Write {
         } else {
             json!({})
         };
-        json_patch::merge(&mut object, &self.to_value());
+        json_patch::merge(&mut object, &self.sent().to_value());
         object
+    }
+}
+
+impl Paired for Write {
+    fn address(&self) -> Address {
+        self.address_in(self.manifest.namespace())
+    }
+
+    fn digest(&self) -> u64 {
+        let host = self.host.as_ref().filter(|_| !self.unknown.is_empty());
+        digest(&(&self.manifest.tree, self.is_waiting, host.and_then(|host| host.parameters)))
     }
 }
 

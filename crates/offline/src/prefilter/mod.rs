@@ -72,7 +72,7 @@ impl Sieve {
                 window.retain(|byte| *byte != 0);
             }
             let end = if is_last { window.len() } else { window.len().saturating_sub(REACH) };
-            names.scan(self, &window, start..end);
+            names.scan(&|kind| self.matters(kind), &window, start..end);
             let may_hold_objects = names.is_doubtful
                 || names.kinds.iter().any(|kind| {
                     self.is_wanted_by_name(kind) || self.is_other_kind(kind, &names.api_versions)
@@ -90,20 +90,8 @@ impl Sieve {
         }
     }
 
-    /// Whether a document that cannot be parsed was meant to hold an object of a judged kind.
-    pub(crate) fn claims(&self, text: &str) -> bool {
-        let mut names = Names::default();
-        names.scan(self, text.as_bytes(), 0..text.len());
-        if names.api_versions.is_empty() && text.contains("metadata") {
-            names.api_versions.insert(String::new());
-        }
-        let is_guarded = |kind: &str| {
-            kinds_near(kind).any(|known| names.api_versions.iter().any(|v| is_meant(v, known)))
-        };
-        names
-            .kinds
-            .iter()
-            .any(|kind| is_guarded(kind) || self.is_other_kind(kind, &names.api_versions))
+    fn matters(&self, kind: &str) -> bool {
+        self.settings.has_other_kinds() || kind == POLICY_GENERATOR || self.is_wanted_by_name(kind)
     }
 
     fn is_wanted_by_name(&self, kind: &str) -> bool {
@@ -113,6 +101,21 @@ impl Sieve {
     fn is_other_kind(&self, kind: &str, api_versions: &BTreeSet<String>) -> bool {
         api_versions.iter().any(|api_version| self.settings.judges(group_of(api_version), kind))
     }
+}
+
+/// Whether a document that cannot be parsed was meant to hold an object of a wanted group and kind.
+pub(crate) fn names_any(text: &str, is_wanted: &dyn Fn(&str, &str) -> bool) -> bool {
+    let mut names = Names::default();
+    names.scan(&|_| true, text.as_bytes(), 0..text.len());
+    if names.api_versions.is_empty() && text.contains("metadata") {
+        names.api_versions.insert(String::new());
+    }
+    let is_meant_as_wanted = |kind: &str, api_version: &str| {
+        is_wanted(group_of(api_version), kind)
+            || kinds_near(kind)
+                .any(|known| is_meant(api_version, known) && is_wanted(known.group(), known.name()))
+    };
+    names.kinds.iter().any(|kind| names.api_versions.iter().any(|v| is_meant_as_wanted(kind, v)))
 }
 
 fn group_of(api_version: &str) -> &str {
@@ -131,14 +134,11 @@ struct Names {
 }
 
 impl Names {
-    fn scan(&mut self, sieve: &Sieve, text: &[u8], range: std::ops::Range<usize>) {
+    fn scan(&mut self, matters: &dyn Fn(&str) -> bool, text: &[u8], range: std::ops::Range<usize>) {
         for entry in entries(text, &range, "ind", 1).filter(|entry| entry.key_is("kind")) {
             let kind = entry.value.strip_suffix("List").unwrap_or(entry.value);
             self.has_any_kind |= !entry.value.ends_with("List");
-            let matters = sieve.settings.has_other_kinds()
-                || kind == POLICY_GENERATOR
-                || sieve.is_wanted_by_name(kind);
-            if matters
+            if matters(kind)
                 && !kind.is_empty()
                 && !self.kinds.contains(kind)
                 && entry.may_type_an_object()

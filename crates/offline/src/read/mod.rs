@@ -12,8 +12,8 @@ mod yaml;
 
 use std::rc::Rc;
 
-pub(crate) use objects::{Manifest, each_object, each_object_in, objects};
-pub(crate) use tree::{Content, Tree};
+pub(crate) use objects::{Manifest, each_object, each_object_in};
+pub(crate) use tree::{Content, Tree, digest};
 
 use crate::{InputError, Source};
 

@@ -15,12 +15,6 @@ pub(crate) struct Manifest {
     kind: String,
 }
 
-pub(crate) fn objects(source: &Source) -> Vec<Result<Manifest, InputError>> {
-    let mut found = Vec::new();
-    each_object(source, &mut |object| found.push(object.map_err(|flaw| flaw.error)));
-    found
-}
-
 /// Hands on each object as soon as it is read, so that a List is never in memory whole.
 pub(crate) fn each_object(source: &Source, found: Found<'_>) {
     let mut is_accounted_for = !source.is_named();
@@ -140,6 +134,16 @@ impl Manifest {
         Self { tree, ..self.clone() }
     }
 
+    /// The same object with these contents, each part at its line in this one.
+    pub fn with_value(&self, value: &Value) -> Self {
+        self.with_tree(Tree::from_value(value, None, &self.tree))
+    }
+
+    /// Its group, kind and name.
+    pub fn identity(&self) -> (&str, &str, &str) {
+        (self.group(), self.kind(), self.name())
+    }
+
     pub fn kind(&self) -> &str {
         &self.kind
     }
@@ -164,6 +168,14 @@ impl Manifest {
             .into_iter()
             .filter_map(scalar)
             .any(|value| !value.is_null() && value != "")
+    }
+
+    pub fn has_status(&self) -> bool {
+        self.tree.get(&["status"]).is_some_and(|status| !status.members().is_empty())
+    }
+
+    pub fn is_from_cluster(&self) -> bool {
+        self.is_stored() || self.has_status()
     }
 
     pub fn to_value(&self) -> Value {

@@ -1,6 +1,7 @@
 //! A value with the line of each part.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use serde_json::Value;
@@ -73,29 +74,30 @@ impl Tree {
         }
     }
 
-    /// A value that is in no file. It shares with `like` whatever the two have in common.
-    pub fn from_value(value: &Value, like: Option<&Self>) -> Self {
-        if let Some(same) = like.filter(|like| like.is(value)) {
-            return same.clone();
+    /// A value made from two trees. It shares what it can with `stored`, and the rest stands at its
+    /// line in `written`, so that an error can point there.
+    pub fn from_value(value: &Value, stored: Option<&Self>, written: &Self) -> Self {
+        if let Some(same) = stored.into_iter().chain([written]).find(|tree| tree.is(value)) {
+            return Self { line: written.line, ..same.clone() };
         }
         let content = match value {
             Value::Array(items) => {
-                Content::List(items.iter().map(|item| Self::from_value(item, None)).collect())
+                let at = |index| written.items().get(index).unwrap_or(written);
+                let items = items.iter().enumerate();
+                Content::List(items.map(|(i, item)| Self::from_value(item, None, at(i))).collect())
             }
             Value::Object(members) => {
-                let known: HashMap<_, _> =
-                    like.map_or(&[][..], Self::members).iter().map(|(k, v)| (&**k, v)).collect();
+                let (in_stored, in_written) = (by_key(stored), by_key(Some(written)));
                 let members = members.iter().map(|(key, member)| {
-                    (
-                        key.as_str().into(),
-                        Self::from_value(member, known.get(key.as_str()).copied()),
-                    )
+                    let [stored, own] =
+                        [&in_stored, &in_written].map(|all| all.get(&**key).copied());
+                    (key.as_str().into(), Self::from_value(member, stored, own.unwrap_or(written)))
                 });
                 Content::Map(members.collect())
             }
             scalar => Content::Scalar(scalar.clone().into()),
         };
-        Self { line: 0, content }
+        Self { line: written.line, content }
     }
 
     fn is(&self, value: &Value) -> bool {
@@ -145,6 +147,31 @@ impl Tree {
         let child = path.split_first().and_then(|(step, rest)| Some((self.child(step)?, rest)));
         child.map_or(self.line, |(child, rest)| child.line_at(rest))
     }
+}
+
+fn by_key(map: Option<&Tree>) -> HashMap<&str, &Tree> {
+    map.map_or(&[][..], Tree::members).iter().map(|(key, member)| (&**key, member)).collect()
+}
+
+/// Lines and the order of keys do not count.
+impl Hash for Tree {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(&self.content).hash(state);
+        match &self.content {
+            Content::Scalar(value) => value.hash(state),
+            Content::List(items) => items.hash(state),
+            Content::Map(members) => {
+                let mut sorted = Vec::from_iter(members.iter());
+                sorted.sort_unstable_by_key(|(key, _)| &**key);
+                sorted.hash(state);
+            }
+        }
+    }
+}
+
+/// Stands for a value within one run.
+pub(crate) fn digest(value: &(impl Hash + ?Sized)) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 /// The short strings that a file has had lately. Most keys and values of a dump are repeats.

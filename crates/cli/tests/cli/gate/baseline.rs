@@ -97,3 +97,19 @@ fn a_baseline_with_no_object_is_an_error(
     let repository = Repository::with(&[("old/a.yaml", old), ("v.yaml", &at("4.18.5"))]);
     assert_eq!(repository.check(&format!("v.yaml --old {path}")).0, code);
 }
+
+#[test]
+fn when_every_folder_is_renamed_only_an_unchanged_manifest_has_a_partner() {
+    let repository = Repository::with(&[
+        ("old/a/v.yaml", &at("4.18.5")),
+        ("old/b/v.yaml", &at("4.19.1")),
+        ("new/c/v.yaml", &at("4.18.5")),
+        ("new/d/v.yaml", &at("4.16.3")),
+    ]);
+    let report = repository.run("check new --old old --format json").json();
+    let judged = [0, 1].map(|index| report["objects"][index]["judgedAs"].clone());
+    assert_eq!(judged, ["merge", "unpaired"]);
+    assert!(
+        repository.run("check new --old old").stdout.contains("Judged 1 object with no partner")
+    );
+}

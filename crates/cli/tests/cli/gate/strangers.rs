@@ -160,3 +160,16 @@ fn a_field_that_a_server_has_stored_is_known() {
         ["new.yaml", "live.yaml", "new.yaml --old live.yaml"].map(|args| repository.check(args).1);
     assert_eq!(found, ["field-unknown", "", ""]);
 }
+
+#[rstest]
+#[case::vault("<path:secret/data/pools#max>", "")]
+#[case::sops("ENC[AES256_GCM,data:Zg==,type:int]", "")]
+#[case::vault_by_annotation("<max>", ", annotations: {avp.kubernetes.io/path: secret/data/pools}")]
+fn a_value_from_a_store_of_secrets_is_unknown_and_the_rest_is_judged(
+    #[case] value: &str,
+    #[case] metadata: &str,
+) {
+    let pool = pool_with(&format!("maxUnavailable: {value}\n  pause: true"))
+        .replace("name: infra", &format!("name: infra{metadata}"));
+    assert_eq!(Repository::with(&[("a.yaml", &pool)]).check("a.yaml"), (0, "field-unknown".into()));
+}

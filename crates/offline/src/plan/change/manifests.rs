@@ -1,11 +1,10 @@
 //! The manifests of a change, and the dump that they leave behind.
 
-use serde_json::{Value, json};
 use statusguard::Settings;
 
 use super::warnings::INDIRECT_KINDS;
-use crate::cluster::Live;
-use crate::read::{self, Content, Manifest, Tree};
+use crate::cluster::{Live, Method};
+use crate::read::{self, Manifest};
 use crate::{Dump, InputError, Sieve, Source, Update};
 
 pub(super) const CONFIG: &str = "MachineConfig";
@@ -70,33 +69,12 @@ impl Change {
 
     pub(super) fn applied_to(&self, dump: &Dump) -> Dump {
         let mut dump = dump.clone();
-        for manifest in self.deletions() {
-            if dump.remove(manifest).is_some() && manifest.kind() == POOL {
-                collect_garbage(&mut dump, manifest.name());
-            }
-        }
+        self.deletions().for_each(|manifest| dump.delete(manifest));
+        let method = if self.update == Update::Replace { Method::Replace } else { Method::Merge };
         for Live { file, manifest } in &self.applied {
-            let stored = namesake(&dump, manifest).map(|live| live.manifest.to_value());
-            let mut written = manifest.clone();
-            written.tree = with_lines(self.written(manifest, stored), &manifest.tree);
-            dump.put(Live { file: file.clone(), manifest: written });
+            dump.apply(file, manifest, &method);
         }
         dump
-    }
-
-    /// What the API server would store.
-    fn written(&self, manifest: &Manifest, stored: Option<Value>) -> Value {
-        let mut object = stored.unwrap_or_default();
-        let (status, born) = (object["status"].clone(), &object["metadata"]["creationTimestamp"]);
-        let kept = json!({"metadata": {"name": manifest.name(), "creationTimestamp": born}});
-        if self.update == Update::Replace {
-            object = Value::Null;
-        }
-        let without_status = json!({"status": null});
-        for patch in [manifest.to_value(), without_status, kept, json!({"status": status})] {
-            json_patch::merge(&mut object, &patch);
-        }
-        object
     }
 }
 
@@ -112,7 +90,9 @@ fn sort_out(
     if source.text().is_empty() && source.name() != "<stdin>" {
         return Vec::new();
     }
-    let sorted = read::objects(source).into_iter().map(|manifest| {
+    let mut objects = Vec::new();
+    read::each_object(source, &mut |object| objects.push(object.map_err(|flaw| flaw.error)));
+    let sorted = objects.into_iter().map(|manifest| {
         let manifest = manifest?;
         match (manifest.group(), manifest.kind()) {
             (OPERATOR_GROUP, POOL | CONFIG) | ("", "Node") => {
@@ -127,37 +107,4 @@ fn sort_out(
         Ok(())
     });
     sorted.filter_map(Result::err).collect()
-}
-
-/// A deleted pool's rendered configs go with it.
-fn collect_garbage(dump: &mut Dump, pool: &str) {
-    let owned = dump.of_kind(CONFIG).filter(|live| {
-        let owners = live.manifest.tree.get(&["metadata", "ownerReferences"]);
-        let mut owners = owners.map(Tree::items).unwrap_or_default().iter();
-        owners
-            .any(|owner| (owner.text(&["kind"]), owner.text(&["name"])) == (Some(POOL), Some(pool)))
-    });
-    for manifest in Vec::from_iter(owned.map(|live| live.manifest.clone())) {
-        dump.remove(&manifest);
-    }
-}
-
-/// The value, with each part at its line in the manifest, so that an error can point there.
-fn with_lines(value: Value, manifest: &Tree) -> Tree {
-    let content = match value {
-        Value::Object(members) => {
-            let members = members.into_iter().map(|(key, member)| {
-                let member = with_lines(member, manifest.get(&[&key]).unwrap_or(manifest));
-                (key.into(), member)
-            });
-            Content::Map(members.collect())
-        }
-        Value::Array(items) => {
-            let at = |index| manifest.items().get(index).unwrap_or(manifest);
-            let items = items.into_iter().enumerate();
-            Content::List(items.map(|(index, item)| with_lines(item, at(index))).collect())
-        }
-        scalar => Content::Scalar(scalar.into()),
-    };
-    Tree { line: manifest.line, content }
 }

@@ -11,7 +11,6 @@ use super::manifests::{CONFIG, Change, namesake};
 use super::rendering::{Rendering, accepted};
 use super::side::{Side, is_render_degraded};
 use crate::Dump;
-use crate::manifests::embedded::is_host;
 use crate::read::Manifest;
 use crate::words::{listed, sentence};
 
@@ -38,7 +37,8 @@ pub(super) const INDIRECT_KINDS: &[&str] = &[
 pub(super) fn may_change_nodes(manifest: &Manifest) -> bool {
     let is_indirect =
         manifest.group().ends_with(".openshift.io") && INDIRECT_KINDS.contains(&manifest.kind());
-    is_indirect || (is_host(manifest) && manifest.to_value().to_string().contains(CONFIG))
+    is_indirect
+        || (manifest.kind() == "Template" && manifest.to_value().to_string().contains(CONFIG))
 }
 
 pub(super) fn of_manifests(change: &Change, dump: &Dump) -> Vec<String> {
