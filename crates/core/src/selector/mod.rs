@@ -1,11 +1,13 @@
 //! Label selectors: one implementation of matching, for admission and reconciliation alike.
 
+mod search;
 mod validity;
 
 use std::borrow::Cow;
 
 #[cfg(feature = "reconcile")]
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+pub(crate) use search::first_fault;
 pub(crate) use validity::{Relation, SelectorFault, check_key, check_value, is_dns_subdomain};
 
 use crate::json::{Json, Object};
