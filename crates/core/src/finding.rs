@@ -60,12 +60,20 @@ pub struct Finding {
     /// Where the remedy begins in `message`.
     #[serde(skip)]
     remedy_start: usize,
+    #[serde(skip)]
+    assumes_whole_object: bool,
 }
 
 impl Finding {
     /// The keys and indexes that lead to the field. Unlike `path`, they are never cut short.
     pub fn steps(&self) -> &[PathStep] {
         &self.steps
+    }
+
+    /// Whether a field that the object lacks could undo it. It is then no evidence against a fragment.
+    #[doc(hidden)]
+    pub fn assumes_whole_object(&self) -> bool {
+        self.assumes_whole_object
     }
 
     /// The part of the message that says what is wrong.
@@ -133,6 +141,7 @@ pub(crate) struct Fault {
     /// Replaces the catalogue's remedy, where the rule knows a better one.
     remedy: Option<Cow<'static, str>>,
     pub weight: Weight,
+    assumes_whole_object: bool,
 }
 
 /// Whether a fault counts for less than its rule's level.
@@ -152,6 +161,7 @@ impl Fault {
             problem: problem.into(),
             remedy: None,
             weight: Weight::Full,
+            assumes_whole_object: false,
         }
     }
 
@@ -161,6 +171,10 @@ impl Fault {
 
     pub fn resting_on_other_objects(self) -> Self {
         Self { weight: Weight::RestsOnOtherObjects, ..self }
+    }
+
+    pub fn assuming_whole_object(self) -> Self {
+        Self { assumes_whole_object: true, ..self }
     }
 
     pub fn only_warning(self) -> Self {
@@ -199,6 +213,7 @@ impl Fault {
             softened,
             steps: self.path.into_steps(),
             remedy_start,
+            assumes_whole_object: self.assumes_whole_object,
         }
     }
 

@@ -42,6 +42,7 @@ pub(super) fn rests_on_an_absent_field(write: &Write, finding: &Finding) -> bool
     let is_partial = write.extent != Extent::Whole;
     write.is_fragment()
         && match finding.rule {
+            _ if finding.assumes_whole_object() => true,
             Rule::UpdateInvalid if is_path(path, &["spec", "desiredUpdate"]) => is_partial,
             Rule::PoolSelectorEmpty if is_partial => field.is_none_or(|field| !field.is_null()),
             Rule::PoolBaseMissing if is_partial => field.is_none_or(|selector| {
@@ -59,4 +60,5 @@ pub(super) fn rests_on_an_absent_field(write: &Write, finding: &Finding) -> bool
 /// Whether the finding says that no pool at all selects something.
 pub(super) fn needs_every_pool(finding: &Finding) -> bool {
     matches!(finding.rule, Rule::ConfigUnselected | Rule::NodeUnmanaged)
+        && !finding.assumes_whole_object()
 }

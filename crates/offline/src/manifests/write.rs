@@ -101,7 +101,14 @@ impl Write {
         let may_exist =
             matches!(self.manifest.name(), "master" | "worker" | "") || self.is_name_unknown();
         let is_pool = self.manifest.guarded_kind() == Some(Kind::MachineConfigPool);
+        // The compliance operator's remediations are such, and it merges them into one for each pool.
+        let is_nameless_source = self.manifest.name().is_empty()
+            && matches!(
+                self.manifest.guarded_kind(),
+                Some(Kind::KubeletConfig | Kind::ContainerRuntimeConfig)
+            );
         self.extent != Extent::Whole
+            || is_nameless_source
             || (is_pool && may_exist && !self.is_stored() && !self.is_mirrored())
     }
 
