@@ -13,6 +13,7 @@ mod programs;
 pub mod real;
 mod run;
 pub mod scenes;
+pub mod sources;
 mod write;
 
 use std::path::{Path, PathBuf};

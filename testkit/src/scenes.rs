@@ -41,6 +41,11 @@ pub fn cluster_on(release: &str) -> Vec<Value> {
     cluster
 }
 
+/// The writes to the kinds from which the operator generates configs.
+pub fn of_sources() -> Vec<Scene> {
+    read_all("source-scenes")
+}
+
 /// The writes to kinds that `otherKinds` can list.
 pub fn of_other_kinds() -> Vec<Scene> {
     read_all("kind-scenes")
@@ -53,7 +58,7 @@ pub fn all() -> Vec<Scene> {
 
 /// The scene with this name.
 pub fn named(name: &str) -> Scene {
-    let folders = ["scenes", "repair-scenes", "kind-scenes"]
+    let folders = ["scenes", "repair-scenes", "kind-scenes", "source-scenes"]
         .map(|sort| crate::root().join("e2e-tests").join(sort));
     read(&folders.iter().map(|folder| folder.join(name)).find(|path| path.is_dir()).unwrap())
 }

@@ -65,6 +65,18 @@ facts! {
         "A KubeletConfig's `logLevel` may be 0.",
     KubeletCgroupsMustMatch(Since(Minor(4, 22)), Alike):
         "A KubeletConfig's `systemReservedCgroup` must match its `systemCgroups`.",
+    KubeletNumbersReadAsText(Since(Minor(4, 20)), Alike):
+        "In a KubeletConfig, a number or a boolean is taken where text is wanted.",
+    KubeletHasImageMaximumAge(Since(Minor(4, 16)), Alike):
+        "The kubelet has the setting `imageMaximumGCAge`.",
+    KubeletHasLogSettings(Since(Minor(4, 17)), Alike):
+        "The kubelet has `podLogsDir`, `containerLogMaxWorkers` and `containerLogMonitorInterval`.",
+    KubeletHasSettingsOf1_33(Since(Minor(4, 20)), Alike):
+        "The kubelet has every setting of Kubernetes 1.33, such as `crashLoopBackOff` and `userNamespaces`.",
+    KubeletEnforcesSystemReserved(Since(Minor(4, 22)), Alike):
+        "The operator gives workers a `systemReservedCgroup`, and drops it beside `reservedSystemCPUs`.",
+    KubeletReservesFromConfig(Since(Minor(4, 23)), Alike):
+        "The kubelet reads keys of `systemReserved` other than `cpu`, `memory` and `ephemeral-storage`.",
     MirrorFormChecked(Since(Minor(4, 16)), Alike):
         "The form of a mirror and of its source is checked.",
     OverrideStopsPatchUpdates(Through(Minor(4, 21)), Alike):
