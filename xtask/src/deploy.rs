@@ -10,7 +10,12 @@ use crate::routing::{Routing, declared, read_rules};
 use crate::{Metadata, yaml};
 
 /// The rules that need only the request, and stay on in `statusguard-lookups` all the same.
-const FIND_MORE_WITH_LOOKUPS: &[Rule] = &[Rule::Unreadable, Rule::ConfigInvalid];
+const FIND_MORE_WITH_LOOKUPS: &[Rule] = &[
+    Rule::Unreadable,
+    Rule::ConfigInvalid,
+    Rule::ConfigUnselected,
+    Rule::RuntimeConfigInvalid,
+];
 
 pub(crate) fn files(metadata: &Metadata) -> Result<Vec<(&'static str, String)>> {
     let [openshift, kubevirt, configs] =

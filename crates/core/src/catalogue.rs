@@ -276,8 +276,8 @@ catalogue! {
             remedy: "Correct that field; Butane writes valid configs.",
         }
         ConfigKeyIgnored("config-key-ignored", Warn, Request) = 43 {
-            summary: "`spec.config` has a key that Ignition does not know.",
-            reason: "Ignition ignores it, so the setting never reaches a node.",
+            summary: "`spec.config` has a key that Ignition does not know, or a KubeletConfig has a near miss of one of the kubelet's.",
+            reason: "It is ignored, so the setting never reaches a node.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-units\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\",\"systemd\":{\"units\":[{\"name\":\"kdump.service\",\"enabled\":true}]}}}}}'",
             remedy: "Move the key to where it belongs, or remove it.",
         }
@@ -299,8 +299,8 @@ catalogue! {
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-user\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\"},\"passwd\":{\"users\":[{\"name\":\"backup\"}]}}}}'",
             remedy: "Set it at installation, or make the change with a systemd unit.",
         }
-        ConfigUnselected("config-unselected", Warn, OtherObjects) = 45 {
-            summary: "A config is created, or its labels change, and no pool selects it.",
+        ConfigUnselected("config-unselected", Warn, Request) = 45 {
+            summary: "A KubeletConfig or a ContainerRuntimeConfig has no selector. With lookups, also one that reaches no pool, and a MachineConfig that no pool selects when it is created or its labels change.",
             reason: "It does nothing.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-quiet\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"wroker\"}},\"spec\":{\"kernelArguments\":[\"quiet\"]}}'",
             remedy: "Label it with a pool's role, or create the pool.",
@@ -316,6 +316,14 @@ catalogue! {
             reason: "Nothing can rebuild it, and the node degrades.",
             example: "kubectl delete machineconfig rendered-worker-old",
             remedy: "Wait until every node has left it; oc adm prune renderedmachineconfigs removes only unused ones.",
+        }
+    }
+    "KubeletConfig and ContainerRuntimeConfig" {
+        RuntimeConfigInvalid("runtime-config-invalid", Deny, Request) = 69 {
+            summary: "The operator would refuse a ContainerRuntimeConfig: a limit, a size, a log level, a runtime or the selector is invalid. With lookups, also an eleventh for a pool.",
+            reason: "The API server stores it, and none of its settings reaches a node.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"ContainerRuntimeConfig\",\"metadata\":{\"name\":\"pids\"},\"spec\":{\"machineConfigPoolSelector\":{\"matchLabels\":{\"pools.operator.machineconfiguration.openshift.io/worker\":\"\"}},\"containerRuntimeConfig\":{\"pidsLimit\":-1}}}'",
+            remedy: "Correct that field.",
         }
     }
     "Manifests" {

@@ -4,7 +4,7 @@ use super::row::Account::{Namespace, ServiceAccountsFrom, User, UsersFrom};
 use super::row::Action::{Create, Delete, Update, UpdateStatus};
 use super::row::{Account, Policy, RouteRules, Row, Scope, StatusAt, Values, kinds};
 use crate::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
-use crate::{condition, config, pool, route, version};
+use crate::{condition, config, pool, route, source, version};
 
 const MACHINE_CONFIG_OPERATOR: Account = Namespace("openshift-machine-config-operator");
 const GARBAGE_COLLECTOR: Account = Namespace("kube-system");
@@ -210,7 +210,10 @@ kinds! {
     /// Settings for the kubelets of some pools.
     KubeletConfig => source("kubeletconfigs"),
     /// Settings for the container runtime of some pools.
-    ContainerRuntimeConfig => source("containerruntimeconfigs"),
+    ContainerRuntimeConfig => Row {
+        rules: &[route::inspect_listed, source::runtime::inspect],
+        ..source("containerruntimeconfigs")
+    },
     /// Mirrors from which nodes pull images by digest.
     ImageDigestMirrorSet => registry_source("imagedigestmirrorsets"),
     /// Mirrors from which nodes pull images by tag.

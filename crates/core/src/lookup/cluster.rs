@@ -16,6 +16,7 @@ pub(crate) struct Cluster<'a> {
     nodes: OnceCell<Option<Cow<'a, str>>>,
     source_configs: OnceCell<Option<Cow<'a, str>>>,
     kubelet_configs: OnceCell<Option<Cow<'a, str>>>,
+    runtime_configs: OnceCell<Option<Cow<'a, str>>>,
     mirror_sets: [OnceCell<Option<Cow<'a, str>>>; 3],
     failures: RefCell<Vec<&'static Query>>,
     pub release_search: ReleaseSearch,
@@ -83,6 +84,10 @@ impl<'a> Cluster<'a> {
 
     pub fn kubelet_configs(&self) -> Option<Vec<Listed<'_>>> {
         self.list(&query::KUBELET_CONFIGS, &self.kubelet_configs)
+    }
+
+    pub fn runtime_configs(&self) -> Option<Vec<Listed<'_>>> {
+        self.list(&query::RUNTIME_CONFIGS, &self.runtime_configs)
     }
 
     /// The objects of one of the three kinds that hold mirrors.

@@ -12,6 +12,7 @@ use crate::selector::Selector;
 
 pub(crate) struct PoolView<'a> {
     pub name: Cow<'a, str>,
+    pub labels: Json<'a>,
     /// `None` if it is invalid or cannot be read, and likewise the next.
     pub node_selector: Option<Selector<'a>>,
     pub config_selector: Option<Selector<'a>>,
@@ -36,6 +37,7 @@ impl<'a> PoolView<'a> {
         let [target, sources] = configuration.pick(["name", "source"]);
         Self {
             name: pool.name.as_str().unwrap_or_default(),
+            labels: pool.labels,
             node_selector: Selector::read(nodes),
             config_selector: Selector::read(configs),
             target: target.as_str().unwrap_or_default(),

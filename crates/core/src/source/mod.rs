@@ -1,3 +1,11 @@
 //! The kinds from which the machine-config operator generates MachineConfigs.
 //!
 //! What is public here is for `plan` and `preflight`, and is no part of the public API.
+
+mod flaw;
+mod naming;
+pub(crate) mod runtime;
+mod targeting;
+mod units;
+
+pub use naming::config_names;

@@ -20,6 +20,7 @@ mod recorded;
 mod remedies;
 mod repairs;
 mod route;
+mod runtime_config;
 mod scenes;
 mod settings;
 mod softening;

@@ -1,0 +1,164 @@
+//! Which pools a KubeletConfig or a ContainerRuntimeConfig selects, and the rules on that.
+
+use std::borrow::Cow;
+
+use super::flaw::{Flaw, Flaws};
+use super::naming::{self, LAST_SUFFIX};
+use crate::finding::Fault;
+use crate::inspection::Inspection;
+use crate::json::{Json, Object};
+use crate::lookup::pools::PoolView;
+use crate::lookup::query::{self, ROLE};
+use crate::lookup::{Freshness, Got, Listed, Query};
+use crate::reader::Reader;
+use crate::route::Action;
+use crate::selector::{self, Selector};
+use crate::text::{Few, Quoted};
+
+pub(super) const SELECTOR: &str = "machineConfigPoolSelector";
+const SELECTOR_PATH: &str = "spec.machineConfigPoolSelector";
+/// With a pool's name after it. Built-in pools have this label, and custom ones by convention.
+const POOL_LABEL: &str = "pools.operator.machineconfiguration.openshift.io/";
+
+/// A write that sets or changes the spec.
+pub(super) struct Edit<'w, 'a> {
+    pub write: &'w Inspection<'a>,
+    pub before: Option<&'a Object<'a>>,
+    pub after: &'a Object<'a>,
+}
+
+impl<'w, 'a> Edit<'w, 'a> {
+    pub fn of(write: &'w Inspection<'a>) -> Option<Self> {
+        let before = (write.action == Action::Update).then_some(&write.stored.spec);
+        let after = &write.sent.spec;
+        let is_same = before.is_some_and(|before| before.json().is_identical(after.json()));
+        (!is_same && write.keeps_spec()).then_some(Self { write, before, after })
+    }
+
+    pub fn changes(&self, key: &str) -> bool {
+        self.before.is_none_or(|before| !before.get(key).is_identical(self.after.get(key)))
+    }
+
+    /// The suffix that the operator has given its generated configs.
+    pub fn suffix(&self) -> Option<Cow<'a, str>> {
+        let objects = [self.write.sent, self.write.stored];
+        objects.iter().find_map(|object| naming::suffix(object.metadata.get("annotations")))
+    }
+
+    /// Whether an update brings the object to a pool that it did not select before.
+    pub fn reaches_another_pool(&self) -> bool {
+        let Some(before) = self.before.filter(|_| self.changes(SELECTOR)) else { return false };
+        let (before, after) = (before.get(SELECTOR), self.after.get(SELECTOR));
+        if is_empty(before) {
+            return !is_empty(after);
+        }
+        let pools = self.write.cluster.pools().unwrap_or_default();
+        pools.iter().any(|pool| selects(after, pool) && !selects(before, pool))
+    }
+}
+
+fn is_empty(selector: Json<'_>) -> bool {
+    Selector::read(selector).is_some_and(|selector| selector.is_empty())
+}
+
+pub(super) fn selects(selector: Json<'_>, pool: &PoolView<'_>) -> bool {
+    Selector::read(selector).is_some_and(|it| it.selects_labels(&Object::split(pool.labels)))
+}
+
+/// Whether the pool merges the configs that the operator generates for the pool named `role`.
+pub(super) fn merges_role(pool: &PoolView<'_>, role: &str) -> bool {
+    let selector = pool.config_selector.as_ref();
+    selector.is_some_and(|selector| selector.selects(|key| (key == ROLE).then_some(role)))
+}
+
+/// The pool whose own label the selector demands.
+pub(super) fn named_pool(selector: Json<'_>) -> Option<String> {
+    let [labels, expressions] = selector.pick(["matchLabels", "matchExpressions"]);
+    let labels = Object::split(labels);
+    let demanded =
+        expressions.records(["key", "operator"]).flatten().filter_map(|[key, operator]| {
+            key.as_str().filter(|_| matches!(operator.as_str().as_deref(), Some("Exists" | "In")))
+        });
+    let mut keys = labels.iter().map(|(key, _)| key.clone()).chain(demanded);
+    keys.find_map(|key| key.strip_prefix(POOL_LABEL).map(str::to_owned))
+}
+
+pub(super) fn check_selector<'a>(spec: &Object<'a>, read: &Reader<'a>, refused: &mut Flaws<'_>) {
+    if let Some((path, fault)) = selector::first_fault(read, SELECTOR, spec.get(SELECTOR)) {
+        refused.push(Flaw::new(path, fault.to_string(), fault.remedy().into()));
+    }
+}
+
+pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
+    let json = edit.changes(SELECTOR).then(|| edit.after.get(SELECTOR))?;
+    if is_empty(json) {
+        let problem = format!("{SELECTOR_PATH} is empty, so this will do nothing");
+        let fault = Fault::new(SELECTOR_PATH, problem).with_remedy(select("worker"));
+        return Some(fault.assuming_whole_object());
+    }
+    let cluster = &edit.write.cluster;
+    let (pools, selector) = (cluster.pools()?, Selector::read(json)?);
+    let selected = Vec::from_iter(pools.iter().filter(|pool| selects(json, pool)));
+    if !selected.is_empty() {
+        let is_deaf =
+            |pool: &&PoolView<'_>| pool.config_selector.is_some() && !merges_role(pool, &pool.name);
+        let name = Quoted(&selected.into_iter().find(is_deaf)?.name);
+        let problem =
+            format!("pool {name} does not select the role {name}, so it will not get this");
+        let remedy = "Add the pool's name to the roles in its machineConfigSelector.";
+        return Some(Fault::new(SELECTOR_PATH, problem).with_remedy(remedy));
+    }
+    // The list lags, and a pool often comes just before its configs.
+    if let Some(name) = named_pool(json)
+        && let Got::Found(pool) = cluster.get(&query::POOLS, &name, Freshness::Fresh)
+        && selects(json, &PoolView::of(pool.listed()))
+    {
+        return None;
+    }
+    let by_role =
+        |pool: &&PoolView<'_>| selector.selects(|key| (key == ROLE).then_some(&pool.name));
+    let has_own_label = |pool: &&PoolView<'_>| {
+        !Object::split(pool.labels).get(&format!("{POOL_LABEL}{}", pool.name)).is_null()
+    };
+    let remedy = match pools.iter().find(by_role).filter(has_own_label) {
+        Some(pool) => select(&pool.name),
+        None => {
+            "Put these labels on the pool; oc get mcp --show-labels shows what each has.".to_owned()
+        }
+    };
+    let problem = format!("{SELECTOR_PATH} matches no pool's labels, so this will do nothing");
+    Some(Fault::new(SELECTOR_PATH, problem).with_remedy(remedy))
+}
+
+fn select(pool: &str) -> String {
+    format!("Select matchLabels: {{{}: \"\"}}.", format!("{POOL_LABEL}{pool}").escape_debug())
+}
+
+/// The operator numbers a new config one above the highest of its pool, and has no eleventh name.
+pub(super) fn no_name_left<'c>(
+    edit: &Edit<'c, '_>,
+    query: &'static Query,
+    list: impl FnOnce() -> Option<Vec<Listed<'c>>>,
+) -> Option<Fault> {
+    if !edit.changes(SELECTOR) || edit.suffix().is_some() {
+        return None;
+    }
+    let (cluster, selector) = (&edit.write.cluster, edit.after.get(SELECTOR));
+    let is_last =
+        |other: &Listed<'_>| naming::suffix(other.annotations).as_deref() == Some(LAST_SUFFIX);
+    list()?.into_iter().filter(is_last).find_map(|last| {
+        let name = last.name.as_str().filter(|name| *name != edit.write.name())?;
+        let fresh = cluster.get(query, &name, Freshness::Fresh).found()?;
+        let [theirs] = fresh.listed().spec.pick([SELECTOR]);
+        let pools = cluster.pools()?.into_iter();
+        let full = pools.filter(|pool| selects(selector, pool) && selects(theirs, pool));
+        let full = Some(Vec::from_iter(full.map(|pool| pool.name))).filter(|it| !it.is_empty())?;
+        let problem = format!(
+            "{} has the last of the ten names for the generated configs of {}, so the operator would refuse this one",
+            Quoted(&name),
+            Few(&full)
+        );
+        let remedy = "Put these settings in that one, or delete it first.";
+        Some(Fault::new(SELECTOR_PATH, problem).with_remedy(remedy).resting_on_other_objects())
+    })
+}
