@@ -14,6 +14,8 @@ const FIND_MORE_WITH_LOOKUPS: &[Rule] = &[
     Rule::Unreadable,
     Rule::ConfigInvalid,
     Rule::ConfigUnselected,
+    Rule::KubeletConfigInvalid,
+    Rule::KubeletConfigFatal,
     Rule::RuntimeConfigInvalid,
 ];
 

@@ -319,6 +319,18 @@ catalogue! {
         }
     }
     "KubeletConfig and ContainerRuntimeConfig" {
+        KubeletConfigInvalid("kubelet-config-invalid", Deny, Request) = 66 {
+            summary: "The operator would refuse a KubeletConfig: it has a value of the wrong type, a field that the operator forbids, an invalid selector, or `autoSizingReserved` with `systemReserved`. With lookups, also an eleventh for a pool.",
+            reason: "The API server stores it, and none of its settings reaches a node.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"KubeletConfig\",\"metadata\":{\"name\":\"more-pods\"},\"spec\":{\"machineConfigPoolSelector\":{\"matchLabels\":{\"pools.operator.machineconfiguration.openshift.io/worker\":\"\"}},\"kubeletConfig\":{\"maxPods\":\"500\"}}}'",
+            remedy: "Correct that field.",
+        }
+        KubeletConfigFatal("kubelet-config-fatal", Deny, Request) = 67 {
+            summary: "The kubelet would not start with a KubeletConfig's settings and its own defaults.",
+            reason: "The operator does not check them. The pool's first node reboots, and stays down.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"KubeletConfig\",\"metadata\":{\"name\":\"image-gc\"},\"spec\":{\"machineConfigPoolSelector\":{\"matchLabels\":{\"pools.operator.machineconfiguration.openshift.io/worker\":\"\"}},\"kubeletConfig\":{\"imageGCHighThresholdPercent\":75}}}'",
+            remedy: "Correct that field.",
+        }
         RuntimeConfigInvalid("runtime-config-invalid", Deny, Request) = 69 {
             summary: "The operator would refuse a ContainerRuntimeConfig: a limit, a size, a log level, a runtime or the selector is invalid. With lookups, also an eleventh for a pool.",
             reason: "The API server stores it, and none of its settings reaches a node.",

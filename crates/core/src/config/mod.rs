@@ -18,6 +18,7 @@ pub(crate) use generated::GENERATED_BY;
 pub use irreconcilable::Overrides;
 #[cfg(feature = "reconcile")]
 pub use reconcile::{Change, ConfigError, ConfigSpec, Edit, Item, MachineConfig, Merged, selected};
+pub(crate) use rendering::MergeOrder;
 
 /// Whether a config with this name, and owners of these kinds, is one that a pool rendered.
 #[doc(hidden)]

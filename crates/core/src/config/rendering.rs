@@ -13,7 +13,7 @@ pub(super) struct Rendering<'a> {
 
 /// The order in which a pool merges its configs. A later one wins.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum MergeOrder {
+pub(crate) enum MergeOrder {
     /// Those of `worker` come first, so a custom pool's own win over them.
     WorkerFirst,
     ByName,

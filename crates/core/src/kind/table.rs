@@ -208,7 +208,10 @@ kinds! {
         rules: &[route::inspect_listed, pool::inspect_node],
     },
     /// Settings for the kubelets of some pools.
-    KubeletConfig => source("kubeletconfigs"),
+    KubeletConfig => Row {
+        rules: &[route::inspect_listed, source::kubelet::inspect],
+        ..source("kubeletconfigs")
+    },
     /// Settings for the container runtime of some pools.
     ContainerRuntimeConfig => Row {
         rules: &[route::inspect_listed, source::runtime::inspect],

@@ -3,6 +3,7 @@
 //! What is public here is for `plan` and `preflight`, and is no part of the public API.
 
 mod flaw;
+pub(crate) mod kubelet;
 mod naming;
 pub(crate) mod runtime;
 mod targeting;

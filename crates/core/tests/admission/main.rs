@@ -9,6 +9,7 @@ mod config_cluster;
 mod config_releases;
 mod forced;
 mod hostile;
+mod kubelet_alone;
 mod lookups;
 mod manifests;
 mod membership;

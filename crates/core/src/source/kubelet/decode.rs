@@ -1,0 +1,185 @@
+//! Reads `spec.kubeletConfig` by the table of settings, as the operator and then the kubelet do.
+
+use std::borrow::Cow;
+
+use super::fields::FIELDS;
+use super::form::Form;
+use super::schema::{Access, Field, Shape, Zero};
+use super::settings::{Settings, is_zero};
+use crate::json::{Json, Object, Type};
+use crate::release::{Fact, Holds};
+use crate::source::flaw::Flaws;
+use crate::source::units::{self, quantity, text};
+
+const SECTION: &str = "spec.kubeletConfig";
+/// Looking for the key that was meant is dear.
+const MAX_UNKNOWN: usize = 8;
+
+pub(super) struct Decoded<'a> {
+    pub settings: Settings<'a>,
+    /// Why the operator generates nothing from it.
+    pub refused: Flaws<'a>,
+    /// Why the kubelet does not start.
+    pub fatal: Flaws<'a>,
+    pub unknown: Vec<UnknownKey<'a>>,
+}
+
+/// A key that is none of `fields`.
+pub(super) struct UnknownKey<'a> {
+    pub key: Cow<'a, str>,
+    pub value: Json<'a>,
+    pub fields: &'static [Field],
+}
+
+impl<'a> Decoded<'a> {
+    /// `section` is the value of `spec.kubeletConfig`.
+    pub fn of(section: Json<'a>) -> Self {
+        let mut decoded = Self {
+            settings: Settings::default(),
+            refused: Flaws::in_section(SECTION, section),
+            fatal: Flaws::in_section(SECTION, section),
+            unknown: Vec::new(),
+        };
+        match section.type_of() {
+            Type::Object | Type::Null => decoded.settings = decoded.record(FIELDS, section),
+            _ => decoded.wrong_type(&Shape::Record(FIELDS), section),
+        }
+        decoded
+    }
+
+    fn record(&mut self, fields: &'static [Field], json: Json<'a>) -> Settings<'a> {
+        let mut settings = Settings::default();
+        for (key, value) in Object::split(json).iter().filter(|(_, value)| !value.is_null()) {
+            match Field::find(fields, key) {
+                Some(field) if field.zero == Zero::IsUnset && is_zero(&field.shape, value) => {}
+                Some(field) => {
+                    self.field(field, value);
+                    settings.set(field, value);
+                }
+                None if self.unknown.len() == MAX_UNKNOWN => {}
+                None => self.unknown.push(UnknownKey { key: key.clone(), value, fields }),
+            }
+        }
+        settings
+    }
+
+    fn field(&mut self, field: &'static Field, value: Json<'a>) {
+        const FORBIDDEN: &str = "may not be set in a KubeletConfig";
+        let (refused, fatal) = (self.refused.len(), self.fatal.len());
+        match field.access {
+            Access::Open => self.value(&field.shape, value),
+            Access::Forbidden(remedy) => {
+                self.refused.note(value, FORBIDDEN.to_owned(), remedy.into());
+            }
+            Access::ForbiddenWhere(fact) => {
+                self.value(&field.shape, value);
+                let flaw = self.refused.note(value, FORBIDDEN.to_owned(), "Remove it.".into());
+                flaw.only_where(fact, Holds::Yes);
+            }
+        }
+        if let Some(fact) = field.known {
+            for flaw in self.refused.since(refused).iter_mut().chain(self.fatal.since(fatal)) {
+                flaw.only_where(fact, Holds::Yes);
+            }
+        }
+    }
+
+    fn value(&mut self, shape: &'static Shape, json: Json<'a>) {
+        match (shape, json.type_of()) {
+            (Shape::Any, _) | (_, Type::Null) | (Shape::Flag, Type::Bool) => {}
+            (Shape::Int32(least, most), Type::Number) => {
+                match json.as_integer().and_then(|integer| i32::try_from(integer).ok()) {
+                    Some(integer) => self.bound(json, integer.into(), *least, *most, ""),
+                    None => self.wrong_type(shape, json),
+                }
+            }
+            (Shape::Int64(least), Type::Number) => match json.as_integer() {
+                Some(integer) if integer < *least => {
+                    self.fatal.add(json, "which is too low", format!("Write {least} or more."));
+                }
+                Some(_) => {}
+                None => self.wrong_type(shape, json),
+            },
+            (Shape::Fraction, Type::Number) => {
+                if json.source().parse().is_ok_and(|share: f64| share <= 0.0 || share > 1.0) {
+                    self.fatal.add(json, "which is out of range", "Write above 0, and at most 1.");
+                }
+            }
+            (Shape::Duration(least, most), Type::String) => match units::seconds(&text(json)) {
+                Some(seconds) => self.bound(json, seconds * 1000.0, *least, *most, "ms"),
+                None => self.wrong_type(shape, json),
+            },
+            (Shape::Amount, Type::String | Type::Number) => match quantity(text(json).trim()) {
+                Some(amount) if amount.value == 0.0 => {
+                    self.fatal.add(json, "which reserves nothing", "Raise it, or remove it.");
+                }
+                Some(_) => {}
+                None => self.wrong_type(shape, json),
+            },
+            (Shape::Text(form), Type::String) => self.text(*form, json),
+            (Shape::Text(form), Type::Number | Type::Bool) => {
+                let flaw = self.refused.add(json, "which is not text", "Put it in quotes.");
+                flaw.only_where(Fact::KubeletNumbersReadAsText, Holds::No);
+                self.text(*form, json);
+            }
+            (Shape::List(item), Type::List) => json.items().for_each(|json| self.value(item, json)),
+            (Shape::Map(keys, shape), Type::Object) => {
+                for (key, value) in Object::split(json).iter().filter(|(_, json)| !json.is_null()) {
+                    self.key(*keys, key, value);
+                    self.value(shape, value);
+                }
+            }
+            (Shape::Record(fields), Type::Object) => drop(self.record(fields, json)),
+            _ => self.wrong_type(shape, json),
+        }
+    }
+
+    /// The extremes of `i32` stand for no bound.
+    fn bound(&mut self, json: Json<'a>, value: f64, least: i32, most: i32, unit: &str) {
+        let is_low = least != i32::MIN && value < f64::from(least);
+        if !is_low && (most == i32::MAX || value <= f64::from(most)) {
+            return;
+        }
+        let remedy = match most {
+            i32::MAX => format!("Write {least}{unit} or more."),
+            _ => format!("Write {least}{unit} to {most}{unit}."),
+        };
+        self.fatal.add(json, if is_low { "which is too low" } else { "which is too high" }, remedy);
+    }
+
+    pub fn text(&mut self, form: Form, json: Json<'a>) {
+        if let Some(misfit) = form.misfit(&text(json)) {
+            self.fatal.add(json, &format!("which is not {}", misfit.expected), misfit.remedy);
+        }
+    }
+
+    pub fn key(&mut self, form: Form, key: &str, value: Json<'a>) {
+        if let Some(misfit) = form.misfit(key) {
+            let problem = format!("has a key that is not {}", misfit.expected);
+            self.fatal.note(value, problem, misfit.remedy);
+        }
+    }
+
+    #[cold]
+    fn wrong_type(&mut self, shape: &Shape, json: Json<'a>) {
+        let written = text(json);
+        let (expected, remedy): (_, Cow<'_, _>) = match shape {
+            Shape::Flag => ("true or false", "Write true or false, without quotes.".into()),
+            Shape::Int32(..) | Shape::Int64(_) => {
+                match written.trim_end_matches('%').parse::<i32>() {
+                    Ok(meant) => {
+                        ("a whole number", format!("Write {meant}, without quotes.").into())
+                    }
+                    Err(_) => ("a whole number in its range", "Write one, without quotes.".into()),
+                }
+            }
+            Shape::Fraction => ("a number", "Write one such as 0.9, without quotes.".into()),
+            Shape::Duration(..) => ("a duration", units::duration_remedy(&written).into()),
+            Shape::Amount => ("a quantity", "Write one such as \"1Gi\".".into()),
+            Shape::Any | Shape::Text(_) => ("text", "Write a single value.".into()),
+            Shape::List(_) => ("a list", "Write it as a list, even of one item.".into()),
+            Shape::Map(..) | Shape::Record(_) => ("a map", "Write key: value on each line.".into()),
+        };
+        self.refused.add(json, &format!("which is not {expected}"), remedy);
+    }
+}

@@ -1,0 +1,132 @@
+//! The kubelet's checks that compare one setting with another, or with its default.
+//! A value that cannot be read is unknown to them, and is no evidence.
+
+use super::decode::Decoded;
+use super::form::Form;
+use super::settings::Settings;
+use crate::json::Json;
+use crate::pool::MASTER;
+use crate::release::{Fact, Holds};
+use crate::source::flaw::Flaws;
+use crate::source::targeting::named_pool;
+use crate::source::units::{seconds, text};
+use crate::text::Shown;
+
+const GC_HIGH: &str = "imageGCHighThresholdPercent";
+const GC_LOW: &str = "imageGCLowThresholdPercent";
+const DEFAULT_GC_HIGH: i64 = 85;
+const DEFAULT_GC_LOW: i64 = 80;
+const DEFAULT_MINIMUM_GC_AGE: f64 = 120.0;
+/// The masters of a cluster of two nodes have this many seconds by default. Other nodes have none.
+const TWO_NODE_SHUTDOWN: f64 = 90.0;
+
+/// `selector` is the config's `machineConfigPoolSelector`.
+pub(super) fn check<'a>(decoded: &mut Decoded<'a>, selector: Json<'a>) {
+    let Decoded { settings, fatal, .. } = decoded;
+    image_thresholds(settings, fatal);
+    image_ages(settings, fatal);
+    soft_evictions(settings, fatal);
+    shutdown(settings, fatal, selector);
+    switches(settings, fatal);
+}
+
+fn image_thresholds(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
+    let (high, low) = (settings.get(GC_HIGH), settings.get(GC_LOW));
+    let percent = |set: Option<Json<'_>>, default| {
+        set.map_or(Some(default), Json::as_integer).filter(|percent| (0..=100).contains(percent))
+    };
+    let (above, below) = (percent(high, DEFAULT_GC_HIGH)?, percent(low, DEFAULT_GC_LOW)?);
+    if below < above {
+        return None;
+    }
+    let is_default = high.is_none() || low.is_none();
+    let origin = if is_default { " by default" } else { "" };
+    let flaw = match high {
+        Some(high) => fatal.add(
+            high,
+            &format!("which is not above {GC_LOW} ({below}{origin})"),
+            format!("Set {GC_LOW} below {above}, or this above {below}."),
+        ),
+        None => fatal.add(
+            low?,
+            &format!("which is not below {GC_HIGH} ({above}{origin})"),
+            format!("Set {GC_HIGH} above {below}, or this below {above}."),
+        ),
+    };
+    flaw.resting_on_a_default(is_default);
+    Some(())
+}
+
+fn image_ages(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
+    let (maximum, minimum) =
+        (settings.get("imageMaximumGCAge")?, settings.get("imageMinimumGCAge"));
+    let least = minimum.map_or(Some(DEFAULT_MINIMUM_GC_AGE), |age| seconds(&text(age)))?;
+    seconds(&text(maximum)).filter(|most| *most > 0.0 && *most <= least)?;
+    let shown = minimum.map_or("2m by default".to_owned(), |age| Shown(age).to_string());
+    let clause = format!("which is not above imageMinimumGCAge ({shown})");
+    let flaw = fatal.add(maximum, &clause, "Raise it, or lower imageMinimumGCAge.");
+    flaw.only_where(Fact::KubeletHasImageMaximumAge, Holds::Yes);
+    flaw.resting_on_a_default(minimum.is_none());
+    Some(())
+}
+
+fn soft_evictions(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
+    const PERIODS: &str = "evictionSoftGracePeriod";
+    if !settings.has("evictionSoft") {
+        return;
+    }
+    let periods = settings.map(PERIODS);
+    if settings.has(PERIODS) && periods.iter().next().is_none() {
+        return;
+    }
+    for (signal, threshold) in settings.map("evictionSoft").iter() {
+        let written = text(threshold);
+        // These two turn the threshold off.
+        let is_on =
+            !matches!(&*written, "0%" | "100%") && Form::Threshold.misfit(&written).is_none();
+        if is_on && periods.get(signal).is_null() {
+            let remedy =
+                format!("Add the same key to {PERIODS}, with a duration such as \"1m30s\".");
+            let flaw = fatal.note(threshold, "has no grace period".to_owned(), remedy.into());
+            flaw.resting_on_a_default(true);
+        }
+    }
+}
+
+fn shutdown(settings: &Settings<'_>, fatal: &mut Flaws<'_>, selector: Json<'_>) -> Option<()> {
+    let whole = settings.get("shutdownGracePeriod");
+    let critical = settings.get("shutdownGracePeriodCriticalPods");
+    if let Some(period) = whole.filter(|_| settings.has("shutdownGracePeriodByPodPriority")) {
+        let clause = "but shutdownGracePeriodByPodPriority is set too";
+        fatal.add(period, clause, "Keep only one of the two.");
+    }
+    let needed = seconds(&text(critical?))?;
+    let given = match whole {
+        Some(period) => seconds(&text(period))?,
+        None if named_pool(selector).is_some_and(|pool| pool != MASTER) => 0.0,
+        None => TWO_NODE_SHUTDOWN,
+    };
+    if needed > given {
+        let shown = Shown(whole.unwrap_or_default());
+        let clause = format!("which is longer than shutdownGracePeriod ({shown})");
+        let remedy =
+            "Set shutdownGracePeriod to at least that: it includes the critical pods' time.";
+        fatal.add(critical?, &clause, remedy).resting_on_a_default(whole.is_none());
+    }
+    Some(())
+}
+
+fn switches(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
+    let set_to = |name, state| settings.get(name).filter(|flag| flag.as_bool() == Some(state));
+    let pulls = settings.get("maxParallelImagePulls").filter(|pulls| pulls.as_integer() > Some(1));
+    if let Some(pulls) = pulls.filter(|_| set_to("serializeImagePulls", true).is_some()) {
+        fatal.add(pulls, "but serializeImagePulls is true", "Remove serializeImagePulls.");
+    }
+    if let Some(handler) = set_to("enableSystemLogHandler", false) {
+        let clause = "but the operator turns on enableSystemLogQuery, which needs it";
+        fatal.add(handler, clause, "Remove it.");
+    }
+    if let Some(once) = set_to("runOnce", true) {
+        fatal.add(once, "which tells the kubelet to exit", "Remove it.");
+    }
+}
