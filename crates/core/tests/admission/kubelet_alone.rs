@@ -209,6 +209,10 @@ fn what_releases_disagree_on_is_denied_only_on_one_that_fails(
 #[case("machineConfigPoolSelector: {matchExpressions: [{key: a, operator: In}]}", INVALID)]
 #[case("machineConfigPoolSelector: null", "~config-unselected")]
 #[case("machineConfigPoolSelector: {matchLabels: null}", "~config-unselected")]
+#[case("kubeletConfig: {maxPod: 500}", "~config-key-ignored")]
+#[case("kubeletConfig: {pidsLimit: 2048}", "~config-key-ignored")]
+#[case("kubeletConfig: {logLevel: 4}", "~config-key-ignored")]
+#[case("kubeletConfig: {authentication: {anonymus: {}}}", "~config-key-ignored")]
 #[case("kubeletConfig: {maxpods: 500, quantumSchedulingWindow: [5]}", "")]
 fn the_rest_of_a_spec(#[case] spec: &str, #[case] rules: &str) {
     assert_finds(Write::create(with_spec(kubelet(""), spec)), rules);

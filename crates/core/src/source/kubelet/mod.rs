@@ -4,6 +4,7 @@ mod decode;
 mod fields;
 mod files;
 mod form;
+mod ignored;
 mod layers;
 mod relations;
 mod reservations;
@@ -30,6 +31,7 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let after = Spec::read(edit.after, &write.read);
     checks.run(Rule::KubeletConfigInvalid, || kubelet_config_invalid(&edit, &after));
     checks.run(Rule::KubeletConfigFatal, || kubelet_config_fatal(&edit, &after));
+    checks.run(Rule::ConfigKeyIgnored, || ignored::config_key_ignored(&edit, &after));
     checks.run(Rule::ConfigUnselected, || targeting::config_unselected(&edit));
 }
 
