@@ -331,6 +331,12 @@ catalogue! {
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"KubeletConfig\",\"metadata\":{\"name\":\"image-gc\"},\"spec\":{\"machineConfigPoolSelector\":{\"matchLabels\":{\"pools.operator.machineconfiguration.openshift.io/worker\":\"\"}},\"kubeletConfig\":{\"imageGCHighThresholdPercent\":75}}}'",
             remedy: "Correct that field.",
         }
+        KubeletConfigOverridden("kubelet-config-overridden", Warn, OtherObjects) = 68 {
+            summary: "A KubeletConfig hides a setting of another that it does not repeat, or is edited while it is hidden in every pool that it selects.",
+            reason: "Each holds the whole of `kubelet.conf`, so they are not merged. The last one undoes the others in silence.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"KubeletConfig\",\"metadata\":{\"name\":\"pids\"},\"spec\":{\"machineConfigPoolSelector\":{\"matchLabels\":{\"pools.operator.machineconfiguration.openshift.io/worker\":\"\"}},\"kubeletConfig\":{\"podPidsLimit\":8192}}}'",
+            remedy: "Merge the two into one KubeletConfig.",
+        }
         RuntimeConfigInvalid("runtime-config-invalid", Deny, Request) = 69 {
             summary: "The operator would refuse a ContainerRuntimeConfig: a limit, a size, a log level, a runtime or the selector is invalid. With lookups, also an eleventh for a pool.",
             reason: "The API server stores it, and none of its settings reaches a node.",

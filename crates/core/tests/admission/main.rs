@@ -10,6 +10,7 @@ mod config_releases;
 mod forced;
 mod hostile;
 mod kubelet_alone;
+mod kubelet_cluster;
 mod lookups;
 mod manifests;
 mod membership;

@@ -6,6 +6,7 @@ mod files;
 mod form;
 mod ignored;
 mod layers;
+mod overridden;
 mod relations;
 mod reservations;
 mod schema;
@@ -31,6 +32,9 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let after = Spec::read(edit.after, &write.read);
     checks.run(Rule::KubeletConfigInvalid, || kubelet_config_invalid(&edit, &after));
     checks.run(Rule::KubeletConfigFatal, || kubelet_config_fatal(&edit, &after));
+    checks.run(Rule::KubeletConfigOverridden, || {
+        overridden::kubelet_config_overridden(&edit, &after)
+    });
     checks.run(Rule::ConfigKeyIgnored, || ignored::config_key_ignored(&edit, &after));
     checks.run(Rule::ConfigUnselected, || targeting::config_unselected(&edit));
 }
