@@ -5,8 +5,10 @@
 mod flaw;
 pub(crate) mod kubelet;
 mod naming;
+mod pool_source;
 pub(crate) mod runtime;
 mod targeting;
 mod units;
 
 pub use naming::config_names;
+pub use pool_source::{KUBELET_CONF, PoolSource};
