@@ -571,7 +571,7 @@ annotations:
       - deny
       - warn
       - 'off'
-      tooltip: '`spec.config` has a key that Ignition does not know.'
+      tooltip: '`spec.config` has a key that Ignition does not know, or a KubeletConfig has a near miss of one of the kubelet''s.'
       type: enum
       variable: rules.config-key-ignored
     - default: warn
@@ -611,7 +611,7 @@ annotations:
       - deny
       - warn
       - 'off'
-      tooltip: A config is created, or its labels change, and no pool selects it.
+      tooltip: A KubeletConfig or a ContainerRuntimeConfig has no selector. With lookups, also one that reaches no pool, and a MachineConfig that no pool selects when it is created or its labels change.
       type: enum
       variable: rules.config-unselected
     - default: warn
@@ -634,6 +634,46 @@ annotations:
       tooltip: A config that a node's `currentConfig` or `desiredConfig` names, and that is no pool's target, is deleted or edited.
       type: enum
       variable: rules.config-in-use
+    - default: deny
+      group: Rules
+      label: kubelet-config-invalid
+      options:
+      - deny
+      - warn
+      - 'off'
+      tooltip: 'The operator would refuse a KubeletConfig: it has a value of the wrong type, a field that the operator forbids, an invalid selector, or `autoSizingReserved` with `systemReserved`. With lookups, also an eleventh for a pool.'
+      type: enum
+      variable: rules.kubelet-config-invalid
+    - default: deny
+      group: Rules
+      label: kubelet-config-fatal
+      options:
+      - deny
+      - warn
+      - 'off'
+      tooltip: The kubelet would not start with a KubeletConfig's settings and its own defaults.
+      type: enum
+      variable: rules.kubelet-config-fatal
+    - default: warn
+      group: Rules
+      label: kubelet-config-overridden
+      options:
+      - deny
+      - warn
+      - 'off'
+      tooltip: A KubeletConfig hides a setting of another that it does not repeat, or is edited while it is hidden in every pool that it selects.
+      type: enum
+      variable: rules.kubelet-config-overridden
+    - default: deny
+      group: Rules
+      label: runtime-config-invalid
+      options:
+      - deny
+      - warn
+      - 'off'
+      tooltip: 'The operator would refuse a ContainerRuntimeConfig: a limit, a size, a log level, a runtime or the selector is invalid. With lookups, also an eleventh for a pool.'
+      type: enum
+      variable: rules.runtime-config-invalid
   kubewarden/resources: MachineConfigPool, ClusterVersion, ClusterOperator, KubeVirt, VirtualMachine, VirtualMachineInstanceReplicaSet, VirtualMachineInstanceMigration, VirtualMachineInstance, MachineConfig, Node, KubeletConfig, ContainerRuntimeConfig, ImageDigestMirrorSet, ImageTagMirrorSet, ImageContentSourcePolicy, Image
   kubewarden/rules: |
     - apiGroups:

@@ -11,7 +11,7 @@
     config-irreconcilable: 'off'
     config-missing: 'off'
     config-regenerated: 'off'
-    config-unselected: 'off'
+    kubelet-config-overridden: 'off'
     node-unmanaged: 'off'
     pool-in-use: 'off'
     pool-overlap: 'off'
