@@ -2,6 +2,7 @@
 //! that leads out of it passes.
 
 mod configs;
+mod pool_sources;
 mod pools;
 mod status;
 mod version;
@@ -17,7 +18,7 @@ use crate::outcome;
 type Way = (Rule, fn(Walk) -> Walk);
 
 fn ways() -> Vec<Way> {
-    [status::WAYS, pools::WAYS, version::WAYS, configs::WAYS].concat()
+    [status::WAYS, pools::WAYS, version::WAYS, configs::WAYS, pool_sources::WAYS].concat()
 }
 
 /// A cluster, as one write after another changes it.
