@@ -6,6 +6,7 @@ mod files;
 mod form;
 mod ignored;
 mod layers;
+mod managers;
 mod overridden;
 mod relations;
 mod reservations;

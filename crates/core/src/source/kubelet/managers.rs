@@ -1,0 +1,117 @@
+//! The checks of the managers that share out a node's CPUs and memory.
+
+use super::decode::Decoded;
+use super::form::Form;
+use super::reservations::SIZED;
+use super::settings::{Settings, member};
+use crate::json::{Json, Object, Type};
+use crate::nearest;
+use crate::source::flaw::Flaws;
+use crate::source::units::{quantity, text};
+
+const MEBIBYTE: f64 = 1024.0 * 1024.0;
+const DEFAULT_SYSTEM_MEMORY: f64 = 1024.0 * MEBIBYTE;
+const DEFAULT_EVICTION_MEMORY: f64 = 100.0 * MEBIBYTE;
+
+const CPU_OPTIONS: [&str; 6] = [
+    "full-pcpus-only",
+    "distribute-cpus-across-numa",
+    "align-by-socket",
+    "distribute-cpus-across-cores",
+    "strict-cpu-reservation",
+    "prefer-align-cpus-by-uncorecache",
+];
+
+pub(super) fn check(decoded: &mut Decoded<'_>) {
+    manager_options(decoded);
+    let Decoded { settings, fatal, .. } = decoded;
+    static_cpus(settings, fatal);
+    static_memory(settings, fatal);
+}
+
+fn manager_options(decoded: &mut Decoded<'_>) {
+    let policy = decoded.settings.text("cpuManagerPolicy");
+    let options = decoded.settings.map("cpuManagerPolicyOptions");
+    if options.iter().next().is_some() && matches!(&*policy, "" | "none") {
+        let problem = "is set, but cpuManagerPolicy is not static".to_owned();
+        let remedy = "Set cpuManagerPolicy to \"static\", or remove the options.";
+        let flaw = decoded.fatal.note(options.json(), problem, remedy.into());
+        flaw.resting_on_a_default(policy.is_empty());
+    }
+    flags(decoded, &options, &CPU_OPTIONS);
+    if !matches!(&*decoded.settings.text("topologyManagerPolicy"), "" | "none") {
+        let options = decoded.settings.map("topologyManagerPolicyOptions");
+        flags(decoded, &options, &["prefer-closest-numa-nodes"]);
+    }
+}
+
+/// Most releases add an option, so only a near miss of a known one is taken for a mistake.
+fn flags<'a>(decoded: &mut Decoded<'a>, options: &Object<'a>, known: &'static [&'static str]) {
+    const MAX_OPTIONS: usize = 16;
+    for (option, value) in options.iter().filter(|(_, value)| !value.is_null()).take(MAX_OPTIONS) {
+        if known.contains(&&**option) {
+            decoded.text(Form::Boolean, value);
+        } else if nearest(option, known.iter().copied()).is_some() {
+            decoded.key(Form::OneOf(known), option, value);
+        }
+    }
+}
+
+fn static_cpus(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
+    if settings.text("cpuManagerPolicy") != "static" || settings.has("reservedSystemCPUs") {
+        return;
+    }
+    let [system, kube] =
+        ["systemReserved", "kubeReserved"].map(|name| settings.map(name).get("cpu"));
+    if amount(system) == Some(0.0) && (kube.is_null() || amount(kube) == Some(0.0)) {
+        let clause = "but the static CPU policy needs some reserved";
+        fatal.add(system, clause, "Write one such as \"500m\".").resting_on_a_default(true);
+    }
+}
+
+fn static_memory(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
+    let policy = settings.get("memoryManagerPolicy").filter(|policy| text(*policy) == "Static")?;
+    let Some(nodes) = settings.get("reservedMemory") else {
+        let remedy = "Add reservedMemory, with the sum of systemReserved, kubeReserved and evictionHard's memory.";
+        fatal.add(policy, "which needs reservedMemory", remedy).resting_on_a_default(true);
+        return None;
+    };
+    let limits = nodes.items().map(|node| amount(member(node, "limits").pick(["memory"])[0]));
+    let given: f64 = limits.sum::<Option<_>>().filter(|_| nodes.type_of() == Type::List)?;
+    let needed = kept_memory(settings)?;
+    if (given - needed).abs() >= 1.0 {
+        let [given, needed] = [given, needed].map(bytes);
+        let problem = format!(
+            "adds up to {given}, but the memory of systemReserved, kubeReserved and evictionHard adds up to {needed}"
+        );
+        let flaw = fatal.note(nodes, problem, format!("Make it add up to {needed}.").into());
+        flaw.resting_on_a_default(true);
+    }
+    Some(())
+}
+
+/// `None` if it depends on the machine, on the release or on another config.
+fn kept_memory(settings: &Settings<'_>) -> Option<f64> {
+    let or = |json: Json<'_>, default| if json.is_null() { Some(default) } else { amount(json) };
+    let system = settings.map("systemReserved");
+    SIZED.iter().find(|resource| !system.get(resource).is_null())?;
+    let evicted = match settings.get("evictionHard") {
+        None => DEFAULT_EVICTION_MEMORY,
+        Some(thresholds) => {
+            let [memory] = thresholds.pick(["memory.available"]);
+            let is_merged = settings.text("mergeDefaultEvictionSettings") == "true";
+            if is_merged { amount(memory)? } else { or(memory, 0.0)? }
+        }
+    };
+    let kube = or(settings.map("kubeReserved").get("memory"), 0.0)?;
+    Some(or(system.get("memory"), DEFAULT_SYSTEM_MEMORY)? + kube + evicted)
+}
+
+fn amount(json: Json<'_>) -> Option<f64> {
+    quantity(&text(json)).map(|quantity| quantity.value)
+}
+
+fn bytes(amount: f64) -> String {
+    let (bytes, mebibyte) = (amount as i64, MEBIBYTE as i64);
+    if bytes % mebibyte == 0 { format!("{}Mi", bytes / mebibyte) } else { bytes.to_string() }
+}
