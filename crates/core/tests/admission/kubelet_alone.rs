@@ -152,6 +152,18 @@ fn the_operator_takes_one_and_refuses_its_neighbour(#[case] taken: &str, #[case]
     "registerWithTaints: [{key: a, effect: NoExecute}]",
     "registerWithTaints: [{key: a, effect: Never}]"
 )]
+#[case(
+    "cpuManagerPolicy: static, cpuManagerPolicyOptions: {distribute-cpus-across-dies: 'true'}",
+    "cpuManagerPolicy: static, cpuManagerPolicyOptions: {distribute-cpu-across-numa: 'true'}"
+)]
+#[case(
+    "cpuManagerPolicy: static, cpuManagerPolicyOptions: {full-pcpus-only: 'false', distribute-cpus-across-cores: 'true'}",
+    "cpuManagerPolicy: static, cpuManagerPolicyOptions: {full-pcpus-only: 'true', distribute-cpus-across-cores: 'true'}"
+)]
+#[case(
+    "topologyManagerPolicy: restricted, topologyManagerPolicyOptions: {max-allowable-numa-nodes: '8'}",
+    "topologyManagerPolicy: restricted, topologyManagerPolicyOptions: {max-allowable-numa-nodes: '7'}"
+)]
 fn the_kubelet_starts_with_one_and_not_with_its_neighbour(
     #[case] starts: &str,
     #[case] fatal: &str,
@@ -188,6 +200,12 @@ fn static_memory_must_add_up_where_the_sum_is_known(#[case] kept: &str, #[case] 
 #[case("kubeletConfig: {containerLogMaxWorkers: 0}", FATAL, "4.17", "4.16")]
 #[case("kubeletConfig: {enforceNodeAllocatable: [system-reserved]}", FATAL, "4.21", "4.22")]
 #[case("kubeletConfig: {systemReserved: {storage: 1Gi}}", FATAL, "4.23", "4.22")]
+#[case(
+    "kubeletConfig: {cpuManagerPolicy: static, cpuManagerPolicyOptions: {whole-cores: 'true'}}",
+    FATAL,
+    "5.1",
+    "5.9"
+)]
 fn what_releases_disagree_on_is_denied_only_on_one_that_fails(
     #[case] spec: &str,
     #[case] rule: &str,

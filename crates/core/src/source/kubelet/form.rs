@@ -23,6 +23,8 @@ pub(super) enum Form {
     CipherSuite,
     WholePercentage,
     Boolean,
+    /// A number of NUMA nodes, no lower than the default.
+    NumaLimit,
     /// `memory`, or a size of huge pages.
     MemoryKind,
     LabelKey,
@@ -34,6 +36,10 @@ pub(super) struct Misfit {
     pub expected: &'static str,
     pub remedy: Cow<'static, str>,
 }
+
+/// As Go spells them.
+pub(super) const TRUE: [&str; 6] = ["true", "True", "TRUE", "t", "T", "1"];
+const FALSE: [&str; 6] = ["false", "False", "FALSE", "f", "F", "0"];
 
 /// The suites that Go knows, after the key exchange that [`is_cipher_suite`] takes off.
 const RSA_CIPHERS: [&str; 7] = [
@@ -73,10 +79,8 @@ impl Form {
                 let share = text.trim_end_matches('%').parse::<i64>();
                 text.ends_with('%') && share.is_ok_and(|share| (0..=100).contains(&share))
             }
-            Self::Boolean => {
-                ["true", "false", "True", "False", "TRUE", "FALSE", "t", "f", "T", "F", "1", "0"]
-                    .contains(&text)
-            }
+            Self::Boolean => TRUE.contains(&text) || FALSE.contains(&text),
+            Self::NumaLimit => text.parse().is_ok_and(|nodes: i64| nodes >= 8),
             Self::MemoryKind => text == "memory" || text.starts_with("hugepages-"),
             Self::LabelKey => check_key(text).is_ok(),
             Self::AbsolutePath => text.starts_with('/'),
@@ -124,6 +128,7 @@ impl Form {
             ),
             Self::WholePercentage => ("a whole percentage", "Write one such as \"50%\".".into()),
             Self::Boolean => ("true or false", "Write \"true\" or \"false\".".into()),
+            Self::NumaLimit => ("a whole number of 8 or more", write("8")),
             Self::MemoryKind => ("a kind of memory", "Write \"memory\".".into()),
             Self::LabelKey => ("a valid key", "Write one such as \"example.com/gpu\".".into()),
             Self::AbsolutePath => ("an absolute path", "Begin it with a slash.".into()),

@@ -1,11 +1,8 @@
 //! The checks of the managers that share out a node's CPUs and memory.
 
-use super::decode::Decoded;
-use super::form::Form;
 use super::reservations::SIZED;
 use super::settings::{Settings, member};
-use crate::json::{Json, Object, Type};
-use crate::nearest;
+use crate::json::{Json, Type};
 use crate::source::flaw::Flaws;
 use crate::source::units::{quantity, text};
 
@@ -13,48 +10,9 @@ const MEBIBYTE: f64 = 1024.0 * 1024.0;
 const DEFAULT_SYSTEM_MEMORY: f64 = 1024.0 * MEBIBYTE;
 const DEFAULT_EVICTION_MEMORY: f64 = 100.0 * MEBIBYTE;
 
-const CPU_OPTIONS: [&str; 6] = [
-    "full-pcpus-only",
-    "distribute-cpus-across-numa",
-    "align-by-socket",
-    "distribute-cpus-across-cores",
-    "strict-cpu-reservation",
-    "prefer-align-cpus-by-uncorecache",
-];
-
-pub(super) fn check(decoded: &mut Decoded<'_>) {
-    manager_options(decoded);
-    let Decoded { settings, fatal, .. } = decoded;
+pub(super) fn check(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
     static_cpus(settings, fatal);
     static_memory(settings, fatal);
-}
-
-fn manager_options(decoded: &mut Decoded<'_>) {
-    let policy = decoded.settings.text("cpuManagerPolicy");
-    let options = decoded.settings.map("cpuManagerPolicyOptions");
-    if options.iter().next().is_some() && matches!(&*policy, "" | "none") {
-        let problem = "is set, but cpuManagerPolicy is not static".to_owned();
-        let remedy = "Set cpuManagerPolicy to \"static\", or remove the options.";
-        let flaw = decoded.fatal.note(options.json(), problem, remedy.into());
-        flaw.resting_on_a_default(policy.is_empty());
-    }
-    flags(decoded, &options, &CPU_OPTIONS);
-    if !matches!(&*decoded.settings.text("topologyManagerPolicy"), "" | "none") {
-        let options = decoded.settings.map("topologyManagerPolicyOptions");
-        flags(decoded, &options, &["prefer-closest-numa-nodes"]);
-    }
-}
-
-/// Most releases add an option, so only a near miss of a known one is taken for a mistake.
-fn flags<'a>(decoded: &mut Decoded<'a>, options: &Object<'a>, known: &'static [&'static str]) {
-    const MAX_OPTIONS: usize = 16;
-    for (option, value) in options.iter().filter(|(_, value)| !value.is_null()).take(MAX_OPTIONS) {
-        if known.contains(&&**option) {
-            decoded.text(Form::Boolean, value);
-        } else if nearest(option, known.iter().copied()).is_some() {
-            decoded.key(Form::OneOf(known), option, value);
-        }
-    }
 }
 
 fn static_cpus(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {

@@ -7,6 +7,7 @@ mod form;
 mod ignored;
 mod layers;
 mod managers;
+mod options;
 mod overridden;
 mod relations;
 mod reservations;

@@ -3,7 +3,7 @@
 use super::decode::{Decoded, UnknownKey};
 use super::files::{self, Setting};
 use super::settings::Settings;
-use super::{managers, relations, reservations};
+use super::{managers, options, relations, reservations};
 use crate::json::{Object, Path};
 use crate::reader::Reader;
 use crate::release::{Fact, Holds};
@@ -28,7 +28,8 @@ impl<'a> Spec<'a> {
         let mut decoded = Decoded::of(spec.get("kubeletConfig"));
         relations::check(&mut decoded, spec.get(SELECTOR));
         reservations::check(&mut decoded);
-        managers::check(&mut decoded);
+        options::check(&mut decoded);
+        managers::check(&decoded.settings, &mut decoded.fatal);
         let Decoded { settings, mut refused, fatal, unknown } = decoded;
         targeting::check_selector(spec, read, &mut refused);
         check_log_level(spec, &mut refused);
