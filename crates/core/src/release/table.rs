@@ -73,6 +73,8 @@ facts! {
         "The kubelet has `podLogsDir`, `containerLogMaxWorkers` and `containerLogMonitorInterval`.",
     KubeletHasSettingsOf1_33(Since(Minor(4, 20)), Alike):
         "The kubelet has every setting of Kubernetes 1.33, such as `crashLoopBackOff` and `userNamespaces`.",
+    KubeletHasSettingsOf1_36(Since(Minor(4, 23)), Alike):
+        "The kubelet has every setting of Kubernetes 1.36, such as `memoryReservationPolicy`.",
     KubeletHasOtherOptions(Never, Alike):
         "The kubelet's CPU or topology manager has an option that Kubernetes 1.36 lacks.",
     KubeletEnforcesSystemReserved(Since(Minor(4, 22)), Alike):

@@ -164,6 +164,11 @@ fn the_operator_takes_one_and_refuses_its_neighbour(#[case] taken: &str, #[case]
     "topologyManagerPolicy: restricted, topologyManagerPolicyOptions: {max-allowable-numa-nodes: '8'}",
     "topologyManagerPolicy: restricted, topologyManagerPolicyOptions: {max-allowable-numa-nodes: '7'}"
 )]
+#[case("registerWithTaints: [{key: a, value: b}]", "registerWithTaints: [{key: a, value: b c}]")]
+#[case(
+    "registerWithTaints: [{key: a, timeAdded: null}]",
+    "registerWithTaints: [{key: a, timeAdded: '2026-01-01T00:00:00Z'}]"
+)]
 fn the_kubelet_starts_with_one_and_not_with_its_neighbour(
     #[case] starts: &str,
     #[case] fatal: &str,
@@ -206,6 +211,9 @@ fn static_memory_must_add_up_where_the_sum_is_known(#[case] kept: &str, #[case] 
     "5.1",
     "5.9"
 )]
+#[case("kubeletConfig: {podLogsDir: /var/log/pods/}", FATAL, "4.17", "4.16")]
+#[case("kubeletConfig: {imagePullCredentialsVerificationPolicy: Always}", FATAL, "4.20", "4.19")]
+#[case("kubeletConfig: {memoryReservationPolicy: Tiered}", FATAL, "4.23", "4.22")]
 fn what_releases_disagree_on_is_denied_only_on_one_that_fails(
     #[case] spec: &str,
     #[case] rule: &str,
@@ -234,6 +242,13 @@ fn what_releases_disagree_on_is_denied_only_on_one_that_fails(
 #[case("kubeletConfig: {maxpods: 500, quantumSchedulingWindow: [5]}", "")]
 fn the_rest_of_a_spec(#[case] spec: &str, #[case] rules: &str) {
     assert_finds(Write::create(with_spec(kubelet(""), spec)), rules);
+}
+
+#[test]
+fn a_misspelt_swap_behavior_is_fatal_until_the_operator_refuses_any() {
+    let object = kubelet("memorySwap: {swapBehavior: Limited}");
+    assert_eq!(outcome_on("4.20", object.clone()), Outcome::listed(FATAL));
+    assert_eq!(outcome_on("4.21", object), Outcome::listed(INVALID));
 }
 
 #[test]

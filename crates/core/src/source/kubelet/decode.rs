@@ -73,6 +73,9 @@ impl<'a> Decoded<'a> {
             }
             Access::ForbiddenWhere(fact) => {
                 self.value(&field.shape, value);
+                for flaw in self.fatal.since(fatal) {
+                    flaw.only_where(fact, Holds::No);
+                }
                 let flaw = self.refused.note(value, FORBIDDEN.to_owned(), "Remove it.".into());
                 flaw.only_where(fact, Holds::Yes);
             }

@@ -8,7 +8,8 @@ use super::schema::Shape::{
 };
 use super::schema::{Access, Field, Shape, exact, field};
 use crate::release::Fact::{
-    KubeletHasImageMaximumAge, KubeletHasLogSettings, KubeletHasSettingsOf1_33, KubeletSwapRefused,
+    KubeletHasImageMaximumAge, KubeletHasLogSettings, KubeletHasSettingsOf1_33,
+    KubeletHasSettingsOf1_36, KubeletSwapRefused,
 };
 
 const TEXT: Shape = Text(Form::Any);
@@ -68,17 +69,25 @@ const CRASH_LOOP: &[Field] = &[exact("maxContainerRestartPeriod", Duration(1000,
 const MEMORY_RESERVATION: &[Field] =
     &[field("numaNode", INTEGER), field("limits", Map(Form::MemoryKind, &Amount))];
 const PRIORITY: &[Field] = &[field("priority", INTEGER), field("shutdownGracePeriodSeconds", LONG)];
-const SWAP: &[Field] = &[field("swapBehavior", TEXT).access(ForbiddenWhere(KubeletSwapRefused))];
+const SWAP: &[Field] =
+    &[field("swapBehavior", Text(SWAP_BEHAVIORS)).access(ForbiddenWhere(KubeletSwapRefused))];
 const TRACING: &[Field] =
     &[exact("endpoint", TEXT), exact("samplingRatePerMillion", Int32(0, 1_000_000))];
 
 const TAINT: &[Field] = &[
     field("effect", Text(OneOf(&["NoSchedule", "PreferNoSchedule", "NoExecute"]))),
     field("key", Text(Form::LabelKey)),
-    field("timeAdded", Any),
-    field("value", TEXT),
+    field("timeAdded", Text(Form::Unset)),
+    field("value", Text(Form::LabelValue)),
 ];
 
+const SWAP_BEHAVIORS: Form = OneOf(&["NoSwap", "LimitedSwap", "UnlimitedSwap"]);
+const VERIFICATIONS: Form = OneOf(&[
+    "NeverVerify",
+    "NeverVerifyPreloadedImages",
+    "NeverVerifyAllowlistedImages",
+    "AlwaysVerify",
+]);
 const TOPOLOGY_POLICIES: Form = OneOf(&["none", "best-effort", "restricted", "single-numa-node"]);
 const TLS_VERSIONS: Form = OneOf(&["VersionTLS12", "VersionTLS13", "VersionTLS11", "VersionTLS10"]);
 
@@ -136,7 +145,8 @@ pub(super) static FIELDS: &[Field] = &[
     exact("imageGCLowThresholdPercent", Int32(0, 100)),
     field("imageMaximumGCAge", Duration(0, i32::MAX)).known(KubeletHasImageMaximumAge),
     field("imageMinimumGCAge", DURATION),
-    field("imagePullCredentialsVerificationPolicy", TEXT).known(KubeletHasSettingsOf1_33),
+    field("imagePullCredentialsVerificationPolicy", Text(VERIFICATIONS))
+        .known(KubeletHasSettingsOf1_33),
     field("imageServiceEndpoint", TEXT),
     exact("iptablesDropBit", Int32(0, 31)),
     exact("iptablesMasqueradeBit", Int32(0, 31)),
@@ -154,7 +164,8 @@ pub(super) static FIELDS: &[Field] = &[
     exact("maxParallelImagePulls", Int32(1, i32::MAX)),
     field("maxPods", COUNT).base("250"),
     field("memoryManagerPolicy", Text(OneOf(&["None", "Static"]))),
-    field("memoryReservationPolicy", Any),
+    field("memoryReservationPolicy", Text(OneOf(&["None", "TieredReservation"])))
+        .known(KubeletHasSettingsOf1_36),
     field("memorySwap", Record(SWAP)),
     exact("memoryThrottlingFactor", Fraction),
     exact("mergeDefaultEvictionSettings", Flag).known(KubeletHasSettingsOf1_33),
@@ -164,7 +175,7 @@ pub(super) static FIELDS: &[Field] = &[
     field("nodeStatusUpdateFrequency", DURATION),
     exact("oomScoreAdj", Int32(-1000, 1000)),
     field("podCIDR", TEXT),
-    field("podLogsDir", Text(Form::AbsolutePath)).known(KubeletHasLogSettings),
+    field("podLogsDir", Text(Form::CleanPath)).known(KubeletHasLogSettings),
     field("podPidsLimit", LONG).base("4096"),
     field("podsPerCore", COUNT),
     field("port", PORT),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::selector::check_key;
+use crate::selector::{check_key, check_value};
 use crate::source::flaw::{choose, write};
 use crate::source::units::{self, quantity};
 
@@ -28,7 +28,11 @@ pub(super) enum Form {
     /// `memory`, or a size of huge pages.
     MemoryKind,
     LabelKey,
-    AbsolutePath,
+    LabelValue,
+    /// An absolute path in ASCII, with no needless part.
+    CleanPath,
+    /// No text will do.
+    Unset,
 }
 
 /// What a text should have been, such as "a duration", and how to put it right.
@@ -83,7 +87,9 @@ impl Form {
             Self::NumaLimit => text.parse().is_ok_and(|nodes: i64| nodes >= 8),
             Self::MemoryKind => text == "memory" || text.starts_with("hugepages-"),
             Self::LabelKey => check_key(text).is_ok(),
-            Self::AbsolutePath => text.starts_with('/'),
+            Self::LabelValue => check_value(text).is_ok(),
+            Self::CleanPath => is_clean_path(text),
+            Self::Unset => false,
         }
     }
 
@@ -131,7 +137,9 @@ impl Form {
             Self::NumaLimit => ("a whole number of 8 or more", write("8")),
             Self::MemoryKind => ("a kind of memory", "Write \"memory\".".into()),
             Self::LabelKey => ("a valid key", "Write one such as \"example.com/gpu\".".into()),
-            Self::AbsolutePath => ("an absolute path", "Begin it with a slash.".into()),
+            Self::LabelValue => ("a valid value", "Keep to letters, digits, dashes and dots.".into()),
+            Self::CleanPath => ("a plain absolute path", "Write one such as \"/var/log/pods\", with no slash at its end.".into()),
+            Self::Unset => ("for a config to set", "Remove it.".into()),
         };
         Misfit { expected, remedy }
     }
@@ -140,6 +148,11 @@ impl Form {
 fn is_cpu_range(range: &str) -> bool {
     let (first, last) = range.split_once('-').unwrap_or((range, range));
     matches!((first.parse::<i64>(), last.parse::<i64>()), (Ok(first), Ok(last)) if first <= last)
+}
+
+fn is_clean_path(text: &str) -> bool {
+    let is_clean = |parts: &str| parts.split('/').all(|part| !matches!(part, "" | "." | ".."));
+    text == "/" || text.is_ascii() && text.strip_prefix('/').is_some_and(is_clean)
 }
 
 fn is_sysctl_pattern(text: &str) -> bool {
