@@ -169,6 +169,18 @@ fn the_operator_takes_one_and_refuses_its_neighbour(#[case] taken: &str, #[case]
     "registerWithTaints: [{key: a, timeAdded: null}]",
     "registerWithTaints: [{key: a, timeAdded: '2026-01-01T00:00:00Z'}]"
 )]
+#[case(
+    "reservedMemory: [{limits: {memory: 1Gi}}, {numaNode: 1, limits: {memory: 1Gi}}]",
+    "reservedMemory: [{limits: {memory: 1Gi}}, {numaNode: 0, limits: {memory: 1Gi}}]"
+)]
+#[case(
+    "kubeReservedCgroup: /a.slice, enforceNodeAllocatable: [kube-reserved-compressible]",
+    "kubeReservedCgroup: /a.slice, enforceNodeAllocatable: [kube-reserved, kube-reserved-compressible]"
+)]
+#[case(
+    "kubeReservedCgroup: /a.slice, enforceNodeAllocatable: [none], cgroupsPerQOS: false",
+    "kubeReservedCgroup: /a.slice, enforceNodeAllocatable: [kube-reserved], cgroupsPerQOS: false"
+)]
 fn the_kubelet_starts_with_one_and_not_with_its_neighbour(
     #[case] starts: &str,
     #[case] fatal: &str,
@@ -214,6 +226,13 @@ fn static_memory_must_add_up_where_the_sum_is_known(#[case] kept: &str, #[case] 
 #[case("kubeletConfig: {podLogsDir: /var/log/pods/}", FATAL, "4.17", "4.16")]
 #[case("kubeletConfig: {imagePullCredentialsVerificationPolicy: Always}", FATAL, "4.20", "4.19")]
 #[case("kubeletConfig: {memoryReservationPolicy: Tiered}", FATAL, "4.23", "4.22")]
+#[case("kubeletConfig: {userNamespaces: {idsPerPod: 100000}}", FATAL, "4.20", "4.19")]
+#[case(
+    "kubeletConfig: {preloadedImagesVerificationAllowlist: [example.com/a]}",
+    FATAL,
+    "4.20",
+    "4.19"
+)]
 fn what_releases_disagree_on_is_denied_only_on_one_that_fails(
     #[case] spec: &str,
     #[case] rule: &str,

@@ -2,7 +2,7 @@
 
 use super::reservations::SIZED;
 use super::settings::{Settings, member};
-use crate::json::{Json, Type};
+use crate::json::{Json, Object, Type};
 use crate::source::flaw::Flaws;
 use crate::source::units::{quantity, text};
 
@@ -13,6 +13,7 @@ const DEFAULT_EVICTION_MEMORY: f64 = 100.0 * MEBIBYTE;
 pub(super) fn check(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
     static_cpus(settings, fatal);
     static_memory(settings, fatal);
+    repeated_memory(settings, fatal);
 }
 
 fn static_cpus(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
@@ -46,6 +47,24 @@ fn static_memory(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
         flaw.resting_on_a_default(true);
     }
     Some(())
+}
+
+fn repeated_memory(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
+    const MAX_COMPARED: usize = 64;
+    let mut seen = Vec::new();
+    for entry in settings.get("reservedMemory").unwrap_or_default().items() {
+        let node = member(entry, "numaNode");
+        let Some(node) = node.as_integer().or(node.is_null().then_some(0)) else { continue };
+        for (kind, limit) in Object::split(member(entry, "limits")).iter() {
+            let reserved = (node, kind.clone());
+            if seen.contains(&reserved) {
+                let problem = format!("is given twice for NUMA node {node}");
+                fatal.note(limit, problem, "Give each entry its own numaNode.".into());
+            } else if seen.len() < MAX_COMPARED {
+                seen.push(reserved);
+            }
+        }
+    }
 }
 
 /// `None` if it depends on the machine, on the release or on another config.

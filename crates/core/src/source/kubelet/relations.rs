@@ -3,7 +3,7 @@
 
 use super::decode::Decoded;
 use super::form::Form;
-use super::settings::Settings;
+use super::settings::{Settings, member};
 use crate::json::Json;
 use crate::pool::MASTER;
 use crate::release::{Fact, Holds};
@@ -28,6 +28,8 @@ pub(super) fn check<'a>(decoded: &mut Decoded<'a>, selector: Json<'a>) {
     soft_evictions(settings, fatal);
     shutdown(settings, fatal, selector);
     switches(settings, fatal);
+    preloaded_images(settings, fatal);
+    user_ids(settings, fatal);
 }
 
 fn image_thresholds(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
@@ -129,4 +131,30 @@ fn switches(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
     if let Some(once) = set_to("runOnce", true) {
         fatal.add(once, "which tells the kubelet to exit", "Remove it.");
     }
+}
+
+fn preloaded_images(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
+    const POLICY: &str = "imagePullCredentialsVerificationPolicy";
+    let list = settings.get("preloadedImagesVerificationAllowlist")?;
+    if matches!(
+        &*settings.text(POLICY),
+        "" | "NeverVerify" | "NeverVerifyPreloadedImages" | "AlwaysVerify"
+    ) {
+        let remedy = format!("Set {POLICY} to NeverVerifyAllowlistedImages.");
+        let flaw =
+            fatal.note(list, "is set for a policy that has no list".to_owned(), remedy.into());
+        flaw.only_where(Fact::KubeletHasSettingsOf1_33, Holds::Yes);
+        flaw.resting_on_a_default(!settings.has(POLICY));
+    }
+    Some(())
+}
+
+fn user_ids(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
+    const UNIT: i64 = 65536;
+    let ids = member(settings.get("userNamespaces")?, "idsPerPod");
+    ids.as_integer()
+        .filter(|&count| count > UNIT && (count % UNIT != 0 || count > u32::MAX.into()))?;
+    let flaw = fatal.add(ids, "which is no 32-bit multiple of 65536", "Write one such as 131072.");
+    flaw.only_where(Fact::KubeletHasSettingsOf1_33, Holds::Yes);
+    Some(())
 }

@@ -18,6 +18,7 @@ pub(super) fn check(decoded: &mut Decoded<'_>) {
     let Decoded { settings, refused, fatal, .. } = decoded;
     cgroups_match(settings, refused);
     enforcement(settings, fatal);
+    enforced_both_ways(settings, fatal);
 }
 
 fn amounts(decoded: &mut Decoded<'_>) {
@@ -92,10 +93,24 @@ fn enforcement(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
             }
         }
     }
-    let enforces_pods = count == 0 || enforced.items().any(|item| text(item) == "pods");
+    let is_enforcing = count == 0 || enforced.items().any(|item| text(item) != "none");
     let per_qos = settings.get("cgroupsPerQOS").filter(|flag| flag.as_bool() == Some(false));
-    if let Some(flag) = per_qos.filter(|_| enforces_pods) {
-        let clause = "but enforceNodeAllocatable has pods, which needs it";
+    if let Some(flag) = per_qos.filter(|_| is_enforcing) {
+        let clause = "but enforceNodeAllocatable needs it";
         fatal.add(flag, clause, "Remove it.").resting_on_a_default(count == 0);
     }
+}
+
+fn enforced_both_ways(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
+    let enforced = settings.get("enforceNodeAllocatable")?;
+    let find = |name: &str| enforced.items().find(|item| text(*item) == name);
+    for whole in ["kube-reserved", "system-reserved"] {
+        // The operator of a newer release drops both of these.
+        let is_dropped = whole == "system-reserved" && settings.has("reservedSystemCPUs");
+        let partly = find(whole).and_then(|_| find(&format!("{whole}-compressible")));
+        if let Some(item) = partly.filter(|_| !is_dropped) {
+            fatal.add(item, &format!("but {whole} is listed too"), "Keep only one of the two.");
+        }
+    }
+    Some(())
 }
