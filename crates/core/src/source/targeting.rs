@@ -11,6 +11,7 @@ use crate::lookup::pools::PoolView;
 use crate::lookup::query::{self, ROLE};
 use crate::lookup::{Freshness, Got, Listed, Query};
 use crate::reader::Reader;
+use crate::release::{Fact, Holds, Unjudged};
 use crate::route::Action;
 use crate::selector::{self, Selector};
 use crate::text::{Few, Quoted};
@@ -37,6 +38,15 @@ impl<'w, 'a> Edit<'w, 'a> {
 
     pub fn changes(&self, key: &str) -> bool {
         self.before.is_none_or(|before| !before.get(key).is_identical(self.after.get(key)))
+    }
+
+    /// For a fact on which a flaw depends. If it is unknown, the object is not known to be sound.
+    pub fn holds(&self, fact: Fact) -> Holds {
+        let holds = self.write.cluster.holds(fact);
+        if holds == Holds::Unknown {
+            self.write.cluster.leave_unjudged(Unjudged::DependsOnRelease);
+        }
+        holds
     }
 
     /// The suffix that the operator has given its generated configs.

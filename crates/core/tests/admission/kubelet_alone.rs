@@ -3,7 +3,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard::Settings;
-use statusguard::release::{Context, review_in};
+use statusguard::release::{Context, Unjudged, review_in};
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::sources::{self, kubelet_config, pool_selector, runtime_config};
 use statusguard_testkit::{Write, merged, parse_yaml};
@@ -268,6 +268,21 @@ fn a_misspelt_swap_behavior_is_fatal_until_the_operator_refuses_any() {
     let object = kubelet("memorySwap: {swapBehavior: Limited}");
     assert_eq!(outcome_on("4.20", object.clone()), Outcome::listed(FATAL));
     assert_eq!(outcome_on("4.21", object), Outcome::listed(INVALID));
+}
+
+#[rstest]
+#[case("failSwapOn: false", Some(Unjudged::DependsOnRelease))]
+#[case("imageMaximumGCAge: 1m", Some(Unjudged::DependsOnRelease))]
+#[case("imageMaximumGCAge: 1h", None)]
+fn what_only_some_releases_take_is_left_unjudged(
+    #[case] settings: &str,
+    #[case] why: Option<Unjudged>,
+) {
+    let request = Write::create(kubelet(settings)).request.to_string();
+    assert_eq!(
+        review_in(request.as_bytes(), &Settings::default(), Context::default()).unjudged,
+        why
+    );
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn kubelet_config_invalid(edit: &Edit<'_, '_>, after: &Spec<'_>) -> Vec<Fault> {
     let cluster = &edit.write.cluster;
     let before = if after.refused.is_empty() { None } else { stored(edit) };
     let old = before.as_ref().map(|before| &before.refused);
-    let flaws = after.refused.new_since(old, &|fact| cluster.holds(fact));
+    let flaws = after.refused.new_since(old, &|fact| edit.holds(fact));
     if flaws.is_empty() {
         let list = || cluster.kubelet_configs();
         return Vec::from_iter(targeting::no_name_left(edit, &KUBELET_CONFIGS, list));
@@ -62,7 +62,7 @@ fn kubelet_config_fatal(edit: &Edit<'_, '_>, after: &Spec<'_>) -> Vec<Fault> {
     if after.fatal.is_empty() {
         return Vec::new();
     }
-    let holds = |fact| edit.write.cluster.holds(fact);
+    let holds = |fact| edit.holds(fact);
     // An old flaw is new to the nodes that it has not reached so far.
     let is_let_loose = |before: &Spec<'_>| {
         !after.is_refused(&holds) && (before.is_refused(&holds) || edit.reaches_another_pool())
