@@ -9,25 +9,34 @@ use serde_json::{Value, json};
 
 use crate::host::Host;
 
-const WRITES: [(&str, &str); 7] = [
+const WRITES: [(&str, &str); 8] = [
     (
-        "pool-status-merge-patch-on-main",
+        "source-scenes/kubelet-cannot-start/request.json",
+        "An admin gives the kubelets a soft eviction threshold",
+    ),
+    (
+        "cases/pool-status-merge-patch-on-main.json",
         "An admin patches a pool's status through the main resource",
     ),
-    ("pool-spec-via-status", "An admin pauses a pool through /status"),
-    ("pool-kubectl-replace", "An admin runs kubectl replace with the pool's original manifest"),
-    ("update-forced-downgrade", "An admin forces a downgrade"),
-    ("update-to-offered-minor", "An admin asks for an update that the cluster offers"),
-    ("pool-rollout-completes", "The pool's controller reports a finished rollout"),
-    ("pool-status-on-main-by-controller", "The pool's controller sends status to the wrong route"),
+    ("cases/pool-spec-via-status.json", "An admin pauses a pool through /status"),
+    (
+        "cases/pool-kubectl-replace.json",
+        "An admin runs kubectl replace with the pool's original manifest",
+    ),
+    ("cases/update-forced-downgrade.json", "An admin forces a downgrade"),
+    ("cases/update-to-offered-minor.json", "An admin asks for an update that the cluster offers"),
+    ("cases/pool-rollout-completes.json", "The pool's controller reports a finished rollout"),
+    (
+        "cases/pool-status-on-main-by-controller.json",
+        "The pool's controller sends status to the wrong route",
+    ),
 ];
 
 fn main() -> Result<()> {
     let module = read("policy.wasm").context("run `make policy.wasm` first")?;
     let host = Host::new(&module)?;
-    for (case, story) in WRITES {
-        let review: Value =
-            serde_json::from_slice(&read(&format!("e2e-tests/cases/{case}.json"))?)?;
+    for (file, story) in WRITES {
+        let review: Value = serde_json::from_slice(&read(&format!("e2e-tests/{file}"))?)?;
         let payload = json!({"request": review["request"], "settings": {}}).to_string();
         let response: Value =
             serde_json::from_slice(&host.call("validate", payload.into_bytes())?)?;
