@@ -159,6 +159,7 @@ fn the_command_and_getting_out() {
         "docs/check.md",
         "docs/preflight.md",
         "docs/plan.md",
+        "docs/sources.md",
         "docs/break-glass.md",
     ] {
         run_page(&cluster, page);
