@@ -6,6 +6,7 @@ mod gate;
 mod lookups;
 mod manifests;
 mod plan;
+mod pool_sources;
 mod preflight;
 mod released;
 mod repository;
