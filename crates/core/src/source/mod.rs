@@ -11,4 +11,4 @@ mod targeting;
 mod units;
 
 pub use naming::config_names;
-pub use pool_source::{KUBELET_CONF, PoolSource};
+pub use pool_source::{KUBELET_CONF, NODE_SIZING, PoolSource, Values};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::flaw::Flaws;
-use super::kubelet::{File, Spec};
+use super::kubelet::{File, Setting, Spec};
 use super::targeting::SELECTOR;
 use super::{naming, runtime};
 use crate::json::{Json, Object};
@@ -13,9 +13,14 @@ use crate::{Kind, Release};
 
 /// The path of the file that every KubeletConfig writes whole.
 pub const KUBELET_CONF: &str = File::KubeletConf.path();
+/// The path of the file that says how much each node keeps for the system.
+pub const NODE_SIZING: &str = File::NodeSizing.path();
+
+/// Values by the names of their settings.
+pub type Values = BTreeMap<String, String>;
 
 /// What the operator makes of an object that selects pools.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PoolSource {
     /// The suffix of its generated configs, once the operator has given it one.
@@ -24,9 +29,11 @@ pub struct PoolSource {
     pub refusals: Vec<String>,
     /// Why the kubelet does not start with it.
     pub fatal: Vec<String>,
-    /// Each file's path, and a line for each value that the operator would not write anyway.
-    /// The lines are the same whenever the file's text is.
-    pub files: BTreeMap<&'static str, String>,
+    /// By each file's path, the values in it that the operator would not write anyway.
+    /// Files with the same values have the same text.
+    pub files: BTreeMap<&'static str, Values>,
+    /// The keys that the known releases drop. A newer one may read them.
+    pub unknown: Values,
     selector: String,
 }
 
@@ -39,34 +46,31 @@ impl PoolSource {
             let flaws = flaws.new_since(None, &|fact| fact.on(release));
             Vec::from_iter(flaws.into_iter().map(|flaw| flaw.describe()))
         };
-        let (refusals, fatal, lines) = match kind {
+        let mut source = Self {
+            suffix: naming::suffix(annotations).map(String::from),
+            selector: spec.get(SELECTOR).source().to_owned(),
+            ..Self::default()
+        };
+        match kind {
             Kind::KubeletConfig => {
                 let spec = Spec::read(&spec, &Reader::default());
-                let lines = spec.settings().into_iter().map(|setting| {
-                    let line = setting.value.map(|value| format!("{:?}={value:?}\n", setting.name));
-                    (setting.file.path(), line.unwrap_or_default())
-                });
-                let lines = lines.chain([(KUBELET_CONF, String::new())]).collect();
-                (reasons(&spec.refused), reasons(&spec.fatal), lines)
+                (source.refusals, source.fatal) = (reasons(&spec.refused), reasons(&spec.fatal));
+                source.unknown = spec.unknown_values();
+                source.files.insert(KUBELET_CONF, Values::new());
+                for Setting { file, name, value } in spec.settings() {
+                    let values = source.files.entry(file.path()).or_default();
+                    values.extend(value.map(|value| (name, value)));
+                }
             }
             Kind::ContainerRuntimeConfig => {
-                let refused = runtime::refusals(&spec, &Reader::default());
-                (reasons(&refused), Vec::new(), runtime::files(&spec))
+                source.refusals = reasons(&runtime::refusals(&spec, &Reader::default()));
+                for (path, name, value) in runtime::settings(&spec) {
+                    source.files.entry(path).or_default().insert(name.to_owned(), value);
+                }
             }
             _ => return None,
-        };
-        let mut files = BTreeMap::<_, String>::new();
-        for (path, line) in lines {
-            files.entry(path).or_default().push_str(&line);
         }
-        let suffix = naming::suffix(annotations).map(String::from);
-        Some(Self {
-            suffix,
-            refusals,
-            fatal,
-            files,
-            selector: spec.get(SELECTOR).source().to_owned(),
-        })
+        Some(source)
     }
 
     /// Whether it selects a pool. `label` gives the value of one of the pool's labels.

@@ -93,10 +93,10 @@ fn size(json: Json<'_>, refused: &mut Flaws<'_>) -> Option<f64> {
     size
 }
 
-/// The path of each file that the spec writes, with a line for each setting in it.
-pub(super) fn files(spec: &Object<'_>) -> Vec<(&'static str, String)> {
+/// Each setting that the spec makes: the path of its file, its name and its value.
+pub(super) fn settings(spec: &Object<'_>) -> Vec<(&'static str, &'static str, String)> {
     let settings = Object::split(spec.get(SECTION));
-    let line = |(name, path): (&str, &'static str)| {
+    let setting = |(name, path): (&'static str, &'static str)| {
         let json = settings.get(name);
         let value = match name {
             "logSizeMax" | "overlaySize" => {
@@ -106,7 +106,7 @@ pub(super) fn files(spec: &Object<'_>) -> Vec<(&'static str, String)> {
             "pidsLimit" => json.as_integer()?.to_string(),
             _ => (!json.is_zero()).then(|| json.source().to_owned())?,
         };
-        Some((path, format!("{name}={value}\n")))
+        Some((path, name, value))
     };
-    FILES.into_iter().filter_map(line).collect()
+    FILES.into_iter().filter_map(setting).collect()
 }

@@ -15,7 +15,7 @@ mod schema;
 mod settings;
 mod spec;
 
-pub(super) use files::File;
+pub(super) use files::{File, Setting};
 use layers::Layers;
 pub(super) use spec::Spec;
 

@@ -7,6 +7,7 @@ use super::{managers, options, relations, reservations};
 use crate::json::{Object, Path};
 use crate::reader::Reader;
 use crate::release::{Fact, Holds};
+use crate::source::Values;
 use crate::source::flaw::{Flaw, Flaws};
 use crate::source::targeting::{self, SELECTOR};
 use crate::text::Shown;
@@ -44,6 +45,10 @@ impl<'a> Spec<'a> {
 
     pub fn is_refused(&self, holds: &dyn Fn(Fact) -> Holds) -> bool {
         self.refused.iter().any(|flaw| flaw.applies(holds))
+    }
+
+    pub fn unknown_values(&self) -> Values {
+        self.unknown.iter().map(|it| (it.key.to_string(), it.value.source().to_owned())).collect()
     }
 
     /// Every value that it sets, with the file that the value goes to.
