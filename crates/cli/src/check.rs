@@ -1,19 +1,60 @@
-//! `check` and `review`.
+//! `statusguard check`.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 use statusguard::Settings;
-use statusguard::lookup::Query;
-use statusguard_offline::{Baseline, Checker, InputError, PartnerPlace, Report, Sieve, Update};
+use statusguard_offline::{Checker, InputError, PartnerPlace, Report, Sieve, Update};
 
-use crate::args::{CheckArgs, CheckFormat, Format, ReviewArgs};
+use crate::args::CheckFormat;
 use crate::commands::{Exit, Output};
-use crate::input::{self, Ignores, Named, Search};
-use crate::live::{self, Cluster};
+use crate::input::{Ignores, Named, Search, read_baseline, with_lookups};
+use crate::live::{self, Cluster, LiveArgs};
 use crate::render;
 
-pub fn check(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> {
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("baseline").args(["old", "live"]))]
+pub struct CheckArgs {
+    /// Files, folders, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// A dump of the live objects, or a checkout of the base branch: judge each manifest as an update of its partner, with lookups (repeatable)
+    #[arg(long, value_name = "PATH", conflicts_with = "LiveArgs")]
+    pub old: Vec<PathBuf>,
+    /// Replace the live object with the manifest, instead of merging the manifest over it
+    #[arg(long, requires = "baseline")]
+    pub replace: bool,
+    /// The writer's name [default: an ordinary user]
+    #[arg(long = "as", value_name = "USER", value_parser = NonEmptyStringValueParser::new())]
+    pub user: Option<String>,
+    /// A group of the writer (repeatable)
+    #[arg(long = "as-group", value_name = "GROUP")]
+    pub groups: Vec<String>,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// Fail on whatever is left unchecked, such as a template of a guarded kind
+    #[arg(long)]
+    pub strict: bool,
+    /// Leave out the paths that match, as in a .gitignore (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    pub exclude: Vec<String>,
+    /// Judge an export that has a uid as the write that it will be, not as a stored object
+    #[arg(long)]
+    pub as_manifest: bool,
+    /// Take each named file as if it was found in a folder: for lists of changed files
+    #[arg(long)]
+    pub as_found: bool,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: CheckFormat,
+    #[command(flatten)]
+    pub cluster: LiveArgs,
+}
+
+pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> {
     let named = if args.as_found { Named::AsFound } else { Named::AsNamed };
     let ignores = Ignores::for_manifests(&args.exclude, named)?;
     let (mut report, mut checker, mut sieve) =
@@ -85,48 +126,4 @@ fn checker(args: &CheckArgs, settings: &Settings) -> Checker {
         checker = checker.taking_exports_as_manifests();
     }
     checker
-}
-
-pub fn review(args: &ReviewArgs, settings: &Settings) -> Result<Output, InputError> {
-    let request = input::read(&args.file)?;
-    let exit = |allowed| if allowed { Exit::Allowed } else { Exit::Denied };
-    if args.old.is_empty() {
-        let verdict = statusguard_offline::review(&request, settings)?;
-        let text = match args.format {
-            Format::Text => render::text::verdict(&verdict, &[]),
-            Format::Json => render::json(&verdict),
-        };
-        return Ok(Output::new(text, exit(verdict.allowed), &[]));
-    }
-    let (baseline, errors) = read_baseline(&args.old, &[], settings)?;
-    if !errors.is_empty() {
-        return Ok(Output::new(String::new(), Exit::BadInput, &errors));
-    }
-    let reviewed = statusguard_offline::review_against(&request, settings, baseline.dump())?;
-    let text = match args.format {
-        Format::Text => render::text::verdict(&reviewed.verdict, &reviewed.not_checked),
-        Format::Json => render::json(&reviewed),
-    };
-    Ok(Output::new(text, exit(reviewed.verdict.allowed), &[]))
-}
-
-/// CRDs are large and many, and the sieve has them already if `otherKinds` needs them.
-fn with_lookups(sieve: Sieve) -> Sieve {
-    let kinds = Query::KINDS.iter().map(|query| query.kind);
-    sieve.and_kinds(kinds.filter(|kind| *kind != "CustomResourceDefinition"))
-}
-
-fn read_baseline(
-    paths: &[PathBuf],
-    excluded: &[String],
-    settings: &Settings,
-) -> Result<(Baseline, Vec<InputError>), InputError> {
-    let sieve = with_lookups(Sieve::new(settings));
-    let search = Search::run(paths, Named::AsNamed, &Ignores::for_baseline(excluded)?, &sieve);
-    let (baseline, mut errors) = Baseline::read(search.sources(), settings);
-    if errors.is_empty() && baseline.is_blank() && !search.has_skipped_content {
-        let message = "holds no object; did the command that writes it fail?";
-        errors.push(InputError::new("--old", message));
-    }
-    Ok((baseline, errors))
 }

@@ -2,27 +2,29 @@
 
 mod args;
 mod check;
+mod cli;
 mod commands;
+mod explain;
 mod input;
 mod live;
 mod manifests;
 mod plan;
 mod preflight;
 mod render;
+mod review;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::args::Cli;
+use crate::cli::Cli;
 use crate::commands::{Exit, Output};
 
 /// Runs the command with this process's arguments. It is no API: only the two binaries call it.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
-    let Output { text, mut errors, mut exit } =
-        commands::run(Cli::parse()).unwrap_or_else(Output::from);
+    let Output { text, mut errors, mut exit } = cli::run(Cli::parse()).unwrap_or_else(Output::from);
     // anstream drops the colour unless this is a terminal, and under NO_COLOR.
     let mut stdout = anstream::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {

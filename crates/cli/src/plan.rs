@@ -1,13 +1,57 @@
-//! Runs `plan`.
+//! `statusguard plan`.
 
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
 use statusguard::Settings;
+use statusguard::pool::MaxUnavailable;
 use statusguard_offline::{Change, Dump, InputError, Plan, Update};
 
-use crate::args::{PlanArgs, PlanFormat};
 use crate::commands::{Exit, Output, read_dump};
 use crate::input::read_each;
-use crate::live::Cluster;
+use crate::live::{Cluster, LiveArgs};
 use crate::render;
+
+#[derive(Args)]
+#[command(group = clap::ArgGroup::new("change").multiple(true))]
+pub struct PlanArgs {
+    /// Files, folders, or - for standard input, with the pools, nodes and MachineConfigs
+    #[arg(value_name = "PATH", required_unless_present = "live", conflicts_with = "LiveArgs")]
+    pub paths: Vec<PathBuf>,
+    /// Plan the change of applying these manifests (repeatable)
+    #[arg(long, value_name = "PATH", group = "change")]
+    pub apply: Vec<PathBuf>,
+    /// Plan the change of deleting the objects that these manifests name (repeatable)
+    #[arg(long, value_name = "PATH", group = "change")]
+    pub delete: Vec<PathBuf>,
+    /// Replace the live object with the manifest, instead of merging the manifest over it
+    #[arg(long, requires = "change")]
+    pub replace: bool,
+    /// Exit with 1 if the change reboots a node, and with 2 if that cannot be known
+    #[arg(long, requires = "change")]
+    pub fail_on_reboot: bool,
+    /// What if this pool had this limit, such as worker=3 or worker=10% (repeatable)
+    #[arg(long, value_name = "POOL=N", value_parser = pool_limit)]
+    pub max_unavailable: Vec<(String, MaxUnavailable)>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: PlanFormat,
+    #[command(flatten)]
+    pub cluster: LiveArgs,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum PlanFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+fn pool_limit(text: &str) -> Result<(String, MaxUnavailable), String> {
+    let (pool, limit) = text.split_once('=').ok_or("expected POOL=N, such as worker=3")?;
+    Ok((pool.to_owned(), limit.parse().map_err(|error| format!("{error}"))?))
+}
 
 pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
     let mut plan = if args.cluster.live {

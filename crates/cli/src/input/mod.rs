@@ -1,5 +1,6 @@
 //! Finds and reads the files that the arguments name.
 
+mod baseline;
 mod ignores;
 mod search;
 mod walk;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use statusguard_offline::{InputError, MAX_BYTES, Sieve, Source};
 
+pub use baseline::{read_baseline, with_lookups};
 pub use ignores::Ignores;
 pub use search::{Named, Search};
 

@@ -1,0 +1,27 @@
+//! `statusguard explain`.
+
+use clap::Args;
+use statusguard::{Rule, Settings};
+
+use crate::args::Format;
+use crate::render;
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    /// A rule id, such as status-via-main
+    rule: Option<Rule>,
+    /// The form of the output
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: &ExplainArgs, settings: &Settings) -> String {
+    match (args.rule, args.format) {
+        (Some(rule), Format::Text) => render::explain::one(rule, settings),
+        (Some(rule), Format::Json) => render::json(&rule.info()),
+        (None, Format::Text) => render::explain::all(settings),
+        (None, Format::Json) => {
+            render::json(&Vec::from_iter(Rule::ALL.iter().map(|rule| rule.info())))
+        }
+    }
+}
