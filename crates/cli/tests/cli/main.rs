@@ -1,5 +1,6 @@
 //! The command, as a user runs it.
 
+mod cases;
 mod files;
 mod formats;
 mod gate;
