@@ -94,6 +94,7 @@ fmt:
 
 generate:
 	$(XTASK) generate
+	cargo run --locked --quiet --package statusguard-types
 
 bench: annotated-policy.wasm
 	@$(NEED) opa

@@ -15,6 +15,7 @@ const DENIAL_BYTES: usize = 768;
 
 /// The answer to one request. It has the same JSON form in every front end.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Verdict {
     /// Whether the write may go through: no finding is a denial.
@@ -42,11 +43,14 @@ impl Verdict {
 
 /// One thing wrong with a write. It displays as `[rule-id] message`, on one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Finding {
     /// The rule that found it.
+    #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub rule: Rule,
     /// Its level, after any softening.
+    #[cfg_attr(feature = "typescript", ts(type = "Exclude<Level, \"off\">"))]
     pub level: Level,
     /// The field, such as `status.history[0].state`.
     pub path: String,
@@ -54,6 +58,7 @@ pub struct Finding {
     pub message: String,
     /// Why this is a warning although the rule's level is `deny`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub softened: Option<Softening>,
     #[serde(skip)]
     steps: Vec<PathStep>,
@@ -97,6 +102,7 @@ impl fmt::Display for Finding {
 
 /// Why a denial became a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Softening {
     /// The writer is in the break-glass group.

@@ -1,8 +1,12 @@
 import { requireLoaded } from "./load.js";
-import type { CheckOptions, Plan, PlanOptions, Preflight, PreflightOptions, Report, ReviewOptions, RuleInfo, Settings, Verdict } from "./types.js";
+import type { CheckOptions, PlanOptions, PreflightOptions, ReviewOptions, Settings } from "./options.js";
+import type { Plan, Preflight, Report, RuleInfo, Verdict } from "./types.js";
 import * as wasm from "./wasm/statusguard.js";
 
 export { init, init as default } from "./load.js";
+export type * from "./kinds.js";
+export type * from "./options.js";
+export type * from "./pool-status.js";
 export type * from "./types.js";
 
 /**

@@ -6,12 +6,14 @@ use serde::Serialize;
 
 /// Something wrong with a file. It displays as `file:line: cause`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct InputError {
     /// The file's name.
     pub file: String,
     /// The line, from 1, if the fault has one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub line: Option<usize>,
     /// The cause.
     pub message: String,

@@ -26,6 +26,7 @@ pub fn review(source: &Source, settings: &Settings) -> Result<Verdict, InputErro
 
 /// A verdict that was reached with lookups.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Verdict"))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Reviewed {
@@ -33,8 +34,10 @@ pub struct Reviewed {
     #[serde(flatten)]
     pub verdict: Verdict,
     /// The kinds that a rule needed and the dump lacks. That rule found nothing.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub not_checked: Vec<String>,
     /// The same, each with its reason.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub unjudged: Vec<Unjudged>,
 }
 

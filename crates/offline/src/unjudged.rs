@@ -9,6 +9,7 @@ use crate::cluster::Coverage;
 
 /// Something that the answer does not cover, and why. It displays as whole sentences.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Unjudged {
     /// A kind, an object or a file.
@@ -17,12 +18,15 @@ pub struct Unjudged {
     pub reason: String,
     /// What would settle it, as a sentence.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub remedy: Option<String>,
     /// The file that it is in.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub file: Option<String>,
     /// Its line there, from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub line: Option<usize>,
 }
 

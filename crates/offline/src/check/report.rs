@@ -7,6 +7,7 @@ use crate::{InputError, Unjudged};
 
 /// The outcome of checking some files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Report {
@@ -17,6 +18,7 @@ pub struct Report {
     /// How many objects and documents of other kinds were passed over.
     pub skipped: usize,
     /// What could not be read.
+    #[cfg_attr(feature = "typescript", ts(skip))]
     pub errors: Vec<InputError>,
     /// How many files name no guarded kind, and so were not parsed.
     pub skipped_files: usize,
@@ -34,6 +36,7 @@ pub struct Report {
 
 /// How much the user asked to leave out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Ignored {
     /// Files and folders that a pattern excludes. A folder counts as one.
@@ -89,6 +92,7 @@ impl Report {
 
 /// The verdict on one object.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ObjectReport {
@@ -97,14 +101,17 @@ pub struct ObjectReport {
     /// Its first line, from 1.
     pub line: usize,
     /// Its kind.
+    #[cfg_attr(feature = "typescript", ts(type = "Kind"))]
     pub kind: &'static str,
     /// Its name.
     pub name: String,
     /// Its namespace, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub namespace: Option<String>,
     /// The kind and name of the Template, policy or other object that it is embedded in.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub within: Option<String>,
     /// Which request stood for it.
     pub judged_as: JudgedAs,
@@ -116,6 +123,7 @@ pub struct ObjectReport {
 
 /// Which request stood for an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum JudgedAs {
@@ -133,6 +141,7 @@ pub enum JudgedAs {
 
 /// A finding, and where it is in the file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct LocatedFinding {
     /// The finding.

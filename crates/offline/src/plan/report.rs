@@ -8,6 +8,7 @@ use crate::InputError;
 
 /// What happens next in each pool of a dump.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Plan {
     /// The pools, by name.
@@ -17,19 +18,23 @@ pub struct Plan {
     /// Nodes that belong to no pool, because several custom pools select them.
     pub contested: Vec<ContestedNode>,
     /// What could not be read or planned.
+    #[cfg_attr(feature = "typescript", ts(skip))]
     pub errors: Vec<InputError>,
     /// The update of the cluster that is under way, if the dump shows one.
     pub update: Option<ClusterUpdate>,
     /// In the plan of a change, what it does to the cluster as a whole.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub change: Option<ChangePlan>,
     /// The kinds that a live cluster did not show.
     #[serde(rename = "notChecked", skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(skip))]
     pub not_checked: Vec<String>,
 }
 
 /// An update of the cluster that has not finished. It gives the pools new targets near its end.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ClusterUpdate {
     /// The version before it. An installation has none.
@@ -46,6 +51,7 @@ pub struct ClusterUpdate {
 
 /// One pool's progress and next steps.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PoolPlan {
@@ -59,6 +65,7 @@ pub struct PoolPlan {
     pub limit: Option<usize>,
     /// The status that the rules compute, if they compute one. A condition whose status would
     /// change has no `lastTransitionTime`.
+    #[cfg_attr(feature = "typescript", ts(type = "PoolStatus | null"))]
     pub status: Option<PoolStatus>,
     /// Where the written status says something else.
     pub differences: Vec<Difference>,
@@ -78,11 +85,13 @@ pub struct PoolPlan {
     pub waves_if_retargeted: Vec<Vec<String>>,
     /// In the plan of a change, what it does to this pool.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub change: Option<PoolChange>,
 }
 
 /// What a pool is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum PoolState {
@@ -103,11 +112,13 @@ pub enum PoolState {
     /// The input has no Nodes at all.
     NodesUnknown,
     /// Its `maxUnavailable` is invalid.
+    #[cfg_attr(feature = "typescript", ts(skip))]
     Invalid,
 }
 
 /// A field of the status on which the dump and the rules disagree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Difference {
     /// A count, `configuration.name`, `observedGeneration`, or a condition's type.
@@ -120,6 +131,7 @@ pub struct Difference {
 
 /// A node that holds its pool up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Blocker {
     /// The node's name.
@@ -132,6 +144,7 @@ pub struct Blocker {
 
 /// Why a node holds its pool up, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Phase {
@@ -145,6 +158,7 @@ pub enum Phase {
 
 /// A node that several custom pools select.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ContestedNode {
     /// The node's name.

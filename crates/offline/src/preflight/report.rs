@@ -7,6 +7,7 @@ use crate::{InputError, JudgedAs, LocatedFinding, ObjectReport, Report};
 
 /// Whether an update would start now, and finish.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Preflight {
@@ -23,6 +24,7 @@ pub struct Preflight {
     /// The kinds that a rule needed and the dump lacked, wholly or in part.
     pub not_checked: Vec<&'static str>,
     /// What could not be read.
+    #[cfg_attr(feature = "typescript", ts(skip))]
     pub errors: Vec<InputError>,
 }
 
@@ -61,26 +63,32 @@ impl Preflight {
 
 /// A finding, and the object that it is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct PreflightFinding {
     /// The finding.
     #[serde(flatten)]
     pub finding: Finding,
     /// The object's kind.
+    #[cfg_attr(feature = "typescript", ts(type = "Kind | \"PodDisruptionBudget\""))]
     pub kind: &'static str,
     /// Its name.
     pub name: String,
     /// Its namespace, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub namespace: Option<String>,
     /// When the trouble began, if the cluster records that.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub since: Option<String>,
     /// The next step, with which the message ends. Absent if the two cannot be told apart.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub remedy: Option<String>,
     /// Every node, pod or operator of which the message names a few.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub affected: Vec<String>,
     /// The file that the object is in.
     pub file: String,

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 /// What a change does to the cluster as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ChangePlan {
@@ -21,6 +22,7 @@ pub struct ChangePlan {
 
 /// A node that changes pools.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Move {
     /// The node's name.
@@ -33,6 +35,7 @@ pub struct Move {
 
 /// What a change does to one pool.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PoolChange {
@@ -65,6 +68,7 @@ pub struct PoolChange {
 
 /// One thing that changes on a node.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ConfigEdit {
     /// Its name and its source, as in `file /etc/chrony.conf, from 60-chrony`. Never its contents.
@@ -75,6 +79,7 @@ pub struct ConfigEdit {
 
 /// What a node goes through to take up a configuration, mildest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Disruption {
