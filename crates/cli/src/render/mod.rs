@@ -1,5 +1,6 @@
 //! Turns results into text. Users' text goes through [`printable`] or a format's own escaping.
 
+mod comment;
 pub mod explain;
 pub mod github;
 pub mod junit;

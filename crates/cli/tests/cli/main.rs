@@ -1,6 +1,7 @@
 //! The command, as a user runs it.
 
 mod cases;
+mod comments;
 mod files;
 mod formats;
 mod gate;

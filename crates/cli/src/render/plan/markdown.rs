@@ -4,28 +4,32 @@ use statusguard_offline::{Plan, PoolPlan};
 
 use super::outline;
 use super::section::{Section, sections};
+use crate::render::comment::Comment;
 use crate::render::{counted, printable};
 
+const OVERVIEW: [&str; 3] = ["pool", "nodes", "state"];
+
 pub fn markdown(plan: &Plan) -> String {
-    let mut blocks = Vec::new();
+    let mut comment = Comment::default();
     let mut warnings = Vec::new();
     if !plan.errors.is_empty() {
         // The causes go to standard error, because they can quote the input.
         let errors = counted(plan.errors.len(), "error");
-        blocks.push(format!("**This plan is incomplete: its input has {errors}.**"));
+        comment.add("sentence", &format!("**This plan is incomplete: its input has {errors}.**"));
     }
     if let Some(change) = &plan.change {
-        blocks.extend(change.summary.iter().map(|line| escaped(line)));
+        change.summary.iter().for_each(|line| comment.add("sentence", &escaped(line)));
         warnings.extend(change.warnings.iter().cloned());
     }
     warnings.extend(plan.update.iter().map(outline::cluster_update));
     warnings.extend(outline::warnings(plan));
-    blocks.extend(warnings.iter().map(|warning| format!("> Warning: {}", escaped(warning))));
-    if !plan.pools.is_empty() {
-        blocks.push(table(&["pool", "nodes", "state"], plan.pools.iter().map(overview)));
+    for warning in warnings {
+        comment.add("warning", &format!("> Warning: {}", escaped(&warning)));
     }
-    blocks.extend(plan.pools.iter().filter_map(details));
-    blocks.join("\n\n") + "\n"
+    let rows = plan.pools.iter().map(|pool| row(&OVERVIEW, &overview(pool)));
+    comment.add_table("row", &head(&OVERVIEW), rows);
+    plan.pools.iter().filter_map(details).for_each(|it| comment.add("folded section", &it));
+    comment.finish()
 }
 
 fn overview(pool: &PoolPlan) -> Vec<String> {
@@ -53,13 +57,17 @@ fn details(pool: &PoolPlan) -> Option<String> {
 }
 
 fn table(columns: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let mut table = format!("| {} |\n{}|", columns.join(" | "), "|---".repeat(columns.len()));
-    for cells in rows {
-        let mut cells: Vec<_> = cells.iter().map(|cell| escaped(cell)).collect();
-        cells.resize(columns.len(), String::new());
-        table += &format!("\n| {} |", cells.join(" | "));
-    }
-    table
+    rows.fold(head(columns), |table, cells| table + "\n" + &row(columns, &cells))
+}
+
+fn head(columns: &[&str]) -> String {
+    format!("| {} |\n{}|", columns.join(" | "), "|---".repeat(columns.len()))
+}
+
+fn row(columns: &[&str], cells: &[String]) -> String {
+    let mut cells: Vec<_> = cells.iter().map(|cell| escaped(cell)).collect();
+    cells.resize(columns.len(), String::new());
+    format!("| {} |", cells.join(" | "))
 }
 
 /// Sets as code each word that could be markup, a link, a mention or an emoji. A backslash would
