@@ -21,6 +21,7 @@ pub fn read_baseline(
 ) -> Result<(Baseline, Vec<InputError>), InputError> {
     let sieve = with_lookups(Sieve::new(settings));
     let search = Search::run(paths, Named::AsNamed, &Ignores::for_baseline(excluded)?, &sieve);
+    search.tell_of_dangling_links();
     let (baseline, mut errors) = Baseline::read(search.sources(), settings);
     if errors.is_empty() && baseline.is_blank() && !search.has_skipped_content {
         let message = "holds no object; did the command that writes it fail?";

@@ -70,9 +70,7 @@ impl Ignores {
         let top =
             root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(working_folder);
         let folders = Vec::from_iter(folders.take_while(|folder| folder.starts_with(top)));
-        folders.into_iter().rev().fold(rules, |rules, folder| {
-            self.within(rules, folder, |name| folder.join(name).is_file())
-        })
+        folders.into_iter().rev().fold(rules, |rules, folder| self.within(rules, folder, |_| true))
     }
 
     /// With the patterns in a folder's own files. Git skips a bad pattern, and so does this.
@@ -80,10 +78,12 @@ impl Ignores {
         &self,
         mut rules: Rules,
         folder: &Path,
-        has: impl Fn(&str) -> bool,
+        may_have: impl Fn(&str) -> bool,
     ) -> Rules {
-        for name in self.files.iter().filter(|name| has(name)) {
-            rules.outermost_first.push(Arc::new(Gitignore::new(folder.join(name)).0));
+        let paths = self.files.iter().filter(|name| may_have(name)).map(|name| folder.join(name));
+        // Opening a pipe would wait for ever.
+        for path in paths.filter(|path| path.is_file()) {
+            rules.outermost_first.push(Arc::new(Gitignore::new(path).0));
         }
         rules
     }

@@ -35,12 +35,11 @@ pub fn read_each(
     mut add: impl FnMut(&Source) -> Vec<InputError>,
 ) -> Vec<InputError> {
     let search = Search::run(paths, Named::AsNamed, &Ignores::none(), sieve);
-    let mut errors: Vec<_> = search
+    search.tell_of_dangling_links();
+    search
         .sources()
         .flat_map(|source| source.map_or_else(|error| vec![error], |source| add(&source)))
-        .collect();
-    errors.extend(search.dangling);
-    errors
+        .collect()
 }
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {

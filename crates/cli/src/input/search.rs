@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -9,6 +10,7 @@ use statusguard_offline::{InputError, KUSTOMIZATIONS, Sieve, Sifted, Source};
 
 use super::walk::{Entry, Place, Walker};
 use super::{Ignores, name_of, read};
+use crate::render;
 
 /// How a file on the command line is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +64,13 @@ impl Search {
         }
     }
 
+    /// Such a link holds no object for kubectl or a sync either, so it fails nothing.
+    pub fn tell_of_dangling_links(&self) {
+        for link in &self.dangling {
+            let _ = writeln!(anstream::stderr(), "{}", render::note_line(&link.to_string()));
+        }
+    }
+
     /// The files, read one at a time.
     pub fn sources(&self) -> impl Iterator<Item = Result<Source, InputError>> {
         self.files.iter().map(|file| {
@@ -89,6 +98,14 @@ impl Search {
 /// `None` for what cannot be read twice, as a pipe, or cannot be read at all.
 fn sift(entry: &mut Entry, named: Named, sieve: &Sieve) -> Option<Sifted> {
     let Entry::File(file) = entry else { return None };
+    if named == Named::AsFound
+        && file.is_named
+        && file.shown.is_symlink()
+        && let Err(cause) = file.shown.metadata()
+    {
+        *entry = Entry::dangling(file, &cause);
+        return None;
+    }
     if file.is_named && (file.is_stdin() || !file.shown.is_file()) {
         return None;
     }

@@ -1,4 +1,8 @@
 //! Lists the manifests below folders: in parallel, each once, and always in the same order.
+//!
+//! `ignore::WalkBuilder` would not do. It opens whatever is named `.gitignore`, so a pipe of that
+//! name hangs it. It does not tell what it left out, which the report counts. And it enters a folder
+//! once for each link to it. Only the matching of patterns is the `ignore` crate's.
 
 use std::collections::HashSet;
 use std::fs;
@@ -21,6 +25,13 @@ pub(super) enum Entry {
     /// A link with a manifest's name, which leads nowhere.
     Dangling(InputError),
     Error(InputError),
+}
+
+impl Entry {
+    pub fn dangling(link: &Place, cause: &io::Error) -> Self {
+        let message = format!("is a link that leads nowhere: {cause}");
+        Self::Dangling(InputError::new(name_of(&link.shown), message))
+    }
 }
 
 #[derive(Clone)]
@@ -125,10 +136,7 @@ impl<'a> Walker<'a> {
         let entries = leaves.into_iter().filter_map(|(place, leaf)| match leaf {
             Leaf::File => self.is_new(&place).then_some(Entry::File(place)),
             Leaf::Ignored => Some(Entry::Ignored),
-            Leaf::Dangling(cause) => {
-                let message = format!("is a link that leads nowhere: {cause}");
-                Some(Entry::Dangling(InputError::new(name_of(&place.shown), message)))
-            }
+            Leaf::Dangling(cause) => Some(Entry::dangling(&place, &cause)),
             Leaf::Error(cause) => {
                 let message = format!("cannot be searched: {cause}");
                 Some(Entry::Error(InputError::new(name_of(&place.shown), message)))

@@ -82,6 +82,10 @@ pub fn error_line(error: &str) -> String {
     format!("{} {}", styled(RED, "error:"), printable(error))
 }
 
+pub fn note_line(note: &str) -> String {
+    format!("{} {}", styled(CYAN, "note:"), printable(note))
+}
+
 pub fn json(value: &impl Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("reports have only string keys");
     // JSON allows these bare, but a terminal or a CI runner acts on them.

@@ -4,10 +4,12 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use statusguard_testkit::root;
 use tempfile::TempDir;
 
+use crate::repository::Repository;
 use crate::{run, statusguard};
 
 #[test]
@@ -39,6 +41,33 @@ fn a_walk_finds_each_manifest_once_and_survives_the_rest() {
     assert_eq!(files("errors"), ["./bad.yaml"]);
     assert_eq!(files("unchecked"), ["./lost.yaml"]);
     assert_eq!(checked.code, 2);
+    let codes = ["check lost.yaml", "check lost.yaml --as-found"]
+        .map(|args| run(statusguard(args).current_dir(&folder)).code);
+    assert_eq!(codes, [2, 0]);
+}
+
+#[rstest::rstest]
+#[case::check("check new --old dump", 0)]
+#[case::review("review request.json --old dump", 1)]
+#[case::plan("plan dump --apply new --fail-on-reboot", 1)]
+#[case::preflight("preflight troubled", 1)]
+fn dangling_links_and_pipes_in_a_folder_change_no_answer(#[case] args: &str, #[case] code: i32) {
+    let read = |path| fs::read_to_string(root().join(path)).unwrap();
+    let repository = Repository::with(&[
+        ("dump/cluster.yaml", &read("examples/idle-cluster.yaml")),
+        ("new/chrony.yaml", &read("examples/chrony.yaml")),
+        ("troubled/cluster.yaml", &read("examples/troubled-cluster.yaml")),
+        ("request.json", &read("e2e-tests/cases/pool-kubectl-replace.json")),
+    ]);
+    for folder in [".", "dump", "new", "troubled"].map(|name| repository.path().join(name)) {
+        symlink("gone", folder.join("lost.yaml")).unwrap();
+        symlink("circle.yaml", folder.join("circle.yaml")).unwrap();
+        let pipes = [".gitignore", ".statusguardignore", "kustomization.yaml", "pipe.yaml"];
+        assert!(Command::new("mkfifo").args(pipes).current_dir(folder).status().unwrap().success());
+    }
+    let ran = run(repository.command(args).timeout(Duration::from_secs(120)));
+    assert_eq!(ran.code, code, "{}", ran.stderr);
+    assert!(ran.stderr.contains("lost.yaml: is a link that leads nowhere"), "{}", ran.stderr);
 }
 
 #[rstest::rstest]
