@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 
-use super::{Answer, Freshness, Lookup, Outage, Query, query};
+use super::{Answer, Freshness, Lookup, Outage, Part, Query, query};
 use crate::json::{Cursor, Json, Malformed};
 use crate::release::{Release, ReleaseSearch};
 use crate::selector::is_dns_subdomain;
@@ -42,6 +42,9 @@ pub(crate) struct Listed<'a> {
     pub status: Json<'a>,
 }
 
+/// Objects that are read only as far as a rule goes through them.
+type Listing<'a> = Box<dyn Iterator<Item = Listed<'a>> + 'a>;
+
 impl<'a> Cluster<'a> {
     pub fn new(lookup: Option<&'a dyn Lookup>) -> Self {
         Self { lookup, ..Self::default() }
@@ -73,13 +76,21 @@ impl<'a> Cluster<'a> {
         self.list(&query::POOLS, &self.pools)
     }
 
+    pub(super) fn listed_pools_in(&self, parts: &[Part<'_>]) -> Option<Listing<'_>> {
+        self.list_parts(&query::POOLS, &self.pools, parts)
+    }
+
     pub(super) fn listed_nodes(&self) -> Option<Vec<Listed<'_>>> {
         self.list(&query::NODES, &self.nodes)
     }
 
-    /// The MachineConfigs that have a role.
-    pub fn source_configs(&self) -> Option<Vec<Listed<'_>>> {
-        self.list(&query::CONFIGS, &self.source_configs)
+    pub(super) fn listed_nodes_in(&self, parts: &[Part<'_>]) -> Option<Listing<'_>> {
+        self.list_parts(&query::NODES, &self.nodes, parts)
+    }
+
+    /// Of the MachineConfigs that have a role, at least those in these parts.
+    pub fn source_configs_in(&self, parts: &[Part<'_>]) -> Option<Listing<'_>> {
+        self.list_parts(&query::CONFIGS, &self.source_configs, parts)
     }
 
     pub fn kubelet_configs(&self) -> Option<Vec<Listed<'_>>> {
@@ -117,6 +128,20 @@ impl<'a> Cluster<'a> {
         items
     }
 
+    fn list_parts<'s>(
+        &'s self,
+        query: &'static Query,
+        cache: &'s OnceCell<Option<Cow<'a, str>>>,
+        parts: &[Part<'_>],
+    ) -> Option<Listing<'s>> {
+        let few: Option<Vec<&'s str>> =
+            self.source_of(query).and_then(|lookup| lookup.list_parts(query, parts));
+        Some(match few {
+            Some(few) => Box::new(few.into_iter().map(Listed::of_text)),
+            None => Box::new(self.list(query, cache)?.into_iter()),
+        })
+    }
+
     fn source_of(&self, query: &Query) -> Option<&'a dyn Lookup> {
         self.lookup
             .filter(|_| self.failures.borrow().iter().all(|failed| failed.kind != query.kind))
@@ -145,11 +170,15 @@ impl<'a> Got<'a> {
 
 impl Fetched<'_> {
     pub fn listed(&self) -> Listed<'_> {
-        Listed::read(&mut Cursor::new(&self.0)).unwrap_or_default()
+        Listed::of_text(&self.0)
     }
 }
 
 impl<'a> Listed<'a> {
+    pub(super) fn of_text(object: &'a str) -> Self {
+        Self::read(&mut Cursor::new(object)).unwrap_or_default()
+    }
+
     fn read(cursor: &mut Cursor<'a>) -> Result<Self, Malformed> {
         let mut object = Self::default();
         cursor.members(|key, cursor| {

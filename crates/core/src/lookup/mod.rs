@@ -1,6 +1,8 @@
 //! How rules read objects other than the one that is written. The core itself does no I/O.
 
 mod cluster;
+#[cfg(feature = "reconcile")]
+mod index;
 pub(crate) mod nodes;
 pub(crate) mod pools;
 pub(crate) mod query;
@@ -8,7 +10,11 @@ pub(crate) mod query;
 use std::borrow::Cow;
 
 pub(crate) use cluster::{Cluster, Got, Listed};
+#[cfg(feature = "reconcile")]
+pub use index::ListIndex;
 pub use query::Query;
+
+use crate::selector::Selector;
 
 /// A source of a cluster's objects. All that the rules ask for are cluster-wide.
 ///
@@ -44,6 +50,26 @@ pub trait Lookup {
 
     /// The query's objects, as `{"items": […]}`. The list may lag behind the cluster.
     fn list(&self, query: &Query) -> Answer<'_>;
+
+    /// Some of the list's objects, in its order, among which are all those of these parts. A source
+    /// that answers many reviews so spares each the whole list. With `None`, that is asked for.
+    #[doc(hidden)]
+    fn list_parts(&self, _: &Query, _: &[Part<'_>]) -> Option<Vec<&str>> {
+        None
+    }
+}
+
+/// A part of a list that a rule needs. The rule may be given more, so it still tests each object.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Part<'p> {
+    Named(&'p str),
+    SelectedBy(&'p Selector<'p>),
+    /// The pools that select a node with these labels, given as JSON, or whose selector is unusable.
+    PoolsOfNode(&'p str),
+    /// Likewise for a MachineConfig.
+    PoolsOfConfig(&'p str),
 }
 
 /// How old an answer may be.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::cluster::Listed;
-use super::{Cluster, Freshness, Got, query};
+use super::{Cluster, Freshness, Got, Part, query};
 use crate::json::{Json, Object};
 
 pub(crate) const CURRENT_CONFIG: &str = "machineconfiguration.openshift.io/currentConfig";
@@ -24,6 +24,11 @@ impl<'a> NodeView<'a> {
         Object::split(self.0.labels)
     }
 
+    /// The pools that may select it.
+    pub fn pools(&self) -> Part<'a> {
+        Part::PoolsOfNode(self.0.labels.source())
+    }
+
     pub fn current_config(&self) -> Option<Cow<'a, str>> {
         let [name] = self.0.annotations.pick([CURRENT_CONFIG]);
         name.as_str()
@@ -42,6 +47,14 @@ impl<'a> NodeView<'a> {
 impl Cluster<'_> {
     pub fn nodes(&self) -> Option<Vec<NodeView<'_>>> {
         Some(self.listed_nodes()?.into_iter().map(NodeView).collect())
+    }
+
+    /// At least the nodes in these parts.
+    pub fn nodes_in<'s>(
+        &'s self,
+        parts: &[Part<'_>],
+    ) -> Option<impl Iterator<Item = NodeView<'s>> + use<'s>> {
+        Some(self.listed_nodes_in(parts)?.map(NodeView))
     }
 
     /// The names of those of `nodes` that `is_wanted` accepts, in order. `None` if there are none, or if

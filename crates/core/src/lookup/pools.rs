@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::Cluster;
 use super::cluster::Listed;
+use super::{Cluster, Part};
 use crate::condition::ConditionViews;
 use crate::json::Json;
 use crate::pool::MASTER;
@@ -28,6 +28,14 @@ impl Cluster<'_> {
     pub fn pools(&self) -> Option<Vec<PoolView<'_>>> {
         Some(self.listed_pools()?.into_iter().map(PoolView::of).collect())
     }
+
+    /// At least the pools in these parts.
+    pub fn pools_in<'s>(
+        &'s self,
+        parts: &[Part<'_>],
+    ) -> Option<impl Iterator<Item = PoolView<'s>> + use<'s>> {
+        Some(self.listed_pools_in(parts)?.map(PoolView::of))
+    }
 }
 
 impl<'a> PoolView<'a> {
@@ -45,6 +53,11 @@ impl<'a> PoolView<'a> {
             is_paused: paused.as_bool() == Some(true),
             status: pool.status,
         }
+    }
+
+    /// The configs that it last rendered from.
+    pub fn source_names(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
+        self.sources.records(["name"]).flatten().filter_map(|[name]| name.as_str())
     }
 
     pub fn is_master(&self) -> bool {

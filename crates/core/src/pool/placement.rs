@@ -13,15 +13,18 @@ pub(super) struct Placement<N> {
 
 impl<N: AsRef<str> + Clone> Placement<N> {
     /// `label` gives the value of one of the node's labels.
-    pub fn of<L: AsRef<str>>(
-        pools: &[(N, Selector<'_>)],
+    pub fn of<'p, 's: 'p, L: AsRef<str>>(
+        pools: impl IntoIterator<Item = &'p (N, Selector<'s>)>,
         label: impl Fn(&str) -> Option<L>,
-    ) -> Self {
+    ) -> Self
+    where
+        N: 'p,
+    {
         let mut placement = Self { master: None, worker: None, custom: Vec::new() };
         if label("kubernetes.io/os").is_some_and(|os| os.as_ref() == "windows") {
             return placement;
         }
-        for (name, _) in pools.iter().filter(|(_, selector)| selector.selects(&label)) {
+        for (name, _) in pools.into_iter().filter(|(_, selector)| selector.selects(&label)) {
             match name.as_ref() {
                 MASTER => placement.master = Some(name.clone()),
                 WORKER => placement.worker = Some(name.clone()),

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::placement::Placement;
-use crate::lookup::Cluster;
+use crate::lookup::nodes::NodeView;
 use crate::lookup::pools::PoolView;
+use crate::lookup::{Cluster, Part};
 
 pub(crate) enum Running<'c> {
     NoNodes,
@@ -24,20 +25,22 @@ impl<'c> Running<'c> {
         let reached = reached.as_str().filter(|name| !name.is_empty());
         let reached = reached.unwrap_or_else(|| pool.target.clone());
         let is_at_rest = reached == pool.target && machines.as_integer() == updated.as_integer();
-        let seen = if is_at_rest { None } else { current_configs(cluster, &pool.name) };
+        let seen = if is_at_rest { None } else { current_configs(cluster, pool) };
         Self::Configs(seen.unwrap_or_else(|| vec![reached]))
     }
 }
 
 /// `None` if no node of the pool is seen.
-fn current_configs<'c>(cluster: &'c Cluster<'_>, pool: &str) -> Option<Vec<Cow<'c, str>>> {
-    let pools = cluster.pools()?.into_iter();
+fn current_configs<'c>(cluster: &'c Cluster<'_>, pool: &PoolView<'_>) -> Option<Vec<Cow<'c, str>>> {
+    let nodes =
+        Vec::from_iter(cluster.nodes_in(&[Part::SelectedBy(pool.node_selector.as_ref()?)])?);
+    let pools = cluster.pools_in(&Vec::from_iter(nodes.iter().map(NodeView::pools)))?;
     let selectors: Vec<_> =
         pools.filter_map(|pool| Some((pool.name, pool.node_selector?))).collect();
-    let members = cluster.nodes()?.into_iter().filter(|node| {
+    let members = nodes.into_iter().filter(|node| {
         let labels = node.labels();
         let placement = Placement::of(&selectors, |key| labels.get(key).as_str());
-        placement.pool().is_some_and(|name| name == pool)
+        placement.pool().is_some_and(|name| *name == pool.name)
     });
     let mut names: Vec<_> = members.filter_map(|node| node.current_config()).collect();
     names.sort_unstable();

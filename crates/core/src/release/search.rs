@@ -6,7 +6,7 @@ use std::cell::{Cell, OnceCell};
 use super::{Fact, Holds, Release, Unjudged};
 use crate::json::Json;
 use crate::lookup::pools::PoolView;
-use crate::lookup::{Cluster, Freshness, Lookup, query};
+use crate::lookup::{Cluster, Freshness, Lookup, Part, query};
 use crate::pool::{MASTER, WORKER};
 use crate::version::COMPLETED;
 
@@ -29,7 +29,8 @@ pub(crate) struct ReleaseSearch {
 
 /// The release that renders for a pool, or else the cluster's. It may be one outside the table.
 pub fn find(lookup: &dyn Lookup, pool: Option<&str>) -> Option<Release> {
-    Cluster::new(Some(lookup)).search(&|listed| Some(&*listed.name) == pool)
+    let parts = Vec::from_iter(pool.map(Part::Named));
+    Cluster::new(Some(lookup)).search(&parts, &|listed| Some(&*listed.name) == pool)
 }
 
 impl ReleaseSearch {
@@ -68,12 +69,13 @@ impl Cluster<'_> {
 
     /// The cluster's release, if the table has it.
     pub fn release(&self) -> Option<Release> {
-        self.release_among(&|_| false)
+        self.release_among(&[], &|_| false)
     }
 
     /// The release that renders for the chosen pools, or else the cluster's, if the table has it.
-    pub fn release_among(&self, is_chosen: Choice<'_>) -> Option<Release> {
-        self.search(is_chosen).filter(|release| release.is_known())
+    /// The chosen pools are within `parts`.
+    pub fn release_among(&self, parts: &[Part<'_>], is_chosen: Choice<'_>) -> Option<Release> {
+        self.search(parts, is_chosen).filter(|release| release.is_known())
     }
 
     /// The release by the annotations of a rendered config that is at hand, with no lookup.
@@ -87,20 +89,23 @@ impl Cluster<'_> {
         unjudged.set(unjudged.get().or(Some(why)));
     }
 
-    fn search(&self, is_chosen: Choice<'_>) -> Option<Release> {
+    fn search(&self, parts: &[Part<'_>], is_chosen: Choice<'_>) -> Option<Release> {
         let search = &self.release_search;
-        search.given.or_else(|| self.newest_among_targets(is_chosen)).or_else(|| {
+        search.given.or_else(|| self.newest_among_targets(parts, is_chosen)).or_else(|| {
             *search.of_cluster.get_or_init(|| {
-                self.newest_among_targets(&|pool| pool.name == MASTER || pool.name == WORKER)
-                    .or_else(|| self.newest_completed())
+                let parts = [MASTER, WORKER].map(Part::Named);
+                self.newest_among_targets(&parts, &|pool| {
+                    pool.name == MASTER || pool.name == WORKER
+                })
+                .or_else(|| self.newest_completed())
             })
         })
     }
 
     /// A pool that stopped rendering before an update still has the old release's target.
-    fn newest_among_targets(&self, is_chosen: Choice<'_>) -> Option<Release> {
-        let pools = self.pools()?;
-        let rendered = pools.iter().filter(|pool| !pool.target.is_empty() && is_chosen(pool));
+    fn newest_among_targets(&self, parts: &[Part<'_>], is_chosen: Choice<'_>) -> Option<Release> {
+        let pools = self.pools_in(parts)?;
+        let rendered = pools.filter(|pool| !pool.target.is_empty() && is_chosen(pool));
         let releases = rendered.take(MAX_POOLS).filter_map(|pool| {
             let target = self.get(&query::CONFIG_METADATA, &pool.target, Freshness::Fresh);
             Release::in_annotations(target.found()?.listed().annotations)

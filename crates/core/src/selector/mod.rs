@@ -1,10 +1,14 @@
 //! Label selectors: one implementation of matching, for admission and reconciliation alike.
 
+#[cfg(feature = "reconcile")]
+mod index;
 mod search;
 mod validity;
 
 use std::borrow::Cow;
 
+#[cfg(feature = "reconcile")]
+pub(crate) use index::{LabelIndex, SelectorIndex, ascending};
 #[cfg(feature = "reconcile")]
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 pub(crate) use search::first_fault;

@@ -52,7 +52,15 @@ impl FakeCluster {
     }
 
     pub fn verdict(&self, write: &Write) -> Verdict {
-        review_payload_with(&write.clone().under(json!({"lookups": true})).payload(), self)
+        let payload = write.clone().under(json!({"lookups": true})).payload();
+        let verdict = review_payload_with(&payload, self);
+        #[cfg(feature = "reconcile")]
+        {
+            let calls = self.calls.take();
+            assert_eq!(review_payload_with(&payload, &crate::parts::Indexed::of(self)), verdict);
+            self.calls.replace(calls);
+        }
+        verdict
     }
 
     #[track_caller]

@@ -16,6 +16,7 @@ mod manifests;
 mod membership;
 mod messages;
 mod other_kinds;
+mod parts;
 mod pool;
 mod properties;
 mod recorded;

@@ -1,12 +1,11 @@
 //! Answers the rules' lookups from a dump.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
-use std::rc::Rc;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use statusguard::Kind;
-use statusguard::lookup::{Answer, Freshness, Lookup, Outage, Query};
+use statusguard::lookup::{Answer, Freshness, ListIndex, Lookup, Outage, Part, Query};
 
 use super::Coverage;
 use crate::read::Manifest;
@@ -14,8 +13,12 @@ use crate::{Dump, DumpKind, Unjudged};
 
 pub(crate) const CRD: (&str, &str) = ("apiextensions.k8s.io", "CustomResourceDefinition");
 
-/// Objects by name, each as the JSON that a query asks for.
-type Listing = Rc<[(String, String)]>;
+/// The answer to one query.
+struct Listing {
+    /// Each object's name, and the JSON that the query asks for.
+    objects: Vec<(String, String)>,
+    index: OnceCell<ListIndex>,
+}
 
 /// A cluster as far as a dump shows it.
 pub(crate) struct Snapshot<'a> {
@@ -23,25 +26,25 @@ pub(crate) struct Snapshot<'a> {
     collected: &'a Dump,
     /// The same with any manifests applied.
     objects: &'a Dump,
-    listings: RefCell<HashMap<ListingKey, Listing>>,
+    /// One for each of [`Query::KINDS`], which are all that the rules list.
+    listings: Vec<OnceCell<Listing>>,
     /// Of each kind on whose coverage an answer has depended.
     coverages: RefCell<BTreeMap<&'static str, Coverage>>,
 }
 
-type ListingKey = (&'static str, &'static [&'static str], Option<&'static str>);
-
 impl<'a> Snapshot<'a> {
     pub fn new(collected: &'a Dump, objects: &'a Dump) -> Self {
-        Self { collected, objects, listings: RefCell::default(), coverages: RefCell::default() }
+        let listings = Query::KINDS.iter().map(|_| OnceCell::new()).collect();
+        Self { collected, objects, listings, coverages: RefCell::default() }
     }
 
     /// The cluster before one of the applied manifests is written.
     pub fn before<'s>(&'s self, written: &'s Manifest) -> View<'s> {
-        View { snapshot: self, written: Some(written) }
+        View { snapshot: self, written: Some(written), stored: OnceCell::new() }
     }
 
     pub fn as_it_is(&self) -> View<'_> {
-        View { snapshot: self, written: None }
+        View { snapshot: self, written: None, stored: OnceCell::new() }
     }
 
     /// The kinds that a rule asked for, and that the dump does not show in full.
@@ -73,18 +76,18 @@ impl<'a> Snapshot<'a> {
         *known.entry(kind).or_insert_with(|| self.collected.coverage(group, kind))
     }
 
-    fn listing(&self, query: &Query) -> Listing {
-        let mut listings = self.listings.borrow_mut();
-        let listing =
-            listings.entry((query.kind, query.fields, query.with_label)).or_insert_with(|| {
-                let manifests =
-                    self.objects.list(query.group, query.kind).map(|live| &live.manifest);
-                let listed = manifests.filter(|manifest| is_listed(manifest, query));
-                listed
-                    .map(|manifest| (manifest.name().to_owned(), masked(manifest, query)))
-                    .collect()
-            });
-        Rc::clone(listing)
+    /// `None` if the dump lacks the kind. A partial list still proves what is in it.
+    fn listing(&self, query: &Query) -> Option<&Listing> {
+        if self.coverage(query.group, query.kind) == Coverage::Absent {
+            return None;
+        }
+        let (_, listing) = Query::KINDS.iter().zip(&self.listings).find(|(it, _)| *it == query)?;
+        Some(listing.get_or_init(|| {
+            let manifests = self.objects.list(query.group, query.kind).map(|live| &live.manifest);
+            let listed = manifests.filter(|manifest| is_listed(manifest, query));
+            let objects = listed.map(|it| (it.name().to_owned(), masked(it, query))).collect();
+            Listing { objects, index: OnceCell::new() }
+        }))
     }
 }
 
@@ -92,6 +95,8 @@ impl<'a> Snapshot<'a> {
 pub(crate) struct View<'a> {
     snapshot: &'a Snapshot<'a>,
     written: Option<&'a Manifest>,
+    /// The written object as its kind's list has it before the write.
+    stored: OnceCell<Option<String>>,
 }
 
 impl View<'_> {
@@ -105,6 +110,21 @@ impl View<'_> {
         let Snapshot { collected, objects, .. } = self.snapshot;
         let dump = if self.written_name(query) == Some(name) { collected } else { objects };
         Some(&dump.get(query.group, query.kind, "", name)?.manifest)
+    }
+
+    /// These objects of a listing, with the written one as it was before.
+    fn before_the_write<'s>(
+        &'s self,
+        query: &Query,
+        objects: impl Iterator<Item = &'s (String, String)>,
+    ) -> Vec<&'s str> {
+        let written = self.written_name(query);
+        let stored = written.and_then(|name| {
+            let stored = || self.find(query, name).filter(|own| is_listed(own, query));
+            self.stored.get_or_init(|| stored().map(|own| masked(own, query))).as_deref()
+        });
+        let others = objects.filter(|(name, _)| Some(name.as_str()) != written);
+        others.map(|(_, json)| json.as_str()).chain(stored).collect()
     }
 }
 
@@ -120,16 +140,18 @@ impl Lookup for View<'_> {
     }
 
     fn list(&self, query: &Query) -> Answer<'_> {
-        // A partial list still proves what is in it.
-        if self.snapshot.coverage(query.group, query.kind) == Coverage::Absent {
+        let Some(listing) = self.snapshot.listing(query) else {
             return Answer::Unavailable(Outage::NotCollected);
-        }
-        let (listing, written) = (self.snapshot.listing(query), self.written_name(query));
-        let before = written.and_then(|name| self.find(query, name));
-        let before = before.filter(|own| is_listed(own, query)).map(|own| masked(own, query));
-        let others = listing.iter().filter(|(name, _)| Some(name.as_str()) != written);
-        let items = Vec::from_iter(others.map(|(_, json)| json.as_str()).chain(before.as_deref()));
+        };
+        let items = self.before_the_write(query, listing.objects.iter());
         Answer::Found(format!(r#"{{"items":[{}]}}"#, items.join(",")).into())
+    }
+
+    fn list_parts(&self, query: &Query, parts: &[Part<'_>]) -> Option<Vec<&str>> {
+        let Listing { objects, index } = self.snapshot.listing(query)?;
+        let index = index.get_or_init(|| ListIndex::new(objects.iter().map(|(_, json)| &**json)));
+        let found = index.find(parts).into_iter().filter_map(|position| objects.get(position));
+        Some(self.before_the_write(query, found))
     }
 }
 

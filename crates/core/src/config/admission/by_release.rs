@@ -47,6 +47,6 @@ fn masked_modes<'a>(side: &Side<'_, 'a>) -> Option<Flaws<'a>> {
 fn release_for(edit: &Edit<'_, '_>) -> Option<Release> {
     *edit.release.get_or_init(|| {
         let (cluster, config) = (&edit.write.cluster, edit.after.as_ref()?);
-        cluster.release_among(&|pool| selects(pool, &config.labels))
+        cluster.release_among(&[config.pools()], &|pool| selects(pool, &config.labels))
     })
 }

@@ -22,15 +22,14 @@ pub(super) fn of_another_controller(edit: &Edit<'_, '_>) -> Option<Fault> {
         return None;
     }
     let cluster = &edit.write.cluster;
-    let is_newly_stopped = |pool: &&PoolView<'_>| {
+    let is_newly_stopped = |pool: &PoolView<'_>| {
         let target = cluster.get(&query::CONFIG_METADATA, &pool.target, Freshness::Fresh).found();
         let running = target.as_ref().and_then(|target| generator(target.listed().annotations));
         let before = edit.before.as_ref().filter(|before| selects(pool, &before.labels));
         let stored = before.map(Side::annotations).and_then(generator);
         running.is_some_and(|running| sent != running && stored.is_none_or(|old| old == running))
     };
-    let pools = cluster.pools()?;
-    let selecting = pools.iter().filter(|pool| selects(pool, &after.labels));
+    let selecting = edit.pools()?.filter(|pool| selects(pool, &after.labels));
     let pool = selecting.take(MAX_POOLS).find(is_newly_stopped)?;
     let problem = format!(
         "the annotation generated-by-controller-version names another controller than the cluster's, so {} would stop rendering",

@@ -14,6 +14,8 @@ use crate::document::Document;
 use crate::finding::Fault;
 use crate::inspection::Inspection;
 use crate::json::{Comparison, Json, Keys, Object, Omitted};
+use crate::lookup::Part;
+use crate::lookup::pools::PoolView;
 use crate::lookup::query::ROLE;
 use crate::reader::Reader;
 use crate::release::Unjudged;
@@ -51,6 +53,12 @@ impl<'w, 'a> Edit<'w, 'a> {
         let is_readable = || edit.after.is_none() || write.keeps_spec();
         let matters = edit.touches_spec() || edit.changes_labels() || edit.changes_generator();
         (matters && is_readable()).then_some(edit)
+    }
+
+    /// At least the pools that select either side, and those whose selector is unusable.
+    pub fn pools(&self) -> Option<impl Iterator<Item = PoolView<'w>> + use<'w>> {
+        let sides = self.before.iter().chain(&self.after);
+        self.write.cluster.pools_in(&Vec::from_iter(sides.map(Side::pools)))
     }
 
     /// Whether the spec's text changes. To Ignition, `overwrite: false` is not the same as none.
@@ -145,6 +153,11 @@ impl<'w, 'a> Side<'w, 'a> {
     /// Why every release refuses it.
     pub fn flaws(&self) -> &Flaws<'a> {
         self.flaws.get_or_init(|| self.spec().map(Spec::flaws).unwrap_or_default())
+    }
+
+    /// The pools that may select it.
+    pub fn pools(&self) -> Part<'a> {
+        Part::PoolsOfConfig(self.labels.json().source())
     }
 
     pub fn role(&self) -> Option<Cow<'a, str>> {

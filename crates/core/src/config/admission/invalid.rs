@@ -63,17 +63,17 @@ fn ignored_keys<'a>(side: &Side<'_, 'a>) -> Option<Flaws<'a>> {
 /// An old flaw is new to a pool that did not select the config before.
 fn reaches_another_pool(edit: &Edit<'_, '_>) -> bool {
     let (Some(before), Some(after)) = (&edit.before, &edit.after) else { return false };
-    let pools = edit.changes_labels().then(|| edit.write.cluster.pools()).flatten();
+    let pools = edit.changes_labels().then(|| edit.pools()).flatten();
     pools
-        .iter()
+        .into_iter()
         .flatten()
-        .any(|pool| selects(pool, &after.labels) && !selects(pool, &before.labels))
+        .any(|pool| selects(&pool, &after.labels) && !selects(&pool, &before.labels))
 }
 
 /// `kernel-devel` in one config of a pool, and another kernel in a second. It needs lookups.
 fn kernel_clash(edit: &Edit<'_, '_>) -> Option<Fault> {
     let reached = reached(edit, adds_to_the_kernel);
-    let others = reached.first().and_then(|_| Others::of(edit))?;
+    let others = Others::of_reached(edit, &reached)?;
     // The order makes no difference to a clash.
     let merged = |pool, side| others.merged_by(pool, side, MergeOrder::ByName);
     let clashes = |pool, side| Some(Kernel::of(&merged(pool, side)?).clashes());

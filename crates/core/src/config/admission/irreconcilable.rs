@@ -60,7 +60,7 @@ pub(super) fn config_irreconcilable(edit: &Edit<'_, '_>) -> Vec<Fault> {
     let mut reached = reached(edit, could_obstruct);
     // A target that is given a role cannot be its own measure.
     reached.retain(|it| !it.pool.target.is_empty() && it.pool.target != edit.write.name());
-    let Some(others) = reached.first().and_then(|_| Others::of(edit)) else { return Vec::new() };
+    let Some(others) = Others::of_reached(edit, &reached) else { return Vec::new() };
     let cluster = &edit.write.cluster;
     let overrides = LazyCell::new(|| overrides(cluster));
     let trial = Trial { cluster, others, overrides: &|| *overrides };

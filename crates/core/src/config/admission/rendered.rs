@@ -113,7 +113,7 @@ fn is_repair(edit: &Edit<'_, '_>, pool: Option<&PoolView<'_>>) -> bool {
 
 fn lets_pool_render_again(edit: &Edit<'_, '_>, pool: &PoolView<'_>) -> Option<bool> {
     let before = rendering_of(edit.before.as_ref())?;
-    let others = Others::of(edit)?;
+    let others = Others::of(edit, &[pool])?;
     let order = MergeOrder::on(release_that_rendered(edit));
     let next = Rendering::of(&others.merged_by(pool, None, order)?);
     let overrides = overrides(&edit.write.cluster);

@@ -8,6 +8,7 @@ use crate::config::ignition::Index;
 use crate::config::rendering::MergeOrder;
 use crate::config::spec::Spec;
 use crate::json::{Json, Object};
+use crate::lookup::Part;
 use crate::lookup::pools::PoolView;
 use crate::lookup::query::ROLE;
 
@@ -42,7 +43,7 @@ pub(super) fn reached<'e, 'w, 'a>(
     let if_kept = old.is_some() && new.is_some() && matters(old, new);
     let if_lost = is_relabelled && matters(old, None);
     let if_gained = is_relabelled && matters(None, new);
-    let pools = (if_kept || if_lost || if_gained).then(|| edit.write.cluster.pools()).flatten();
+    let pools = (if_kept || if_lost || if_gained).then(|| edit.pools()).flatten();
     let reach = |pool: PoolView<'w>| {
         let [before, after] =
             [before, after].map(|side| side.filter(|side| selects(&pool, &side.labels)));
@@ -57,7 +58,7 @@ pub(super) fn reached<'e, 'w, 'a>(
     pools.into_iter().flatten().filter_map(reach).take(MAX_POOLS).collect()
 }
 
-/// The cluster's source configs, apart from the one that is written.
+/// The source configs of some pools, apart from the one that is written.
 pub(super) struct Others<'c> {
     written: Cow<'c, str>,
     configs: Vec<Other<'c>>,
@@ -72,10 +73,20 @@ struct Other<'c> {
 }
 
 impl<'c> Others<'c> {
-    pub fn of(edit: &Edit<'c, '_>) -> Option<Self> {
+    /// `None` if no pool is reached, and it then looks nothing up.
+    pub fn of_reached(edit: &Edit<'c, '_>, reached: &[Reached<'_, '_, '_>]) -> Option<Self> {
+        let pools = Vec::from_iter(reached.iter().map(|it| &it.pool));
+        pools.first().and_then(|_| Self::of(edit, &pools))
+    }
+
+    pub fn of(edit: &Edit<'c, '_>, pools: &[&PoolView<'_>]) -> Option<Self> {
+        let selectors = pools.iter().filter_map(|pool| pool.config_selector.as_ref());
+        let sources = Vec::from_iter(pools.iter().flat_map(|pool| pool.source_names()));
+        let named = sources.iter().map(|name| Part::Named(name));
+        let parts = Vec::from_iter(selectors.map(Part::SelectedBy).chain(named));
         let written = edit.write.name();
         let mut configs = Vec::new();
-        for listed in edit.write.cluster.source_configs()? {
+        for listed in edit.write.cluster.source_configs_in(&parts)? {
             let (name, labels) = (listed.name.as_str()?, Object::split(listed.labels));
             let role = labels.get(ROLE).as_str();
             if name != written {
@@ -115,9 +126,7 @@ impl<'c> Others<'c> {
     /// Whether every config that the pool last rendered from is here.
     pub fn are_all_of(&self, pool: &PoolView<'_>) -> bool {
         let known = Index::new(&mut self.configs.iter().map(|other| Cow::Borrowed(&*other.name)));
-        let mut sources =
-            pool.sources.records(["name"]).flatten().filter_map(|[name]| name.as_str());
-        sources.all(|name| name == self.written || known.position(&name).is_some())
+        pool.source_names().all(|name| name == self.written || known.position(&name).is_some())
     }
 }
 

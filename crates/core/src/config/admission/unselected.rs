@@ -15,7 +15,9 @@ pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
     let cluster = &edit.write.cluster;
     let may_select =
         |pool: &PoolView<'_>| pool.config_selector.is_none() || selects(pool, &config.labels);
-    let pools = cluster.pools().filter(|pools| !pools.iter().any(may_select))?;
+    if edit.pools()?.any(|pool| may_select(&pool)) {
+        return None;
+    }
     let Some(role) = config.role() else {
         let problem = "no pool selects this config, so it will do nothing".to_owned();
         let remedy = format!("Give it the label {ROLE}, with a pool's name.");
@@ -27,6 +29,7 @@ pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
     {
         return None;
     }
+    let pools = cluster.pools()?;
     let names = Vec::from_iter(pools.iter().map(|pool| &*pool.name));
     let remedy = match nearest(&role, names.iter().copied()) {
         Some(name) if name == role => {

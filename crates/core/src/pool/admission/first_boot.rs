@@ -7,6 +7,7 @@ use super::moves::{Cause, Move, Moves};
 use crate::config::differences_for_a_node;
 use crate::finding::Fault;
 use crate::inspection::Inspection;
+use crate::lookup::Part;
 use crate::lookup::pools::PoolView;
 use crate::text::{Few, Quoted};
 
@@ -20,7 +21,8 @@ pub(super) fn cannot_apply(write: &Inspection<'_>, moves: &Moves<'_>) -> Option<
             routes.push(route);
         }
     }
-    let pools = routes.first().and_then(|_| write.cluster.pools())?;
+    let parts = Vec::from_iter(routes.iter().map(|(_, pool)| Part::Named(pool)));
+    let pools = Vec::from_iter(routes.first().and_then(|_| write.cluster.pools_in(&parts))?);
     routes.into_iter().find_map(|route @ (running, pool)| {
         let target = target_of(&pools, pool).filter(|target| *target != running)?;
         let differences = differences_for_a_node(&write.cluster, running, target);

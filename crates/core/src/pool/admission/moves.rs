@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use crate::inspection::Inspection;
 use crate::json::Object;
-use crate::lookup::nodes::CURRENT_CONFIG;
+use crate::lookup::Part;
+use crate::lookup::nodes::{CURRENT_CONFIG, NodeView};
 use crate::lookup::pools::PoolView;
 use crate::pool::placement::Placement;
 use crate::route::Action;
@@ -43,24 +44,30 @@ impl<'w> Moves<'w> {
         if old.is_empty() && new.is_empty() {
             return None;
         }
-        let name = write.name();
-        let mut pools = write.cluster.pools()?;
-        let own = pools.iter().position(|pool| pool.name == name).map(|at| pools.remove(at));
+        let (name, cluster) = (write.name(), &write.cluster);
+        let own = cluster.pools_in(&[Part::Named(&name)])?.find(|pool| pool.name == name);
         // A restore creates pools that exist, and expects the API server's 409.
         if let Some(existing) = own.filter(|_| write.action == Action::Create) {
             old = existing.node_selector?;
         }
-        let (others, knows_every_selector) = usable_selectors(pools);
+        let nodes = cluster.nodes_in(&[Part::SelectedBy(&old), Part::SelectedBy(&new)])?;
+        let nodes = Vec::from_iter(nodes.filter(|node| {
+            let labels = node.labels();
+            old.selects_labels(&labels) != new.selects_labels(&labels)
+        }));
+        let pools = cluster.pools_in(&Vec::from_iter(nodes.iter().map(NodeView::pools)))?;
+        let (others, knows_every_selector) =
+            usable_selectors(pools.filter(|pool| pool.name != name).collect());
         let with_own = |own: &Selector<'w>| [&others[..], &[(name.clone(), own.clone())]].concat();
         let (before, after) = (with_own(&old), with_own(&new));
-        let nodes = write.cluster.nodes()?.into_iter().filter_map(|node| {
+        let nodes = nodes.into_iter().map(|node| {
             let labels = node.labels();
-            (old.selects_labels(&labels) != new.selects_labels(&labels)).then(|| Move {
+            Move {
                 node: node.name(),
                 running: node.current_config(),
                 before: place(&before, &labels),
                 after: place(&after, &labels),
-            })
+            }
         });
         Some(Self { nodes: nodes.collect(), cause: Cause::Selector(new), knows_every_selector })
     }
@@ -68,7 +75,9 @@ impl<'w> Moves<'w> {
     /// For a change of a node's labels.
     pub fn by_labels(write: &'w Inspection<'_>) -> Option<Self> {
         let (old, new) = write.label_change()?;
-        let (pools, knows_every_selector) = usable_selectors(write.cluster.pools()?);
+        let parts = [&old, &new].map(|labels| Part::PoolsOfNode(labels.json().source()));
+        let (pools, knows_every_selector) =
+            usable_selectors(write.cluster.pools_in(&parts)?.collect());
         let [running] = write.sent.metadata.get("annotations").pick([CURRENT_CONFIG]);
         let own = Move {
             node: write.name(),

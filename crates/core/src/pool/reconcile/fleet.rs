@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::Node;
 
 use super::{MachineConfigPool, NodeState, PoolError};
 use crate::pool::placement::Placement;
-use crate::selector::Selector;
+use crate::selector::{Selector, SelectorIndex};
 
 /// What marked a pool as built as an image, before there were MachineOSConfigs.
 const LAYERING_LABEL: &str = "machineconfiguration.openshift.io/layering-enabled";
@@ -82,8 +82,11 @@ impl<'a> Fleet<'a> {
         nodes.sort_by_key(|node| node.name());
         let mut fleet =
             Self { pools, contested: Vec::new(), operator_node: None, image_built: None };
+        let index = SelectorIndex::new(&Vec::from_iter(selectors.iter().map(|(_, it)| Some(it))));
         for node in nodes {
-            fleet.assign(node, Placement::of(&selectors, |key| node.label(key)));
+            let candidates = index.candidates(node.labels());
+            let candidates = candidates.into_iter().filter_map(|position| selectors.get(position));
+            fleet.assign(node, Placement::of(candidates, |key| node.label(key)));
         }
         Ok(fleet)
     }

@@ -46,6 +46,10 @@ impl<'a> NodeState<'a> {
         self.0.metadata.labels.as_ref()?.get(key).map(String::as_str)
     }
 
+    pub(super) fn labels(self) -> impl Iterator<Item = (&'a String, &'a String)> {
+        self.0.metadata.labels.iter().flatten()
+    }
+
     fn annotation(self, key: &str) -> &'a str {
         let annotations = self.0.metadata.annotations.as_ref();
         annotations.and_then(|all| all.get(key)).map_or("", String::as_str)
