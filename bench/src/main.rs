@@ -4,6 +4,7 @@ mod budgets;
 mod command;
 mod config;
 mod connection;
+mod fleets;
 mod gate;
 mod guest;
 mod lookups;
@@ -19,12 +20,13 @@ use statusguard_testkit::find_program;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
         ("command", command::run),
         ("gate", gate::run),
+        ("fleets", fleets::run),
         ("preflight", preflight::run),
         ("server", server::run),
         ("lookups", lookups::run),
