@@ -23,13 +23,13 @@ pub(crate) fn each_object(source: &Source, found: Found<'_>) {
         is_blank &= matches!(&piece, Piece::Document(tree) if tree.is_null());
         if let Piece::Document(tree) = &piece {
             // An empty List hands on no object, and is an answer all the same.
-            is_accounted_for |= has_type(type_of(tree, ("", "")));
+            is_accounted_for |= is_answer(type_of(tree, ("", "")));
         }
         each_object_of(source, piece, &mut |object| {
             is_accounted_for |= match &object {
-                Ok(manifest) => has_type((&manifest.api_version, &manifest.kind)),
+                Ok(manifest) => is_answer((&manifest.api_version, &manifest.kind)),
                 Err(Flaw { cause: Cause::Template, text, .. }) => text.contains("apiVersion"),
-                Err(_) => true,
+                Err(_) => !is_error_text(source.text()),
             };
             found(object);
         });
@@ -59,8 +59,14 @@ fn each_object_of(source: &Source, piece: Piece<'_>, found: Found<'_>) {
     }
 }
 
-fn has_type((api_version, kind): Type<'_>) -> bool {
-    !api_version.is_empty() && !kind.is_empty()
+/// A `Status` is how the API server says that it has none.
+fn is_answer((api_version, kind): Type<'_>) -> bool {
+    !api_version.is_empty() && !kind.is_empty() && (api_version, kind) != ("v1", "Status")
+}
+
+/// It is seldom valid YAML, and the parser's complaint alone would mislead.
+fn is_error_text(text: &str) -> bool {
+    text.starts_with("Error") || text.starts_with("error")
 }
 
 /// The kind may itself be cut, as in `kind: Li`.

@@ -4,4 +4,5 @@ mod baseline;
 mod control;
 mod embedded;
 mod fragments;
+mod input;
 mod strangers;
