@@ -11,6 +11,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
+import { outcome } from "./cases.js";
 import { exercise } from "./exercise.js";
 
 const root = fileURLToPath(new URL("../../..", import.meta.url));
@@ -132,6 +133,19 @@ test("each scene gets its verdict from its dump, as from the command", async () 
   const scene = "e2e-tests/scenes/pool-created-over-infra";
   const pool = JSON.stringify(JSON.parse(read(`${scene}/request.json`)).request.object);
   assert.deepEqual(rulesAt(check(pool, { old: read(`${scene}/cluster.json`) }).objects[0], "deny"), ["pool-overlap"]);
+});
+
+test("each labelled case that needs no folder gets its exit code and its rules", async () => {
+  write("cases.js", 'export * from "statusguard";');
+  const statusguard = await import(pathToFileURL(join(project, "cases.js")));
+  for (const table of fs.readdirSync(join(root, "e2e-tests")).filter((name) => name.endsWith("-cases.json"))) {
+    const labelled = Object.entries(JSON.parse(read(`e2e-tests/${table}`)));
+    const ran = labelled.map(([name, label]) => [name, label, outcome(statusguard, label)]).filter(([, , got]) => got);
+    assert.ok(ran.length > 0, table);
+    for (const [name, { exit, rules }, got] of ran) {
+      assert.deepEqual(got, { exit, rules: rules.toSorted() }, `${table}: ${name}`);
+    }
+  }
 });
 
 test("the README's example runs", () => {
