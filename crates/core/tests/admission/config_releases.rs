@@ -275,6 +275,19 @@ fn only_the_operators_own_configs_may_name_another_controller(
     assert_finds(write, "");
 }
 
+#[rstest]
+#[case("00-worker", "newer", "")]
+#[case("00-worker", "", INVALID)]
+#[case("60-chrony", "was-not-built-properly", INVALID)]
+fn in_an_update_the_operators_own_configs_may_be_ahead_of_the_targets(
+    #[case] name: &str,
+    #[case] build: &str,
+    #[case] rules: &str,
+) {
+    let ahead = merged(generated_by(name, build), json!({"spec": mode("3.5.0", 420)}));
+    on("4.18.5").assert_finds(Write::create(ahead), rules);
+}
+
 #[test]
 fn naming_another_controller_is_blamed_once() {
     let (cluster, plain, copy) =

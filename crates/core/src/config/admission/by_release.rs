@@ -13,8 +13,8 @@ use crate::release::{Fact, Holds, Unjudged};
 pub(super) fn refused_by_release(edit: &Edit<'_, '_>) -> Vec<Fault> {
     let Some(after) = &edit.after else { return Vec::new() };
     let cluster = &edit.write.cluster;
-    // The release itself wrote a rendered config.
-    let is_at_stake = !after.release_flaws().is_empty() && !after.is_rendered();
+    // The operator writes for its own release, which in an update is ahead of every target.
+    let is_at_stake = !after.release_flaws().is_empty() && !after.is_the_operators();
     let mut flaws = if is_at_stake { blamed(edit, Side::release_flaws) } else { Vec::new() };
     if let Some(release) = flaws.first().and_then(|_| release_for(edit)) {
         flaws.retain(|flaw| flaw.is_refused_on(Some(release)));

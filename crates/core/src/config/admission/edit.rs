@@ -7,6 +7,7 @@ use super::by_release::refused_by_release;
 use super::copied::generator;
 use super::faults;
 use crate::Release;
+use crate::config::generated::is_generated_name;
 use crate::config::ignition::{Flaws, newer_version};
 use crate::config::is_rendered;
 use crate::config::spec::Spec;
@@ -162,6 +163,12 @@ impl<'w, 'a> Side<'w, 'a> {
 
     pub fn role(&self) -> Option<Cow<'a, str>> {
         self.labels.get(ROLE).as_str()
+    }
+
+    /// Whether the operator rendered it, or generates it.
+    pub fn is_the_operators(&self) -> bool {
+        let name = self.document.metadata.get("name").as_str().unwrap_or_default();
+        self.is_rendered() || (is_generated_name(&name) && generator(self.annotations()).is_some())
     }
 
     pub fn is_rendered(&self) -> bool {
