@@ -59,7 +59,7 @@ impl Release {
         RELEASES.iter().map(|&number| Self { number, is_okd: false })
     }
 
-    pub(super) fn read(text: &str) -> Option<Self> {
+    pub(crate) fn read(text: &str) -> Option<Self> {
         let text = text.strip_prefix('v').unwrap_or(text);
         let (numbers, suffix) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
         let mut numbers = numbers.split('.').map(|number| number.parse::<u32>().ok());

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use statusguard_testkit::fixtures::{condition, image, release, version, visit};
 use statusguard_testkit::{Write, merged};
 
-use crate::assert_finds;
+use crate::{assert_finds, verdict};
 
 fn with_status(status: Value) -> Value {
     merged(version(), json!({"status": status}))
@@ -169,6 +169,15 @@ fn version_overrides(
     #[case] rules: &str,
 ) {
     assert_finds(Write::patch(merged(version(), overrides(stored)), overrides(sent)), rules);
+}
+
+#[rstest]
+#[case("4.21.3", "blocks every update")]
+#[case("4.22.0", "blocks minor updates")]
+#[case("6.0.0", "blocks minor updates")]
+fn the_release_decides_what_an_override_blocks(#[case] current: &str, #[case] words: &str) {
+    let found = verdict(&Write::patch(at(current, current), overrides(&[("a", true)]))).findings;
+    assert!(found[0].message.contains(words), "{found:?}");
 }
 
 #[rstest]

@@ -6,6 +6,7 @@ use crate::finding::Fault;
 use crate::inspection::Inspection;
 use crate::json::{Json, Path};
 use crate::reader::Reader;
+use crate::release::{Fact, Holds, Release};
 use crate::spelling::closest;
 use crate::text::Quoted;
 
@@ -18,7 +19,13 @@ pub(super) fn overrides(write: &Inspection<'_>) -> Option<Fault> {
     let (index, object) =
         unmanaged(&write.read, change.after).into_iter().find(|(_, id)| !before.contains(id))?;
     let path = Path::from("spec.overrides").index(index).key("unmanaged");
-    let problem = format!("{path} is true for {}, which blocks minor updates", Quoted(&object));
+    let [current] = write.stored.status.get("desired").pick(["version"]);
+    let release = current.as_str().and_then(|version| Release::read(&version));
+    let blocked = match Fact::OverrideStopsPatchUpdates.on(release) {
+        Holds::Yes => "every update",
+        Holds::No | Holds::Unknown => "minor updates",
+    };
+    let problem = format!("{path} is true for {}, which blocks {blocked}", Quoted(&object));
     Some(Fault::new(path, problem))
 }
 
