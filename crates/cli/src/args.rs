@@ -1,6 +1,14 @@
 //! The values of arguments that several commands have.
 
-use clap::ValueEnum;
+use clap::{Args, ValueEnum};
+use statusguard::Release;
+
+#[derive(Args)]
+pub struct ReleaseArg {
+    /// The release that the cluster is on, such as 4.18 [default: the one that its objects name]
+    #[arg(long = "release", value_name = "VERSION")]
+    pub given: Option<Release>,
+}
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Format {

@@ -8,7 +8,7 @@ use clap::builder::NonEmptyStringValueParser;
 use statusguard::Settings;
 use statusguard_offline::{Checker, InputError, PartnerPlace, Report, Sieve, Update};
 
-use crate::args::CheckFormat;
+use crate::args::{CheckFormat, ReleaseArg};
 use crate::commands::{Exit, Output};
 use crate::input::{Ignores, Named, Search, read_baseline, with_lookups};
 use crate::live::{self, Cluster, LiveArgs};
@@ -26,6 +26,8 @@ pub struct CheckArgs {
     /// Replace the live object with the manifest, instead of merging the manifest over it
     #[arg(long, requires = "baseline")]
     pub replace: bool,
+    #[command(flatten)]
+    pub release: ReleaseArg,
     /// The writer's name [default: an ordinary user]
     #[arg(long = "as", value_name = "USER", value_parser = NonEmptyStringValueParser::new())]
     pub user: Option<String>,
@@ -116,6 +118,9 @@ fn note_unseen_partners(
 fn checker(args: &CheckArgs, settings: &Settings) -> Checker {
     let user = args.user.clone().unwrap_or_default();
     let mut checker = Checker::new(settings.clone()).by(user, args.groups.clone());
+    if let Some(release) = args.release.given {
+        checker = checker.on(release);
+    }
     if args.deny_warnings {
         checker = checker.denying_warnings();
     }

@@ -132,7 +132,7 @@ catalogue! {
             remedy: "Set the matching image too, or set image to null.",
         }
         UpdateUnlisted("update-unlisted", Warn, Request) = 18 {
-            summary: "A version with no image is neither current nor in `status.availableUpdates`, or an image with no version is unknown to the status.",
+            summary: "A version with no image is neither current nor in `status.availableUpdates`, or an image with no version is unknown to the status. Against an earlier commit, `check` reports a version of a later minor than the channel's.",
             reason: "The operator cannot resolve such a version, and statusguard cannot check such an image. The list may be about to change, so this only warns.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.19.7\",\"image\":null}}}'",
             remedy: "Choose from oc adm upgrade, or give both version and image.",
@@ -181,7 +181,7 @@ catalogue! {
         }
         VersionOverrides("version-overrides", Warn, Request) = 24 {
             summary: "An entry of `spec.overrides` with `unmanaged: true` is added, or switched on.",
-            reason: "The version operator stops managing that object, and blocks minor updates.",
+            reason: "The version operator stops managing that object, and blocks minor updates. Older releases block patch updates too.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"overrides\":[{\"group\":\"apps\",\"kind\":\"Deployment\",\"namespace\":\"demo\",\"name\":\"demo\",\"unmanaged\":true}]}}'",
             remedy: "Remove the override before the next update.",
         }
@@ -294,7 +294,7 @@ catalogue! {
             remedy: "Remove it.",
         }
         ConfigIrreconcilable("config-irreconcilable", Deny, OtherObjects) = 44 {
-            summary: "The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those.",
+            summary: "The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those. With no dump, `check` warns of a file that has `append`.",
             reason: "The pool stops rendering, and takes no other change until this one is undone.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-user\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\"},\"passwd\":{\"users\":[{\"name\":\"backup\"}]}}}}'",
             remedy: "Set it at installation, or make the change with a systemd unit.",

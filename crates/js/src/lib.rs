@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use statusguard::{Rule, Settings};
+use statusguard::{Release, Rule, Settings};
 use statusguard_offline::{Baseline, Change, Checker, Dump, InputError, Report, Source, Update};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
@@ -21,6 +21,7 @@ struct CheckOptions {
     deny_warnings: bool,
     strict: bool,
     as_manifest: bool,
+    release: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -66,6 +67,9 @@ pub fn check(text: &str, options: &str) -> Result<String, JsError> {
     let options: CheckOptions = read_options(options)?;
     let settings = Settings::from_json(&options.settings.to_string())?;
     let mut checker = Checker::new(settings.clone()).by(options.user, options.as_groups);
+    if let Some(release) = read_release(options.release.as_deref())? {
+        checker = checker.on(release);
+    }
     if options.deny_warnings {
         checker = checker.denying_warnings();
     }
@@ -131,6 +135,10 @@ pub fn rules() -> Result<String, JsError> {
 fn read_options<T: DeserializeOwned>(options: &str) -> Result<T, JsError> {
     serde_json::from_value(serde_json::from_str(options)?)
         .map_err(|error| JsError::new(&format!("options: {error}")))
+}
+
+fn read_release(text: Option<&str>) -> Result<Option<Release>, JsError> {
+    text.map(str::parse).transpose().map_err(|error| JsError::new(&format!("options: {error}")))
 }
 
 fn baseline(text: &str, settings: &Settings) -> Result<Baseline, JsError> {

@@ -9,6 +9,12 @@ export function exercise(statusguard, { cases, dump, manifest, change, troubled 
   };
   const { check, plan, preflight, review, rules } = statusguard;
   const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}]`);
+  const largePages = JSON.stringify({
+    apiVersion: "machineconfiguration.openshift.io/v1",
+    kind: "MachineConfig",
+    metadata: { name: "60-a" },
+    spec: { kernelType: "64k-pages" },
+  });
   // The errors come first, so the rest shows that the module still works after them.
   const errors = [
     () => review("{"),
@@ -18,6 +24,7 @@ export function exercise(statusguard, { cases, dump, manifest, change, troubled 
     () => check(42),
     () => check("a: 1\na: 2", { file: "x.yaml" }),
     () => check("", { denyWarning: true }),
+    () => check("", { release: "latest" }),
     () => check("", { replace: true }),
     () => check("", { old: "" }),
     () => check("[".repeat(100_000)),
@@ -36,6 +43,7 @@ export function exercise(statusguard, { cases, dump, manifest, change, troubled 
     report: check(manifest, { file: "<stdin>", old: dump }),
     excused: check(manifest, { old: dump, as: "me", asGroups: ["statusguard-break-glass"] }).allowed,
     strict: check(manifest, { denyWarnings: true }).allowed,
+    byRelease: ["4.14", "4.15"].map((release) => check(largePages, { release }).allowed),
     plan: plan(dump),
     mapped: [dump].map(plan)[0],
     applied: plan(change.dump, { apply: change.config }),

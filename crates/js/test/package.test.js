@@ -52,7 +52,8 @@ function assertRight(results) {
     'settings: unknown key "mod"; did you mean "mode"?',
     "text must be a string, not number",
     'x.yaml:2: duplicate key "a", first on line 1; keep one, or separate documents with ---',
-    "options: unknown field `denyWarning`, expected one of `file`, `settings`, `old`, `replace`, `as`, `asGroups`, `denyWarnings`, `strict`, `asManifest`",
+    "options: unknown field `denyWarning`, expected one of `file`, `settings`, `old`, `replace`, `as`, `asGroups`, `denyWarnings`, `strict`, `asManifest`, `release`",
+    'options: "latest" is no release; write one such as 4.18, 4.18.5 or 4.18-okd',
     "options: replace needs old",
     "<old>: holds no object",
     "<input>:1: is nested over the limit of 100 levels",
@@ -72,6 +73,7 @@ function assertRight(results) {
   assert.deepEqual(results.fromText, commandVerdicts[0]);
   assert.deepEqual(results.report, command(["check", "-", "--old=examples/cluster.yaml"], input.manifest));
   assert.deepEqual([results.report.allowed, results.excused, results.strict], [false, true, false]);
+  assert.deepEqual(results.byRelease, [false, true]);
   assert.deepEqual(results.plan, command(["plan", "examples/cluster.yaml"]));
   assert.deepEqual(results.mapped, results.plan);
   assert.deepEqual(results.applied, command(planChange));

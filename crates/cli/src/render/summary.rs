@@ -12,6 +12,7 @@ pub fn summary(report: &Report) -> String {
     let ignored = Vec::from_iter(ignored).join(" and ");
     let unpaired = report.objects.iter().filter(|object| object.judged_as == JudgedAs::Unpaired);
     let unpaired = unpaired.count();
+    let open = report.open_on_release.len();
     let sentences = [
         Some(outcome(report)),
         (unpaired > 0)
@@ -23,6 +24,7 @@ pub fn summary(report: &Report) -> String {
             format!("Passed over {} that nothing writes.", counted(*not_writes, "object"))
         }),
         (!unchecked.is_empty()).then(|| format!("Left {} unchecked.", unchecked.len())),
+        (open > 0).then(|| format!("The release decides on {}.", counted(open, "object"))),
         (!ignored.is_empty()).then(|| format!("Ignored {ignored}.")),
         lacked(&report.not_checked),
         (!errors.is_empty())

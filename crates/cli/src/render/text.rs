@@ -51,5 +51,8 @@ pub fn report(report: &Report) -> String {
             printable(&why.message)
         );
     }
+    for object in &report.open_on_release {
+        text += &format!("{} {}\n\n", styled(CYAN, "note"), printable(&object.to_string()));
+    }
     text + &styled(if report.allowed { GREEN } else { RED }, summary(report)) + "\n"
 }

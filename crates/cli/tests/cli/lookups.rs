@@ -45,9 +45,10 @@ fn review_gives_every_scene_its_verdict() {
 #[test]
 fn check_gives_every_scene_that_a_manifest_can_make_its_verdict() {
     let mut checked = 0;
-    for scenes::Scene { case, .. } in scenes::of_openshift() {
+    for scenes::Scene { case, .. } in [scenes::of_openshift(), scenes::of_repairs()].concat() {
         let request = &case.review["request"];
-        if request["operation"] == "DELETE" || request["subResource"] == "status" {
+        let is_dry_run = request["dryRun"] == true;
+        if request["operation"] == "DELETE" || request["subResource"] == "status" || is_dry_run {
             continue;
         }
         let repository = staged(&case.name, &[]);

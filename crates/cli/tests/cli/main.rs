@@ -11,6 +11,7 @@ mod plan;
 mod pool_sources;
 mod preflight;
 mod released;
+mod releases;
 mod repository;
 mod secrets;
 mod verdicts;

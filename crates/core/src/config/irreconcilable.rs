@@ -1,6 +1,6 @@
 //! What a running node cannot be changed to. The operator refuses to render it.
 
-use super::ignition::{Flaws, Index, Value, flaws_of_merged};
+use super::ignition::{Flaws, Index, Record, Value, flaws_of_merged};
 use super::rendering::Rendering;
 use crate::json::Json;
 
@@ -11,6 +11,7 @@ pub(super) const FILES: [&str; 2] = ["storage", "files"];
 const USERS: [&str; 2] = ["passwd", "users"];
 
 const AT_INSTALLATION: &str = "Only a node's first boot applies it";
+const GIVE_IT_WHOLE: &str = "Give the whole file in contents.source.";
 
 /// A list that only a first boot applies.
 struct Fixed {
@@ -149,10 +150,22 @@ fn changed_user<'a>(entry: &Value<'a>, flaws: &mut Flaws<'a>) {
     report(USERS, Some(entry), problem, remedy, flaws);
 }
 
+/// The files of one config that are an obstacle in any pool, whatever else it selects.
+pub(super) fn appending_files<'a>(config: &Record<'a>) -> Flaws<'a> {
+    let mut flaws = Flaws::default();
+    for (index, file) in config.records(&FILES).filter(|(_, file)| file.has("append")) {
+        let start = flaws.mark();
+        flaws.add("append", file.get("path"), "works only at installation", GIVE_IT_WHOLE);
+        flaws.within_entry(start, index, Some(file));
+        FILES.iter().rev().for_each(|name| flaws.within_field(start, name));
+    }
+    flaws.within_config()
+}
+
 fn file<'a>(entry: &Value<'a>, flaws: &mut Flaws<'a>) {
     let Some(file) = entry.as_record() else { return };
     if file.has("append") {
-        report(FILES, Some(entry), "has append", "Give the whole file in contents.source.", flaws);
+        report(FILES, Some(entry), "has append", GIVE_IT_WHOLE, flaws);
     }
     if file.text("path") == FORCE_FILE {
         report(FILES, Some(entry), "is reserved", "Create it by hand, on the one node.", flaws);

@@ -12,6 +12,8 @@ mod reconcile;
 mod rendering;
 mod spec;
 
+#[doc(hidden)]
+pub use admission::new_appends;
 pub(crate) use admission::{differences_for_a_node, inspect};
 pub(crate) use generated::GENERATED_BY;
 #[cfg(feature = "reconcile")]

@@ -9,10 +9,11 @@ mod request;
 mod run;
 mod screening;
 mod unfounded;
+mod without_cluster;
 
 use std::borrow::Borrow;
 
-use statusguard::Settings;
+use statusguard::{Release, Settings};
 
 pub use partner_places::PartnerPlace;
 pub use report::{Ignored, JudgedAs, LocatedFinding, ObjectReport, Report};
@@ -40,6 +41,7 @@ pub struct Checker {
     user: Option<String>,
     groups: Vec<String>,
     old: Option<(Baseline, Update)>,
+    release: Option<Release>,
     denies_warnings: bool,
     is_strict: bool,
     takes_exports_as_manifests: bool,
@@ -68,6 +70,12 @@ impl Checker {
     #[must_use]
     pub fn since(self, baseline: Baseline, update: Update) -> Self {
         Self { old: Some((baseline, update)), ..self }
+    }
+
+    /// The same, judging for this release and not for the one that the live objects name.
+    #[must_use]
+    pub fn on(self, release: Release) -> Self {
+        Self { release: Some(release), ..self }
     }
 
     /// The same, with an error for whatever would be left unchecked.
@@ -128,7 +136,9 @@ impl Checker {
         let nothing = Baseline::default();
         let baseline = self.old.as_ref().map_or(&nothing, |(baseline, _)| baseline);
         let snapshot = Snapshot::new(&baseline.dump, &combined.cluster);
-        let run = Run { checker: self, partners: baseline.partners(combined.addresses), snapshot };
+        let partners = baseline.partners(combined.addresses);
+        let has_a_target = without_cluster::has_a_target(&baseline.dump);
+        let run = Run { checker: self, partners, snapshot, has_a_target };
         for source in sources {
             match source.as_ref().map(S::borrow) {
                 Ok(source) => reader.each(source, &mut |entry| run.take(source, entry, report)),

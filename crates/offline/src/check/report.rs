@@ -30,8 +30,13 @@ pub struct Report {
     pub not_checked: Vec<String>,
     /// What the user asked to leave out.
     pub ignored: Ignored,
-    /// What `unchecked` and `not_checked` list, each with its reason.
+    /// Everything that was not judged, each with its reason: what `unchecked` and `not_checked`
+    /// list, and the objects that only some releases take, if the release is unknown.
     pub unjudged: Vec<Unjudged>,
+    /// Those objects alone.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub open_on_release: Vec<Unjudged>,
 }
 
 /// How much the user asked to leave out.
@@ -58,6 +63,7 @@ impl Default for Report {
             not_checked: Vec::new(),
             ignored: Ignored::default(),
             unjudged: Vec::new(),
+            open_on_release: Vec::new(),
         }
     }
 }
@@ -72,6 +78,11 @@ impl Report {
         let unjudged = Unjudged::new(&why.file, format!("it {}", why.message));
         self.unjudged.push(unjudged.at(&why.file, why.line));
         self.unchecked.push(why);
+    }
+
+    pub(super) fn add_open_on_release(&mut self, object: Unjudged) {
+        self.unjudged.push(object.clone());
+        self.open_on_release.push(object);
     }
 
     /// Records a kind that a rule needed, and did not get in full.

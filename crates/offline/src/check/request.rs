@@ -46,11 +46,15 @@ pub(super) fn create(object: Value) -> Value {
 }
 
 /// Whether it is a ClusterVersion whose only word on the current release is its own request.
-pub(super) fn is_version_in_git(old: &Manifest) -> bool {
+fn is_version_in_git(old: &Manifest) -> bool {
     old.guarded_kind() == Some(Kind::ClusterVersion)
-        && !old.is_stored()
-        && old.tree.get(&["status", "desired"]).is_none()
+        && lists_no_updates(old)
         && old.tree.text(&["spec", "desiredUpdate", "version"]).is_some()
+}
+
+/// Whether a ClusterVersion is a manifest with no report of the operator's.
+pub(super) fn lists_no_updates(old: &Manifest) -> bool {
+    !old.is_stored() && old.tree.get(&["status", "desired"]).is_none()
 }
 
 /// The cluster is taken to run what the old manifest asked for. Git does not show the history, so

@@ -4,17 +4,21 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Value, json};
+use statusguard::config::new_appends;
+use statusguard::lookup::Lookup;
+use statusguard::release::{Context, Review, Unjudged as Open, review_in};
 use statusguard::{Finding, Kind, Level, Rule};
 
 use super::screening::Obstacle;
 use super::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};
-use super::{fields, quote, request, screening, unfounded};
-use crate::Source;
+use super::{fields, quote, request, screening, unfounded, without_cluster};
 use crate::change::Partners;
 use crate::cluster::lookup::Snapshot;
+use crate::error::quoted;
 use crate::manifests::write::{Extent, Write};
 use crate::manifests::{Entry, Form};
 use crate::read::Manifest;
+use crate::{Source, Unjudged};
 
 const ORDINARY_USER: &str = "user";
 const STATUS_PATTERN: &str = "has a status and no spec, so it is taken for a pattern that a policy \
@@ -24,6 +28,8 @@ pub(super) struct Run<'a> {
     pub checker: &'a Checker,
     pub partners: Partners<'a>,
     pub snapshot: Snapshot<'a>,
+    /// Whether the baseline has what some pool has rendered.
+    pub has_a_target: bool,
 }
 
 impl Run<'_> {
@@ -58,8 +64,12 @@ impl Run<'_> {
             return self.checker.leave_unchecked(why, report);
         }
         let (judged_as, request) = self.request(write, partner);
+        let review = self.review(write, partner.map(|(old, _)| old), judged_as, &request);
+        if let Some(why) = review.unjudged {
+            self.own_up(source, manifest, why, report);
+        }
         let mut findings = Vec::new();
-        for finding in self.findings(write, partner.map(|(old, _)| old), judged_as, request) {
+        for finding in review.verdict.findings {
             let line = manifest.tree.line_at(finding.steps());
             if quote::is_ignored(source, line, finding.rule) {
                 report.ignored.findings += 1;
@@ -83,6 +93,21 @@ impl Run<'_> {
             allowed: !findings.iter().any(fails),
             findings,
         });
+    }
+
+    /// Like a kind that the dump lacks, an unknown release is no fault of the file, so it does not
+    /// fail a strict run.
+    fn own_up(&self, source: &Source, manifest: &Manifest, why: Open, report: &mut Report) {
+        let subject = format!("{} {}", manifest.kind(), quoted(manifest.name()));
+        let line = manifest.tree.line;
+        if why == Open::DependsOnRelease {
+            let remedy = "Name the release with --release, or give a dump of the cluster.";
+            let open = Unjudged::new(subject, why.to_string()).settled_by(remedy);
+            report.add_open_on_release(open.at(source.name(), Some(line)));
+        } else {
+            let why = source.error(line, format!("has the {subject}, and {why}"));
+            self.checker.leave_unchecked(why, report);
+        }
     }
 
     fn partner(&self, write: &Write) -> Result<Option<(&Manifest, Update)>, String> {
@@ -116,25 +141,35 @@ impl Run<'_> {
         (judged_as, request)
     }
 
-    fn findings(
+    /// The core's review, with the findings that files add and without those that they cannot prove.
+    fn review(
         &self,
         write: &Write,
         partner: Option<&Manifest>,
         judged_as: JudgedAs,
-        request: Value,
-    ) -> Vec<Finding> {
+        request: &Value,
+    ) -> Review {
         let (manifest, settings) = (&write.manifest, &self.checker.settings);
         let is_known_whole =
             write.unknown.is_empty() && (partner.is_some() || write.extent != Extent::Patch);
         let looks_up =
             manifest.guarded_kind().is_none() || (self.checker.old.is_some() && is_known_whole);
-        let request = request.to_string();
-        let verdict = if looks_up {
-            statusguard::review_with(request.as_bytes(), settings, &self.snapshot.before(manifest))
-        } else {
-            statusguard::review(request.as_bytes(), settings)
-        };
-        let mut findings = verdict.findings;
+        let (text, view) = (request.to_string(), self.snapshot.before(manifest));
+        let lookup = looks_up.then_some::<&dyn Lookup>(&view);
+        let context = Context { lookup, release: self.checker.release };
+        let mut review = review_in(text.as_bytes(), settings, context);
+        let findings = &mut review.verdict.findings;
+        match manifest.guarded_kind() {
+            _ if judged_as == JudgedAs::Stored => {}
+            Some(Kind::MachineConfig) if !(looks_up && self.has_a_target) => {
+                findings.extend(new_appends(text.as_bytes(), settings));
+            }
+            Some(Kind::ClusterVersion) if partner.is_some_and(request::lists_no_updates) => {
+                findings.retain(|finding| finding.rule != Rule::UpdateUnlisted);
+                findings.extend(without_cluster::update_beyond_channel(request, settings));
+            }
+            _ => {}
+        }
         if let Some(kind) = manifest.guarded_kind().filter(|_| judged_as != JudgedAs::Stored) {
             findings.extend(fields::unknown(
                 kind,
@@ -144,19 +179,14 @@ impl Run<'_> {
             ));
         }
         findings.retain(|finding| !unfounded::rests_on_a_placeholder(write, finding));
-        match partner {
-            None => findings.retain(|finding| !unfounded::rests_on_an_absent_field(write, finding)),
-            // Git has no list of updates.
-            Some(old) if request::is_version_in_git(old) => {
-                findings.retain(|finding| finding.rule != Rule::UpdateUnlisted);
-            }
-            Some(_) => {}
+        if partner.is_none() {
+            findings.retain(|finding| !unfounded::rests_on_an_absent_field(write, finding));
         }
         findings.retain(|finding| {
             !(looks_up && unfounded::needs_every_pool(finding))
                 || self.snapshot.is_complete(Kind::MachineConfigPool)
         });
-        findings
+        review
     }
 }
 

@@ -1,5 +1,6 @@
 //! The admission rules for a MachineConfig.
 
+mod appended;
 mod breaks_node;
 mod by_release;
 mod copied;
@@ -11,6 +12,7 @@ mod risk;
 mod selection;
 mod unselected;
 
+pub use appended::new_appends;
 use edit::Edit;
 pub(crate) use irreconcilable::differences_for_a_node;
 
