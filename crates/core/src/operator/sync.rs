@@ -107,15 +107,19 @@ impl Operator {
         status
     }
 
-    /// The status at the start of a sync: `Progressing` while the reported versions are not ours.
+    /// The status at the start of a sync: `Progressing` if the reported versions are not ours.
+    ///
+    /// Only the end of a sync clears `Progressing`, so a `True` from your own [`Report`] lasts. So
+    /// does your `False` while an update keeps failing, if you give it a reason.
     pub fn starting(&self, object: &ClusterOperator, now: &Time) -> OperatorStatus {
         let mut status = self.initialized(object, now);
-        let is_upgrading = !self.is_reported(&status);
-        let mut progressing = Condition::new(PROGRESSING, is_upgrading);
-        // Rewriting the message of a failing sync at each retry would only make it flap.
-        if status.conditions.get(PROGRESSING).is_none_or(|old| old.status != progressing.status) {
-            progressing.message = is_upgrading.then(|| format!("Working towards {}", self.version));
-            status.conditions.set(progressing, now);
+        let is_retry = status.conditions.is_true(self.dialect.condition());
+        let is_callers = status.conditions.get(PROGRESSING).is_some_and(is_from_report);
+        // The end of the sync would only set these back, which would make them flap.
+        let stays = status.conditions.is_true(PROGRESSING) || (is_retry && is_callers);
+        if !self.is_reported(&status) && !stays {
+            let message = format!("Working towards {}", self.version);
+            status.conditions.set(Condition::new(PROGRESSING, true).with_message(message), now);
         }
         status
     }
@@ -203,4 +207,9 @@ impl Operator {
             ..old.iter().find(|old| old.name == *name).cloned().unwrap_or_default()
         }));
     }
+}
+
+/// The end of a sync gives its own `Progressing` a message, and no reason.
+fn is_from_report(progressing: &Condition) -> bool {
+    !progressing.reason().is_empty() || progressing.message().is_empty()
 }

@@ -104,3 +104,31 @@ fn an_operators_own_conditions_win_and_do_not_flap() {
     assert_eq!(json!(object)["status"].get("extension"), None);
     assert_eq!(finished(&object, 1), object.status);
 }
+
+#[rstest]
+#[case::busy_with_work_of_its_own(true, Ok(()))]
+#[case::busy_and_failing(true, Err("it broke"))]
+#[case::stuck_in_an_update(false, Err("it broke"))]
+fn an_operators_own_progressing_lasts_through_the_start_of_the_next_sync(
+    #[case] is_progressing: bool,
+    #[case] step: Result<(), &str>,
+    #[values(Dialect::Degraded, Dialect::Failing)] dialect: Dialect,
+) {
+    let (operator, mut object) = (operator("1", dialect), ClusterOperator::new("backup"));
+    let report = Report::default().with_condition(Condition::new("Progressing", is_progressing));
+    let mut outcome = operator.outcome();
+    let _ = outcome.record("agents", step);
+    object.status = Some(operator.finished_with(&object, &outcome, &report, &at(0)));
+    assert_eq!(Some(operator.starting(&object, &at(1))), object.status);
+}
+
+#[test]
+fn the_start_of_an_update_is_reported_whatever_the_last_sync_left() {
+    let [old, new] = ["1", "2"].map(|version| operator(version, Dialect::Degraded));
+    let idle = Condition::new("Progressing", false).with_reason("AsExpected");
+    let (report, mut object) = (Report::default().with_condition(idle), ClusterOperator::new("a"));
+    object.status = Some(old.finished_with(&object, &old.outcome(), &report, &at(0)));
+    assert!(new.starting(&object, &at(1)).conditions.is_true("Progressing"));
+    sync(&old, &mut object, &["mcc"]);
+    assert!(new.starting(&object, &at(2)).conditions.is_true("Progressing"));
+}
