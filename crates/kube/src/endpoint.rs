@@ -1,13 +1,21 @@
-//! Sends one write. `kube::Api` would hide the two things that show what was kept: the fields
-//! that the caller's type lacks, and the server's warnings.
+//! Sends one request. `kube::Api` would hide the two things that show what was kept: the fields
+//! that the caller's type lacks, and those that the server's schema lacks.
 
 use kube::api::{Patch, PatchParams, PostParams};
 use kube::client::Body;
 use kube::core::{Request, Status};
-use kube::{Api, Resource};
+use kube::{Api, Client, Resource};
+use serde::Serialize;
 use serde_json::Value;
 
+use crate::failure::{ObjectName, Step};
+use crate::json::{refuse_non_finite, to_json};
 use crate::{Route, WriteError};
+
+/// What stands before the list of unknown fields, when the server refuses a write for them.
+const STRICT_REFUSAL: &str = "strict decoding error: ";
+
+type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
 
 /// The objects of one `Api`, and how to write them.
 #[derive(Clone, Debug)]
@@ -16,17 +24,28 @@ pub(crate) struct Endpoint<K: Resource> {
     pub params: PostParams,
 }
 
+/// One object on the server, as the caller's copy names it.
+pub(crate) struct Target {
+    client: Client,
+    url: Request,
+    params: PostParams,
+    pub name: ObjectName,
+    pub uid: Option<String>,
+    pub resource_version: Option<String>,
+}
+
 /// What the server answered to a write that it accepted.
 pub(crate) struct Answer {
     pub stored: Value,
-    warnings: Vec<String>,
+    pub object: ObjectName,
+    pub route: Route,
+    unknown_fields: String,
 }
 
 impl Answer {
     /// Whether the server said that its schema lacks this field, as it does since Kubernetes 1.25.
     pub fn calls_unknown(&self, path: &str) -> bool {
-        let mark = format!(r#"unknown field \"{path}\""#);
-        self.warnings.iter().any(|warning| warning.contains(&mark))
+        self.unknown_fields.contains(&format!(r#"unknown field "{path}""#))
     }
 }
 
@@ -35,20 +54,67 @@ impl<K: Resource + Clone> Endpoint<K> {
         Self { api, params: PostParams::default() }
     }
 
-    pub async fn put(
-        &self,
-        route: Route,
-        name: &str,
-        object: &Value,
-    ) -> Result<Answer, WriteError> {
-        let (url, body) = (Request::new(self.api.resource_url()), object.to_string().into_bytes());
+    /// The object's own namespace comes before that of the `Api`.
+    pub fn target(&self, object: &K) -> Result<Target, WriteError> {
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+        let metadata = object.meta();
+        let name = given(&metadata.name).ok_or(WriteError::MissingMetadata("name"))?;
+        let namespace = given(&metadata.namespace).or(self.api.namespace().map(str::to_owned));
+        // `Api::constrain` does this, but only for types that are known to be namespaced.
+        let scope = |name: Option<&str>| name.map_or(String::new(), |n| format!("/namespaces/{n}"));
+        let (prefix, plural) = self.api.resource_url().rsplit_once('/').unwrap_or_default();
+        let group_version = prefix.strip_suffix(&scope(self.api.namespace())).unwrap_or(prefix);
+        Ok(Target {
+            client: self.api.clone().into_client(),
+            url: Request::new(format!("{group_version}{}/{plural}", scope(namespace.as_deref()))),
+            params: self.params.clone(),
+            name: ObjectName { plural: plural.to_owned(), namespace, name },
+            uid: given(&metadata.uid),
+            resource_version: given(&metadata.resource_version),
+        })
+    }
+}
+
+impl Target {
+    /// The JSON form of a copy that is only compared.
+    pub fn copy_of(&self, object: &impl Serialize) -> Result<Value, WriteError> {
+        to_json(object).map_err(|error| self.name.without_json(error))
+    }
+
+    /// The JSON form of an object that is sent.
+    pub fn body_of(&self, object: &impl Serialize) -> Result<Value, WriteError> {
+        refuse_non_finite(object).map_err(|error| self.name.without_json(error))?;
+        self.copy_of(object)
+    }
+
+    pub fn required_version(&self) -> Result<&str, WriteError> {
+        self.resource_version.as_deref().ok_or(WriteError::MissingMetadata("resourceVersion"))
+    }
+
+    /// Whether `stored` is another object, which was created under the same name.
+    pub fn is_namesake(&self, stored: &Value) -> bool {
+        let uids = self.uid.as_deref().zip(stored["metadata"]["uid"].as_str());
+        uids.is_some_and(|(ours, its)| ours != its)
+    }
+
+    /// The stored object. It is a 409 if that is a namesake.
+    pub async fn fetch(&self) -> Result<Value, WriteError> {
+        let request = self.url.get(&self.name.name, &Default::default());
+        let fetched = async { self.send("get", request.map_err(kube::Error::BuildRequest)?).await };
+        let stored = fetched.await.map_err(|error| self.name.failed(Step::Read, error))?;
+        if self.is_namesake(&stored) { Err(self.name.replaced()) } else { Ok(stored) }
+    }
+
+    pub async fn put(&self, route: Route, object: &Value) -> Result<Answer, WriteError> {
+        let (name, body) = (&self.name.name, object.to_string().into_bytes());
         let (operation, request) = match route {
-            Route::Main => ("replace", url.replace(name, &self.params, body)),
+            Route::Main => ("replace", self.url.replace(name, &self.params, body)),
             Route::Status => {
-                ("replace_status", url.replace_subresource("status", name, &self.params, body))
+                ("replace_status", self.url.replace_subresource("status", name, &self.params, body))
             }
         };
-        self.send(operation, request).await.map_err(WriteError::Request)
+        let answer = self.write(route, operation, request).await;
+        answer.map_err(|error| self.name.failed(Step::Put(route), error))
     }
 
     pub fn patch_params(&self) -> PatchParams {
@@ -59,54 +125,72 @@ impl<K: Resource + Clone> Endpoint<K> {
     pub async fn patch(
         &self,
         route: Route,
-        name: &str,
         params: &PatchParams,
-        patch: &Patch<&Value>,
+        patch: &Patch<Value>,
     ) -> Result<Answer, WriteError> {
-        let url = Request::new(self.api.resource_url());
+        let (url, name) = (&self.url, &self.name.name);
         let (operation, request) = match route {
             Route::Main => ("patch", url.patch(name, params, patch)),
             Route::Status => ("patch_status", url.patch_subresource("status", name, params, patch)),
         };
-        self.send(operation, request).await.map_err(WriteError::Request)
+        let answer = self.write(route, operation, request).await;
+        answer.map_err(|error| self.name.failed(Step::Patch(route), error))
+    }
+
+    /// By default the server names each unknown field in a header of its own, and hyper drops an
+    /// answer that has over 100 headers. A strict write is refused with the same names in its body,
+    /// and stores nothing, so it is safe to send it again.
+    async fn write(
+        &self,
+        route: Route,
+        operation: &'static str,
+        request: Built,
+    ) -> kube::Result<Answer> {
+        let request = request.map_err(kube::Error::BuildRequest)?;
+        let mut sent = self.send(operation, with_validation(&request, "Strict")?).await;
+        let mut unknown_fields = String::new();
+        if let Err(kube::Error::Api(status)) = &sent
+            && matches!(status.code, 400 | 422)
+            && let Some((_, fields)) = status.message.rsplit_once(STRICT_REFUSAL)
+        {
+            unknown_fields = fields.to_owned();
+            sent = self.send(operation, with_validation(&request, "Ignore")?).await;
+        }
+        Ok(Answer { stored: sent?, object: self.name.clone(), route, unknown_fields })
     }
 
     async fn send(
         &self,
         operation: &'static str,
-        request: Result<http::Request<Vec<u8>>, kube::core::request::Error>,
-    ) -> kube::Result<Answer> {
-        let mut request = request.map_err(kube::Error::BuildRequest)?;
+        mut request: http::Request<Vec<u8>>,
+    ) -> kube::Result<Value> {
         // kube names its tracing span after this.
         request.extensions_mut().insert(operation);
-        let client = self.api.clone().into_client();
-        let (head, body) = client.send(request.map(Body::from)).await?.into_parts();
+        let (head, body) = self.client.send(request.map(Body::from)).await?.into_parts();
         let body = body.collect_bytes().await?;
         if !head.status.is_success() {
             return Err(kube::Error::Api(failure(head.status, &body).boxed()));
         }
-        let warnings = head.headers.get_all(http::header::WARNING).iter();
-        Ok(Answer {
-            stored: serde_json::from_slice(&body).map_err(kube::Error::SerdeError)?,
-            warnings: warnings
-                .map(|text| String::from_utf8_lossy(text.as_bytes()).into())
-                .collect(),
-        })
+        serde_json::from_slice(&body).map_err(kube::Error::SerdeError)
     }
 }
 
-/// A route that is not served, or a proxy, answers in plain text.
+/// kube has no such parameter for a PUT. Its URL for a write always has a query.
+fn with_validation(
+    request: &http::Request<Vec<u8>>,
+    directive: &str,
+) -> kube::Result<http::Request<Vec<u8>>> {
+    let uri = http::Uri::try_from(format!("{}&fieldValidation={directive}", request.uri()));
+    let mut request = request.clone();
+    *request.uri_mut() = uri.map_err(|error| kube::Error::HttpError(error.into()))?;
+    Ok(request)
+}
+
+/// A route that is not served, or a proxy, answers with no `Status`.
 fn failure(code: http::StatusCode, body: &[u8]) -> Status {
-    serde_json::from_slice(body).unwrap_or_else(|_| {
+    let status = serde_json::from_slice::<Status>(body).ok().filter(|status| status.code != 0);
+    status.unwrap_or_else(|| {
         let reason = code.canonical_reason().unwrap_or_default();
         Status::failure(String::from_utf8_lossy(body).trim(), reason).with_code(code.as_u16())
     })
-}
-
-pub(crate) fn name(object: &impl Resource) -> Result<&str, WriteError> {
-    object.meta().name.as_deref().ok_or(WriteError::MissingMetadata("name"))
-}
-
-pub(crate) fn resource_version(object: &impl Resource) -> Result<&str, WriteError> {
-    object.meta().resource_version.as_deref().ok_or(WriteError::MissingMetadata("resourceVersion"))
 }

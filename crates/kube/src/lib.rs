@@ -26,15 +26,18 @@
 //! ```
 
 mod adaptive;
+mod backoff;
 mod endpoint;
 mod error;
+mod failure;
 mod json;
 mod kept;
-mod main_route;
+mod nulls;
 mod operations;
 mod operator;
 mod outdated;
 mod patch;
+mod same_object;
 mod status;
 mod strict;
 mod update;

@@ -5,11 +5,13 @@ use std::fmt::Display;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
 use kube::api::PostParams;
-use kube::{Api, Client};
+use kube::{Api, Client, Resource};
 use statusguard::operator::{ClusterOperator, Operator, OperatorStatus, Outcome, Report};
 use statusguard::pool::MachineConfigPool;
 
-use crate::error::{NOT_FOUND, code};
+use crate::backoff::{ATTEMPTS, Backoff};
+use crate::error::{CONFLICT, NOT_FOUND, code};
+use crate::failure::{self, ObjectName, text_of};
 use crate::{StrictWriter, WriteError};
 
 /// How a sync ended.
@@ -27,18 +29,19 @@ pub enum Synced {
 #[non_exhaustive]
 pub enum SyncError {
     /// The ClusterOperator could not be read.
-    #[error("could not fetch the ClusterOperator")]
+    #[error("{}", text_of(.0))]
     Fetch(#[source] kube::Error),
     /// The ClusterOperator could not be created.
-    #[error("could not create the ClusterOperator")]
+    #[error("{}", text_of(.0))]
     Create(#[source] kube::Error),
     /// Its status could not be written.
-    #[error("could not report in the ClusterOperator")]
+    #[error("{0}")]
     Write(#[from] WriteError),
 }
 
 /// Fetches or creates the ClusterOperator, runs the named `steps` in order, and reports the start
-/// and the outcome through `/status`.
+/// and the outcome through `/status`. A report that meets a conflict is worked out again after a
+/// pause, up to ten attempts in all. The steps run once.
 ///
 /// `pools` gives the pools to sum up in `status.extension`. It is called after the steps. For an
 /// operator that has no pools, or sets conditions of its own, see [`sync_operator_with`].
@@ -67,8 +70,8 @@ where
     Step: Future<Output = Result<(), E>>,
     E: Display,
 {
-    let report = |_: &Outcome| Report::default().with_pools(&pools());
-    sync_operator_with(client, operator, steps, run_step, report).await
+    let own_report = |_: &Outcome| Report::default().with_pools(&pools());
+    sync_operator_with(client, operator, steps, run_step, own_report).await
 }
 
 /// As [`sync_operator`], for any operator. After the steps, `own_report` says what else to report,
@@ -106,7 +109,7 @@ where
     let Some(object) = fetch_or_create(&api, operator).await? else {
         return Ok(Synced::NotServed);
     };
-    write(&api, operator.starting(&object, &now()), object).await?;
+    report(&api, object, |object| operator.starting(object, &now())).await?;
 
     let mut outcome = operator.outcome();
     for step in steps {
@@ -116,9 +119,9 @@ where
     }
 
     // Steps can take minutes, in which someone else may have written the object.
-    let object = api.get(operator.name()).await.map_err(SyncError::Fetch)?;
-    let status = operator.finished_with(&object, &outcome, &own_report(&outcome), &now());
-    write(&api, status, object).await?;
+    let object = fetch(&api, operator.name()).await?;
+    let own = own_report(&outcome);
+    report(&api, object, |object| operator.finished_with(object, &outcome, &own, &now())).await?;
     Ok(Synced::Reported(outcome))
 }
 
@@ -126,26 +129,49 @@ async fn fetch_or_create(
     api: &Api<ClusterOperator>,
     operator: &Operator,
 ) -> Result<Option<ClusterOperator>, SyncError> {
-    match api.get(operator.name()).await {
-        Err(error) if code(&error) == NOT_FOUND => {}
-        fetched => return fetched.map(Some).map_err(SyncError::Fetch),
+    let name = operator.name();
+    match fetch(api, name).await {
+        Err(SyncError::Fetch(error)) if code(&error) == NOT_FOUND => {}
+        fetched => return fetched.map(Some),
     }
-    match api.create(&PostParams::default(), &ClusterOperator::new(operator.name())).await {
+    match api.create(&PostParams::default(), &ClusterOperator::new(name)).await {
+        Ok(created) => Ok(Some(created)),
         Err(error) if code(&error) == NOT_FOUND => Ok(None),
-        created => created.map(Some).map_err(SyncError::Create),
+        // The version operator creates them too.
+        Err(error) if code(&error) == CONFLICT => fetch(api, name).await.map(Some),
+        Err(error) => Err(SyncError::Create(named(name).explained(failure::Step::Create, error))),
     }
 }
 
-async fn write(
+async fn fetch(api: &Api<ClusterOperator>, name: &str) -> Result<ClusterOperator, SyncError> {
+    let fetched = api.get(name).await;
+    fetched.map_err(|error| SyncError::Fetch(named(name).explained(failure::Step::Read, error)))
+}
+
+async fn report(
     api: &Api<ClusterOperator>,
-    status: OperatorStatus,
     mut object: ClusterOperator,
-) -> Result<(), WriteError> {
-    if object.status.as_ref() != Some(&status) {
-        object.status = Some(status);
-        StrictWriter::new(api.clone()).replace(&object).await?;
+    next_status: impl Fn(&ClusterOperator) -> OperatorStatus,
+) -> Result<(), SyncError> {
+    let (writer, mut backoff) = (StrictWriter::new(api.clone()), Backoff::between(ATTEMPTS));
+    loop {
+        let status = Some(next_status(&object));
+        if object.status == status {
+            return Ok(());
+        }
+        object.status = status;
+        let Err(error) = writer.replace(&object).await else {
+            return Ok(());
+        };
+        if error.code() != CONFLICT || !backoff.allows_another().await {
+            return Err(error.into());
+        }
+        object = fetch(api, object.name()).await?;
     }
-    Ok(())
+}
+
+fn named(name: &str) -> ObjectName {
+    ObjectName { plural: ClusterOperator::plural(&()).into(), namespace: None, name: name.into() }
 }
 
 fn now() -> Time {

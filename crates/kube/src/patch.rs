@@ -5,6 +5,7 @@ use json_patch::{AddOperation, PatchOperation, ReplaceOperation};
 use kube::api::Patch;
 use serde_json::{Value, json};
 
+use crate::nulls::status_of;
 use crate::{WriteError, operations};
 
 /// A patch that changes only `status`. Its paths start at the object's root.
@@ -15,6 +16,7 @@ use crate::{WriteError, operations};
 pub enum StatusPatch {
     /// A JSON merge patch, such as `{"status": {"ready": true}}`. Outside `status` it may only
     /// repeat what the object has, such as its name or, as a precondition, its resource version.
+    /// A `null` removes a field, even in a list, so it cannot write one that the schema requires.
     Merge(Value),
     /// A JSON patch. Outside `/status` it may only `test`, `copy` from, or repeat the object's
     /// resource version.
@@ -47,6 +49,10 @@ impl StatusPatch {
         Some(patched)
     }
 
+    pub(crate) fn changes_nothing_in(&self, object: &Value) -> bool {
+        self.applied_to(object).is_some_and(|patched| status_of(&patched) == status_of(object))
+    }
+
     /// The parts of a status that the patch must have left in `stored`.
     pub(crate) fn sent_statuses(&self, object: &Value, stored: &Value) -> Vec<Value> {
         match self {
@@ -73,9 +79,9 @@ impl StatusPatch {
         guarded
     }
 
-    pub(crate) fn to_kube(&self) -> Patch<&Value> {
+    pub(crate) fn to_kube(&self) -> Patch<Value> {
         match self {
-            Self::Merge(patch) => Patch::Merge(patch),
+            Self::Merge(patch) => Patch::Merge(patch.clone()),
             Self::Json(patch) => Patch::Json(patch.clone()),
         }
     }

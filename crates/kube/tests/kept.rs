@@ -56,6 +56,13 @@ fn lost(result: Result<VirtualMachine, WriteError>) -> String {
 #[case::large_numbers(json!({"a": u64::MAX}), json!({"a": u64::MAX - 1}), "status.a")]
 #[case::a_quantity_respelt(json!({"a": "0.3", "b": "1.5Gi"}), json!({"a": "300m", "b": "1536Mi"}), "")]
 #[case::another_quantity(json!({"a": "1G"}), json!({"a": "1Gi"}), "status.a")]
+#[case::another_version(json!({"a": "1.1", "b": "1.10", "c": "2.0"}), json!({"a": "1.10", "b": "1.1", "c": "2"}), "status.a status.b status.c")]
+#[case::another_id(json!({"a": "007", "b": "1e3", "c": 7}), json!({"a": "7", "b": "1000", "c": "7"}), "status.a status.b status.c")]
+#[case::another_large_quantity(json!({"a": "9007199254740993k"}), json!({"a": "9007199254740992k"}), "status.a")]
+#[case::the_next_float(json!({"a": 0.1 + 0.2}), json!({"a": 0.3}), "status.a")]
+#[case::an_integer_rounded(json!({"a": u64::MAX}), json!({"a": u64::MAX as f64}), "status.a")]
+#[case::a_time_cut_to_microseconds(json!({"a": "2026-01-01T00:00:00.1234567Z"}), json!({"a": "2026-01-01T00:00:00.123456Z"}), "")]
+#[case::another_part_of_a_second(json!({"a": "2026-01-01T00:00:00.1Z"}), json!({"a": "2026-01-01T00:00:00.9Z"}), "status.a")]
 #[case::another_time(json!({"a": "2026-01-01T00:00:01Z"}), json!({"a": "2026-01-01T00:00:00Z"}), "status.a")]
 #[tokio::test]
 async fn a_status_is_kept_if_the_stored_one_holds_it(
@@ -136,8 +143,9 @@ async fn the_error_names_a_few_paths_and_each_cause() {
     sent.spec.insert("new".into(), 1.into());
     assert_eq!(
         writer.replace(&sent).await.unwrap_err().to_string(),
-        "the server did not keep status.a\\n, status.b, status.c, status.d, status.e and 2 more: \
-         the CRD's schema may be out of date, or a webhook changed the status; and the server did \
+        "virtualmachines \"default/demo\" was written through /status, but \
+         the server did not keep status.a\\n, status.b, status.c, status.d, status.e and 2 more: \
+         update the CRD if its schema is out of date, or else look for a webhook; and the server did \
          not keep spec.new: /status drops that, so send it to the main resource"
     );
 }

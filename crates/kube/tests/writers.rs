@@ -164,7 +164,8 @@ fn summary(result: Result<VirtualMachine, WriteError>) -> String {
     }
 }
 
-const RETRY: &str = "the CRD's status subresource changed during the write; retry";
+const RETRY: &str = "cannot write the status of virtualmachines \"default/demo\" through /status or \
+    the main resource: the CRD's status subresource changed during the write; retry";
 
 #[rstest]
 #[case::status_works(&[(Status, Stored)], "ok", Status)]
@@ -244,7 +245,10 @@ async fn a_write_that_cannot_be_kept_whole_is_not_sent(#[values(Status, Main)] r
     let error = writer.patch(&Verb::MergePatch.object(), &both).await.unwrap_err();
     assert!(matches!(error, WriteError::OutsideStatus), "{error:?}");
     let error = writer.replace(&VirtualMachine::default()).await.unwrap_err();
-    assert_eq!(error.to_string(), "the object has no metadata.name");
+    assert_eq!(
+        error.to_string(),
+        "the object has no metadata.name; pass one that was read from the server"
+    );
     server.assert_asked(Verb::Put, &[]);
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::spelling::mean_the_same;
+use super::spelling::{Origin, mean_the_same};
 
 /// A value that was sent, and is not stored.
 pub(super) struct Loss {
@@ -20,18 +20,19 @@ impl Loss {
 }
 
 /// `path` is where both values stand. A `null` asks for nothing, since a default may fill it.
-pub(super) fn losses(path: &str, sent: &Value, stored: &Value) -> Vec<Loss> {
+pub(super) fn losses(path: &str, sent: &Value, stored: &Value, origin: Origin) -> Vec<Loss> {
     match (sent, stored) {
         (Value::Null, _) => Vec::new(),
         (Value::Object(members), Value::Object(_)) => {
             let dot = if path.is_empty() { "" } else { "." };
-            let of_member = |(key, sent)| losses(&format!("{path}{dot}{key}"), sent, &stored[key]);
+            let of_member =
+                |(key, sent)| losses(&format!("{path}{dot}{key}"), sent, &stored[key], origin);
             members.iter().flat_map(of_member).collect()
         }
-        (Value::Array(sent), Value::Array(stored)) => {
-            (0..sent.len()).flat_map(|index| item_losses(path, sent, index, stored)).collect()
-        }
-        _ if mean_the_same(sent, stored) => Vec::new(),
+        (Value::Array(sent), Value::Array(stored)) => (0..sent.len())
+            .flat_map(|index| item_losses(path, sent, index, stored, origin))
+            .collect(),
+        _ if mean_the_same(sent, stored, origin) => Vec::new(),
         _ => {
             vec![Loss {
                 path: path.to_owned(),
@@ -43,7 +44,13 @@ pub(super) fn losses(path: &str, sent: &Value, stored: &Value) -> Vec<Loss> {
 }
 
 /// An item may stand anywhere: a webhook can add others, and an apply merges lists.
-fn item_losses(path: &str, sent: &[Value], index: usize, stored: &[Value]) -> Vec<Loss> {
+fn item_losses(
+    path: &str,
+    sent: &[Value],
+    index: usize,
+    stored: &[Value],
+    origin: Origin,
+) -> Vec<Loss> {
     if sent[index].is_null() {
         return Vec::new();
     }
@@ -51,7 +58,7 @@ fn item_losses(path: &str, sent: &[Value], index: usize, stored: &[Value]) -> Ve
     let mut closest: Option<Vec<Loss>> = None;
     // Its own place comes first, as it nearly always matches.
     for place in (index..stored.len()).chain(0..index.min(stored.len())) {
-        let found = losses(&format!("{path}[{place}]"), &sent[index], &stored[place]);
+        let found = losses(&format!("{path}[{place}]"), &sent[index], &stored[place], origin);
         if weight(&found) == 0 {
             return found;
         }

@@ -8,13 +8,15 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use self::compare::{Loss, losses};
+use self::spelling::Origin;
 use crate::WriteError;
 use crate::endpoint::Answer;
 use crate::json::to_json;
 
 /// The paths of the `sent` statuses that the stored one lacks, or has another value at.
 pub(crate) fn lost_status(sent: &[Value], answer: &Answer) -> Vec<String> {
-    let all = sent.iter().flat_map(|sent| losses("status", sent, &answer.stored["status"]));
+    let origin = Origin::of(&answer.stored);
+    let all = sent.iter().flat_map(|sent| losses("status", sent, &answer.stored["status"], origin));
     // Go leaves zeros out, in built-in kinds and in webhooks. Only the server can call that a loss.
     paths(all.filter(|loss| !loss.is_omitted_zero() || answer.calls_unknown(&loss.path)))
 }
@@ -30,9 +32,12 @@ where
     };
     let is_full_copy = !sent["metadata"]["creationTimestamp"].is_null();
     let (sent, stored) = (beside_status(sent), beside_status(&stored));
-    let mut all = losses("", &sent, &stored);
+    let origin = Origin::of(&answer.stored);
+    let mut all = losses("", &sent, &stored, origin);
     if is_full_copy {
-        all.extend(losses("", &stored, &sent));
+        // A value that both have was compared above, in the direction that Go respells it.
+        let removed = losses("", &stored, &sent, origin).into_iter().filter(|loss| loss.is_absent);
+        all.extend(removed);
     } else {
         // An object that was built to carry a status has zeros and gaps that mean nothing.
         all.retain(|loss| !loss.is_zero);
@@ -42,7 +47,12 @@ where
 
 /// The same for a merge patch, which asks only for what it names.
 pub(crate) fn lost_from_patch(patch: &Value, answer: &Answer) -> Vec<String> {
-    let all = losses("", &beside_status(patch), &beside_status(&answer.stored));
+    let all = losses(
+        "",
+        &beside_status(patch),
+        &beside_status(&answer.stored),
+        Origin::of(&answer.stored),
+    );
     paths(all.into_iter().filter(|loss| !loss.is_absent))
 }
 
@@ -53,10 +63,10 @@ pub(crate) fn confirmed<K: DeserializeOwned>(
     beside_status: Vec<String>,
 ) -> Result<K, WriteError> {
     if !status.is_empty() || !beside_status.is_empty() {
-        return Err(WriteError::NotKept { status, beside_status });
+        let (object, route) = (answer.object.to_string(), answer.route);
+        return Err(WriteError::NotKept { object, route, status, beside_status });
     }
-    serde_json::from_value(answer.stored)
-        .map_err(|error| WriteError::Request(kube::Error::SerdeError(error)))
+    serde_json::from_value(answer.stored).map_err(|error| answer.object.unfit_for_type(error))
 }
 
 /// The object after a trip through the caller's type, if that type can read it.

@@ -10,7 +10,7 @@ use statusguard::operator::{Operator, Report};
 use statusguard::version::{ClusterVersion, Progress, Release, VersionSync};
 use statusguard_e2e::{Backend, Cluster, Webhook, all_crds};
 use statusguard_kube::{
-    StrictWriter, Synced, sync_operator, sync_operator_with, write_outdated_count,
+    Conflicts, StrictWriter, Synced, sync_operator, sync_operator_with, write_outdated_count,
 };
 use statusguard_testkit::fixtures::{controller_of, kubevirt, pool, version};
 use statusguard_testkit::merged;
@@ -75,4 +75,26 @@ async fn the_drivers_write_what_the_schemas_and_the_policy_accept() {
     let at_zero = write_outdated_count(&api, &at_three, 0).await.unwrap().unwrap();
     assert_eq!(at_zero.status.unwrap().outdated_workloads, Some(0));
     assert_eq!(write_outdated_count(&api, &at_three, 1).await.unwrap_err().code(), Some(422));
+}
+
+#[tokio::test]
+async fn what_version_sync_computes_passes_openshifts_schema_and_the_policy() {
+    let cluster = Cluster::start();
+    cluster.store(&merged(version(), json!({"status": null})));
+    let webhook = Webhook::start(Backend::Host, json!({"enforceOnControllers": true}));
+    cluster.register(&webhook);
+    let api = Api::<ClusterVersion>::all(cluster.client(controller_of("ClusterVersion")).await);
+    let writer = StrictWriter::new(api.clone()).with_field_manager("version-operator");
+    let (running, now) = (Release::new("4.3.10", "a"), Time(Timestamp::now()));
+    let accepted = Progress::Accepted(Release::new("4.3.13", "b"));
+    let mut object = api.get("version").await.unwrap();
+    for progress in [Progress::Applying, Progress::Completed, accepted] {
+        let next = VersionSync::new(running.clone(), progress).status(&object, &now);
+        let applied = writer.clone().dry_run().apply(&object, &next, Conflicts::Force).await;
+        object = writer.update_status(&object, |status| *status = next.clone()).await.unwrap();
+        assert_eq!(
+            [json!(applied.unwrap().status), json!(object.status)],
+            [json!(next), json!(next)]
+        );
+    }
 }

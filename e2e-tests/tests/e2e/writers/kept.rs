@@ -111,7 +111,8 @@ async fn a_built_in_kind_may_respell_values_and_omit_zeros() {
     let node = api.create(&Default::default(), &node).await.unwrap();
     let ready = json!({"type": "Ready", "status": "True", "reason": "",
         "lastHeartbeatTime": "2026-01-01T02:00:00.5+02:00"});
-    let capacity = json!({"cpu": "2000m", "memory": "1024Mi", "pods": 110});
+    let capacity =
+        json!({"cpu": "2000m", "memory": "1024Mi", "pods": 110, "a.b/c": "2.0", "storage": "1.10"});
     let patch = json!({"status": {"capacity": capacity, "conditions": [ready], "images": []}});
     let writer = StrictWriter::new(api);
     let mut node = writer.patch(&node, &StatusPatch::Merge(patch)).await.unwrap();

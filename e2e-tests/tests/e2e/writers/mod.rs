@@ -2,7 +2,11 @@
 
 mod drivers;
 mod gadget;
+mod generations;
 mod greeting;
+mod identity;
 mod kept;
+mod meter;
 mod routes;
 mod updating;
+mod values;

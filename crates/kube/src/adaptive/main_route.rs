@@ -6,9 +6,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use statusguard::Rule;
 
-use crate::endpoint::{Answer, Endpoint, name, resource_version};
-use crate::json::{status_of, to_json};
+use crate::endpoint::{Answer, Target};
 use crate::kept::{as_seen_by, confirmed, lost_status};
+use crate::nulls::status_of;
 use crate::{Route, StatusPatch, WriteError};
 
 /// What became of a status that was meant for the main resource.
@@ -19,16 +19,16 @@ pub(crate) enum OnMain<K> {
     /// This is the result if the CRD has no `/status`.
     Unclear(Result<K, WriteError>),
     DidNotTake,
-    /// There was nothing to send, and so nothing to learn about the route.
-    Unneeded,
+    /// There was nothing to send, and so nothing to learn about the route. This is what is stored.
+    Unneeded(K),
 }
 
-pub(crate) async fn put<K>(endpoint: &Endpoint<K>, object: &K) -> Result<OnMain<K>, WriteError>
+pub(crate) async fn put<K>(target: &Target, object: &K) -> Result<OnMain<K>, WriteError>
 where
     K: Resource + Clone + Serialize + DeserializeOwned,
 {
-    let sent = to_json(object)?;
-    let Some(answer) = unless_denied(endpoint.put(Route::Main, name(object)?, &sent).await)? else {
+    let sent = target.body_of(object)?;
+    let Some(answer) = unless_denied(target.put(Route::Main, &sent).await)? else {
         return Ok(OnMain::DidNotTake);
     };
     let status = status_of(&sent);
@@ -42,21 +42,26 @@ where
 }
 
 pub(crate) async fn patch<K>(
-    endpoint: &Endpoint<K>,
+    target: &Target,
     object: &K,
     patch: &StatusPatch,
 ) -> Result<OnMain<K>, WriteError>
 where
     K: Resource + Clone + Serialize + DeserializeOwned,
 {
-    let copy = to_json(object)?;
+    let copy = target.copy_of(object)?;
     patch.refuse_outside_status(&copy)?;
-    let (old, patched) = (status_of(&copy), patch.applied_to(&copy));
-    if patched.as_ref().is_some_and(|patched| status_of(patched) == old) {
-        return Ok(OnMain::Unneeded);
+    // The copy cannot show that the object is gone, or that it lacks a field which serde filled in.
+    if patch.changes_nothing_in(&copy) {
+        let stored = target.fetch().await?;
+        if patch.changes_nothing_in(&stored) {
+            let stored = K::deserialize(&stored).map_err(|error| target.name.unfit_for_type(error));
+            return stored.map(OnMain::Unneeded);
+        }
     }
-    let (guarded, params) = (patch.only_at(resource_version(object)?), endpoint.patch_params());
-    let sent = endpoint.patch(Route::Main, name(object)?, &params, &guarded.to_kube()).await;
+    let (old, patched) = (status_of(&copy), patch.applied_to(&copy));
+    let guarded = patch.only_at(target.required_version()?).to_kube();
+    let sent = target.patch(Route::Main, &target.patch_params(), &guarded).await;
     let Some(answer) = unless_denied(sent)? else {
         return Ok(OnMain::DidNotTake);
     };

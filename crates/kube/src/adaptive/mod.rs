@@ -1,5 +1,8 @@
 //! The writer for a CRD that may gain or lose `/status` while its controller runs.
 
+mod main_route;
+mod routing;
+
 use std::fmt::Debug;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,10 +11,9 @@ use kube::{Api, Resource};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::routing::Write;
 use crate::endpoint::Endpoint;
-use crate::error::{NOT_FOUND, code};
-use crate::main_route::{self, OnMain};
-use crate::update::update;
+use crate::update::{Change, update};
 use crate::{StatusPatch, StrictWriter, WithStatus, WriteError};
 
 /// Where a status is sent.
@@ -22,6 +24,15 @@ pub enum Route {
     Status,
     /// The main resource.
     Main,
+}
+
+impl Route {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Status => "/status",
+            Self::Main => "the main resource",
+        }
+    }
 }
 
 /// Finds the route that keeps a status, and remembers it. It is for a CRD that may gain or lose
@@ -50,13 +61,16 @@ pub enum Route {
 ///
 /// # Guarantees
 ///
-/// Those of [`StrictWriter`] hold on either route. A `replace` or a `patch` makes at most two
-/// requests.
+/// Those of [`StrictWriter`] hold on either route. A `replace` or a `patch` tries each route at
+/// most once.
 ///
 /// # Caveats
 ///
 /// Those of [`StrictWriter`] apply too. On the main route, [`Self::replace`] stores the whole
 /// object, and so erases the parts of the spec that your type lacks. The other methods do not.
+///
+/// On the main route, each change of the status raises `metadata.generation`. A controller that
+/// records it needs [`Self::keep_observed_generation_current`], or it never comes to rest.
 ///
 /// A default that puts back a field which you removed looks just like a dropped write. The 404 from
 /// `/status` tells them apart, so such a write takes both requests. If the CRD changes between
@@ -67,12 +81,7 @@ pub enum Route {
 pub struct AdaptiveWriter<K: Resource> {
     strict: StrictWriter<K>,
     assumes_main: Arc<AtomicBool>,
-}
-
-#[derive(Clone, Copy)]
-enum Write<'a> {
-    Put,
-    Patch(&'a StatusPatch),
+    keeps_generation_current: bool,
 }
 
 impl<K> AdaptiveWriter<K>
@@ -81,15 +90,19 @@ where
 {
     /// A writer for the objects of `api`, typed or dynamic.
     pub fn new(api: Api<K>) -> Self {
-        Self { strict: StrictWriter::new(api), assumes_main: Arc::default() }
+        Self {
+            strict: StrictWriter::new(api),
+            assumes_main: Arc::default(),
+            keeps_generation_current: false,
+        }
     }
 
-    /// A writer for another `Api` of the same kind, such as another namespace's. It has this one's
-    /// options, and shares what this one learns.
+    /// A writer for another `Api` of the same kind. It has this one's options, and shares what this
+    /// one learns.
     #[must_use]
     pub fn with_api(&self, api: Api<K>) -> Self {
         let endpoint = Endpoint { api, params: self.strict.endpoint.params.clone() };
-        Self { strict: StrictWriter { endpoint }, assumes_main: self.assumes_main.clone() }
+        Self { strict: StrictWriter { endpoint }, ..self.clone() }
     }
 
     /// The same, with this name for it in `metadata.managedFields`.
@@ -102,6 +115,20 @@ where
     #[must_use]
     pub fn dry_run(self) -> Self {
         Self { strict: self.strict.dry_run(), ..self }
+    }
+
+    /// The same, for a controller that records the generation it has seen.
+    ///
+    /// Without `/status`, a change of the status raises `metadata.generation`, so the number that
+    /// it records is out of date at once. With this option, an `update_status` that goes to the
+    /// main resource records the generation that it brings about: wherever the status or one of its
+    /// `conditions` has the object's generation as its `observedGeneration`, one more is written.
+    /// The write is conditional, so that never passes over a change of the spec.
+    ///
+    /// It changes nothing on `/status`, or in `patch` and `replace`.
+    #[must_use]
+    pub fn keep_observed_generation_current(self) -> Self {
+        Self { keeps_generation_current: true, ..self }
     }
 
     /// The route that the next write tries first.
@@ -122,9 +149,25 @@ where
     where
         K: WithStatus<Source>,
     {
-        let api = &self.strict.endpoint.api;
-        let write = |object, patch| async move { self.patch(&object, &patch).await };
-        update(api, object, |object| change(object.status_or_default()), write).await
+        Ok(self.update_status_with(object, |_, status| change(status)).await?.0)
+    }
+
+    /// As [`StrictWriter::update_status_with`], on either route.
+    ///
+    /// # Errors
+    /// As for [`Self::patch`].
+    pub async fn update_status_with<Source, T>(
+        &self,
+        object: &K,
+        change: impl FnMut(&K, &mut K::Status) -> T,
+    ) -> Result<(K, T), WriteError>
+    where
+        K: WithStatus<Source>,
+    {
+        let write = |object: K, change: Change| async move {
+            self.write(&object, Write::Update(&change)).await
+        };
+        update(&self.strict.endpoint, object, change, write).await
     }
 
     /// PUTs the object's status, and returns what was stored. Change nothing else in `object`: the
@@ -138,68 +181,20 @@ where
 
     /// PATCHes the object's status, and returns what was stored.
     ///
-    /// On the main route, `object` must be current: its resource version is a precondition, and a
-    /// patch that changes nothing in it succeeds without a request.
+    /// On the main route, `object` must be current: its resource version is a precondition. A
+    /// patch that changes nothing in it is not sent, once a GET has shown that it changes nothing
+    /// in the stored object either. An object with no `uid` is trusted without that GET.
     ///
     /// # Errors
     /// As for [`Self::replace`]; or [`WriteError::OutsideStatus`].
     pub async fn patch(&self, object: &K, patch: &StatusPatch) -> Result<K, WriteError> {
+        if self.route() == Route::Main && object.meta().uid.is_none() {
+            let copy = self.target(object)?.copy_of(object)?;
+            patch.refuse_outside_status(&copy)?;
+            if patch.changes_nothing_in(&copy) {
+                return Ok(object.clone());
+            }
+        }
         self.write(object, Write::Patch(patch)).await
-    }
-
-    async fn write(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
-        match self.route() {
-            Route::Status => self.write_status_first(object, write).await,
-            Route::Main => self.write_main_first(object, write).await,
-        }
-    }
-
-    async fn write_status_first(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
-        let not_found = match self.send_to_status(object, write).await {
-            Err(WriteError::Request(error)) if code(&error) == NOT_FOUND => error,
-            result => return result,
-        };
-        match self.send_to_main(object, write).await? {
-            OnMain::Unneeded => Ok(object.clone()),
-            OnMain::Took(result) | OnMain::Unclear(result) => {
-                self.assume(Route::Main);
-                result
-            }
-            OnMain::DidNotTake => Err(WriteError::RouteChanged { source: not_found }),
-        }
-    }
-
-    async fn write_main_first(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
-        let without_subresource = match self.send_to_main(object, write).await? {
-            OnMain::Unneeded => return Ok(object.clone()),
-            OnMain::Took(result) => return result,
-            OnMain::Unclear(result) => Some(result),
-            OnMain::DidNotTake => None,
-        };
-        match (self.send_to_status(object, write).await, without_subresource) {
-            (Err(error), Some(result)) if error.code() == NOT_FOUND => result,
-            (result, _) => {
-                self.assume(Route::Status);
-                result
-            }
-        }
-    }
-
-    fn assume(&self, route: Route) {
-        self.assumes_main.store(route == Route::Main, Ordering::Relaxed);
-    }
-
-    async fn send_to_status(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
-        match write {
-            Write::Put => self.strict.replace(object).await,
-            Write::Patch(patch) => self.strict.patch(object, patch).await,
-        }
-    }
-
-    async fn send_to_main(&self, object: &K, write: Write<'_>) -> Result<OnMain<K>, WriteError> {
-        match write {
-            Write::Put => main_route::put(&self.strict.endpoint, object).await,
-            Write::Patch(patch) => main_route::patch(&self.strict.endpoint, object, patch).await,
-        }
     }
 }
