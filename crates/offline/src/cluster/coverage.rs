@@ -25,6 +25,7 @@ pub(crate) enum Gap {
     PlatformPodsOnly,
     /// People dump the few CRDs that they care about.
     Chosen,
+    Refused,
 }
 
 impl Coverage {
@@ -48,6 +49,7 @@ impl Coverage {
                 "the input has only the pods of the platform's namespaces, as a must-gather does"
             }
             Self::Partial(Gap::Chosen) => "the input has only some",
+            Self::Partial(Gap::Refused) => "the cluster showed only some",
         })
     }
 }
@@ -58,6 +60,10 @@ impl Dump {
         let known = DumpKind::find(group, kind).map_or("", |known| known.name);
         if known == "CustomResourceDefinition" && self.holds(group, kind) {
             return Coverage::Partial(Gap::Chosen);
+        }
+        if self.is_unread(group, kind) {
+            let has_some = self.holds(group, kind);
+            return if has_some { Coverage::Partial(Gap::Refused) } else { Coverage::Absent };
         }
         if self.was_listed(group, kind) {
             return Coverage::Complete;
@@ -167,5 +173,28 @@ impl Dump {
                 || namespace.starts_with("openshift-")
                 || namespace.starts_with("kube-")
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Source;
+
+    const GROUP: &str = "config.openshift.io";
+
+    #[test]
+    fn a_kind_that_the_cluster_would_not_show_is_never_complete() {
+        let image = "{apiVersion: config.openshift.io/v1, kind: Image, metadata: {name: cluster}}";
+        let mut dump = Dump::default();
+        assert_eq!(dump.read(&Source::decode("image.yaml", image).unwrap()), []);
+        assert_eq!(dump.coverage_of("ImageTagMirrorSet"), Coverage::Complete);
+        dump.mark_unread(GROUP, "ImageTagMirrorSet");
+        assert_eq!(dump.coverage_of("ImageTagMirrorSet"), Coverage::Absent);
+
+        // One namespace was listed, and another was refused.
+        dump.mark_listed("", "Pod");
+        dump.mark_unread("", "Pod");
+        assert_eq!(dump.coverage_of("Pod"), Coverage::Partial(Gap::Refused));
     }
 }

@@ -42,6 +42,8 @@ pub struct Dump {
     groups: BTreeMap<String, BTreeMap<String, Objects>>,
     /// The groups and kinds that a cluster was asked for.
     listed: BTreeSet<(String, String)>,
+    /// Those that it would not show, wholly or in part.
+    unread: BTreeSet<(String, String)>,
     /// By namespace, then name.
     pods: BTreeMap<String, BTreeMap<String, Pod>>,
     /// They may name other kinds to keep.
@@ -72,6 +74,29 @@ impl Dump {
     pub fn mark_listed(&mut self, group: &str, kind: &str) {
         self.objects_mut(group, kind);
         self.listed.insert((group.to_owned(), kind.to_owned()));
+    }
+
+    /// Records that the cluster would not show a kind, so that nothing passes for all of it.
+    #[doc(hidden)]
+    pub fn mark_unread(&mut self, group: &str, kind: &str) {
+        self.unread.insert((group.to_owned(), kind.to_owned()));
+    }
+
+    /// Adds the objects of a later reading, in place of their namesakes.
+    #[doc(hidden)]
+    pub fn absorb(&mut self, later: Self) {
+        for (group, kinds) in later.groups {
+            for (kind, objects) in kinds {
+                self.objects_mut(&group, &kind).extend(objects);
+            }
+        }
+        for (namespace, pods) in later.pods {
+            self.pods.entry(namespace).or_default().extend(pods);
+        }
+    }
+
+    fn is_unread(&self, group: &str, kind: &str) -> bool {
+        self.unread.contains(&(group.to_owned(), kind.to_owned()))
     }
 
     fn was_listed(&self, group: &str, kind: &str) -> bool {
