@@ -79,6 +79,7 @@ pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> 
         note_unseen_partners(&cluster, &places, &checker, &mut report);
         checker = checker.against(cluster.dump, update(args));
         checker.check_all(sources, &guides, &mut report);
+        live::explain(&mut report.unjudged, &cluster.unread);
     } else {
         checker.check_all(search.sources(), &search.guides(), &mut report);
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use statusguard::Settings;
 use statusguard::pool::MaxUnavailable;
-use statusguard_offline::{Change, Dump, InputError, Plan, Update};
+use statusguard_offline::{Change, Dump, InputError, Needs, Plan, Update};
 
 use crate::commands::{Exit, Output, read_dump};
 use crate::input::read_each;
@@ -89,12 +89,7 @@ fn has_change(args: &PlanArgs) -> bool {
 
 fn read_cluster(args: &PlanArgs, settings: &Settings) -> Result<Cluster, InputError> {
     let mut cluster = Cluster::connect(&args.cluster, settings)?;
-    cluster.read_kinds(&["MachineConfigPool"])?;
-    cluster.require("MachineConfigPool")?;
-    cluster.read_kinds(&["Node", "MachineOSConfig", "ClusterVersion"])?;
-    if has_change(args) {
-        cluster.read_kinds(&["MachineConfig", "MachineConfiguration"])?;
-    }
+    cluster.read_needs(if has_change(args) { Needs::PLAN_CHANGE } else { Needs::PLAN })?;
     Ok(cluster)
 }
 

@@ -192,6 +192,28 @@ fn check_finds_the_partner_and_the_definition_of_another_kind() {
 }
 
 #[test]
+fn it_logs_in_exactly_when_kubectl_does() {
+    let cluster = Cluster::start();
+    let configs = Kubeconfigs::of(&cluster);
+    let token = configs.admin["users"][0]["user"]["token"].as_str().unwrap();
+    let file = configs.folder.path().join("token");
+    for (inline, in_file, logs_in) in [
+        (None, format!("{token}\n"), true),
+        (Some("stale"), token.to_owned(), true),
+        (Some(token), "stale".to_owned(), false),
+        (Some(token), String::new(), true),
+    ] {
+        std::fs::write(&file, &in_file).unwrap();
+        let user = json!({"token": inline, "tokenFile": file});
+        let config = configs.with("user", "/users/0/user", user);
+        let with = |command| run(&cluster, &format!("{command} --kubeconfig {}", config.display()));
+        let (theirs, ours) = (with("kubectl get nodes"), with("statusguard plan --live"));
+        let logged_in = (theirs.code == 0, !ours.stderr.contains("401"));
+        assert_eq!(logged_in, (logs_in, logs_in), "{inline:?} and {in_file:?}: {}", ours.stderr);
+    }
+}
+
+#[test]
 fn a_cluster_that_cannot_be_read_is_an_error_with_its_cause() {
     let cluster = Cluster::start_bare();
     let configs = Kubeconfigs::of(&cluster);

@@ -156,6 +156,7 @@ fn the_command_and_getting_out() {
     cluster.kubectl("apply --kustomize deploy").succeed();
     for page in [
         "docs/offline.md",
+        "docs/live.md",
         "docs/check.md",
         "docs/preflight.md",
         "docs/plan.md",

@@ -5,13 +5,14 @@ use statusguard_offline::DumpKind;
 
 use super::Refusal;
 
+const CRD: &str = "CustomResourceDefinition";
 const PAGE: usize = 500;
 /// A rendered MachineConfig, or a CRD, can take most of a megabyte.
 const PAGE_OF_LARGE: usize = 50;
 const NOT_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
 /// Some objects of one kind.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Listing {
     pub group: String,
     pub version: String,
@@ -36,6 +37,12 @@ impl Listing {
         }
     }
 
+    /// The CRD of its kind.
+    pub(super) fn definition(&self) -> Self {
+        let field_selector = Some(format!("metadata.name={}.{}", self.plural, self.group));
+        Self { field_selector, ..Self::of(CRD) }
+    }
+
     /// Such as `machineconfigpools.machineconfiguration.openshift.io in namespace apps`.
     pub(super) fn title(&self) -> String {
         let group = if self.group.is_empty() { String::new() } else { format!(".{}", self.group) };
@@ -44,16 +51,20 @@ impl Listing {
     }
 
     pub(super) fn first_page(&self) -> String {
+        let is_large = matches!(self.kind.as_str(), "MachineConfig" | CRD);
+        self.path(if is_large { PAGE_OF_LARGE } else { PAGE })
+    }
+
+    pub(super) fn unlimited(&self) -> String {
+        self.path(0)
+    }
+
+    fn path(&self, limit: usize) -> String {
         let mut path = api_path(&self.group, &self.version);
         if let Some(namespace) = &self.namespace {
             path += &format!("/namespaces/{}", encoded(namespace));
         }
-        let is_large = matches!(self.kind.as_str(), "MachineConfig" | "CustomResourceDefinition");
-        path += &format!(
-            "/{}?limit={}",
-            encoded(&self.plural),
-            if is_large { PAGE_OF_LARGE } else { PAGE }
-        );
+        path += &format!("/{}?limit={limit}", encoded(&self.plural));
         if let Some(selector) = &self.field_selector {
             path += &format!("&fieldSelector={}", encoded(selector));
         }
@@ -61,7 +72,7 @@ impl Listing {
     }
 }
 
-pub(super) fn api_path(group: &str, version: &str) -> String {
+fn api_path(group: &str, version: &str) -> String {
     match group {
         "" => format!("/api/{}", encoded(version)),
         _ => format!("/apis/{}/{}", encoded(group), encoded(version)),

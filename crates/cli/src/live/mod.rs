@@ -1,52 +1,64 @@
 //! `--live`: a cluster as one more source of a dump. It sends only GET requests.
 
 mod args;
+mod connection;
+mod discovery;
+mod failure;
 mod kubeconfig;
 mod listing;
+mod no_proxy;
+mod pages;
+mod panics;
 mod partners;
 mod progress;
+mod proxy;
 mod server;
 
 use std::collections::BTreeSet;
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use statusguard::Settings;
-use statusguard_offline::{Dump, InputError, Source};
+use statusguard_offline::{Dump, InputError, Needs, Unjudged};
 
 pub use args::LiveArgs;
-use listing::encoded;
+pub use failure::Refusal;
 pub use listing::{Listing, Unread};
+use pages::List;
 use progress::Progress;
-pub use server::Refusal;
 use server::Server;
 
 /// What reports call the file that a live object is in.
 pub const SOURCE_NAME: &str = "<cluster>";
 
-#[derive(Deserialize)]
-struct Page {
-    metadata: PageMetadata,
-    items: Option<Vec<IgnoredAny>>,
-}
-
-#[derive(Deserialize)]
-struct PageMetadata {
-    #[serde(rename = "continue")]
-    next: Option<String>,
-}
-
 pub struct Cluster {
     server: Server,
     progress: Progress,
+    settings: Settings,
+    asked: BTreeSet<Listing>,
     pub dump: Dump,
     pub unread: Vec<Unread>,
 }
 
 impl Cluster {
     pub fn connect(args: &LiveArgs, settings: &Settings) -> Result<Self, InputError> {
-        let (server, progress) = (Server::new(args)?, Progress::start());
-        Ok(Self { server, progress, dump: Dump::under(settings), unread: Vec::new() })
+        Ok(Self {
+            server: Server::new(args)?,
+            progress: Progress::start(),
+            settings: settings.clone(),
+            asked: BTreeSet::new(),
+            dump: Dump::under(settings),
+            unread: Vec::new(),
+        })
+    }
+
+    /// Adds every object of the kinds that a command needs. It fails without the required one.
+    pub fn read_needs(&mut self, needs: Needs) -> Result<(), InputError> {
+        for kind in needs.kinds() {
+            self.read(Listing::of(kind.name))?;
+            if needs.required() == Some(kind) {
+                self.require(kind.name)?;
+            }
+        }
+        Ok(())
     }
 
     /// Adds every object of the kinds with these names, which a dump always keeps.
@@ -70,39 +82,34 @@ impl Cluster {
         Vec::from_iter(BTreeSet::from_iter(kinds))
     }
 
+    /// Adds the objects of a listing, unless it was asked for before.
     pub fn read(&mut self, listing: Listing) -> Result<(), InputError> {
-        let (first, mut count) = (listing.first_page(), 0);
-        let mut path = first.clone();
-        loop {
-            self.progress.show(&format!("Reading {}: {count}", listing.title()));
-            let text = match self.server.get(&path)? {
-                Ok(text) => text,
-                Err(refusal) if path == first => {
-                    self.unread.push(Unread { listing, refusal });
-                    return Ok(());
-                }
-                // Half a list would pass for the whole.
-                Err(_) => {
-                    return Err(self
-                        .server
-                        .error(format_args!("broke off the list of {}", listing.title())));
-                }
-            };
-            let page: Page = serde_json::from_str(&text).map_err(|_| self.no_api_server(&path))?;
-            count += page.items.map_or(0, |items| items.len());
-            if let Some(error) = self.dump.read(&Source::decode(SOURCE_NAME, text)?).pop() {
-                return Err(error);
-            }
-            match page.metadata.next.filter(|token| !token.is_empty()) {
-                Some(token) => path = format!("{first}&continue={}", encoded(&token)),
-                None => break,
-            }
+        if !self.asked.insert(listing.clone()) {
+            return Ok(());
         }
-        self.dump.mark_listed(&listing.group, &listing.kind);
+        match self.list(&listing)? {
+            List::Whole(objects) => {
+                self.dump.absorb(*objects);
+                self.dump.mark_listed(&listing.group, &listing.kind);
+            }
+            List::Refused(refusal) => self.leave_unread(listing, refusal),
+        }
         Ok(())
     }
 
-    fn no_api_server(&self, path: &str) -> InputError {
-        self.server.error(format_args!("is no Kubernetes API server: it has no list at {path}"))
+    fn leave_unread(&mut self, listing: Listing, refusal: Refusal) {
+        self.dump.mark_unread(&listing.group, &listing.kind);
+        if self.unread.iter().all(|unread| unread.listing != listing) {
+            self.unread.push(Unread { listing, refusal });
+        }
+    }
+}
+
+/// Gives the cluster's own reason for each kind that went unjudged because it was not shown.
+pub fn explain(unjudged: &mut [Unjudged], unread: &[Unread]) {
+    for lacked in unjudged {
+        if let Some(unread) = unread.iter().find(|unread| unread.listing.kind == lacked.subject) {
+            (lacked.reason, lacked.remedy) = (unread.why(), None);
+        }
     }
 }

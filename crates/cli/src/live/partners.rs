@@ -1,73 +1,66 @@
-//! Reads what `check` compares manifests with, and no more.
+//! Reads the live objects that manifests are compared with, and no more.
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::APIResourceList;
+use kube::discovery::Scope;
 use statusguard::Kind;
-use statusguard::lookup::Query;
-use statusguard_offline::{DumpKind, InputError, PartnerPlace};
+use statusguard_offline::{DumpKind, InputError, Needs, PartnerPlace};
 
-use super::listing::api_path;
-use super::{Cluster, Listing, Refusal, Unread};
-
-const CRD: &str = "CustomResourceDefinition";
-/// The kinds whose rules read other objects.
-const LOOKING_UP: [Kind; 4] =
-    [Kind::MachineConfigPool, Kind::MachineConfig, Kind::Node, Kind::ClusterVersion];
+use super::failure::Failure;
+use super::{Cluster, Listing};
 
 impl Cluster {
+    /// Reads the manifests' counterparts, and whatever their rules look up.
     pub fn read_partners(&mut self, places: &BTreeSet<PartnerPlace>) -> Result<(), InputError> {
-        let mut listings = BTreeSet::new();
-        for place in places {
-            let guarded = Kind::find(&place.group, &place.kind);
-            if guarded.is_some_and(|kind| LOOKING_UP.contains(&kind)) {
-                let kinds = Query::KINDS.iter().map(|query| query.kind).filter(|kind| *kind != CRD);
-                listings.extend(kinds.map(Listing::of));
-            }
-            match DumpKind::find(&place.group, &place.kind) {
-                Some(kind) => {
-                    let namespace = namespace(place).filter(|_| kind.is_namespaced());
-                    listings.insert(Listing { namespace, ..Listing::of(kind.name) });
-                }
-                None => listings.extend(self.discover(place)?),
+        let mut guarded = places.iter().filter_map(|place| Kind::find(&place.group, &place.kind));
+        if guarded.any(|kind| !kind.row().looked_up.is_empty()) {
+            self.read_needs(Needs::CHECK)?;
+        }
+        for listing in self.read_counterparts(places)? {
+            // The group of a custom resource always has a dot.
+            if Kind::find(&listing.group, &listing.kind).is_none() && listing.group.contains('.') {
+                self.read(listing.definition())?;
             }
         }
-        listings.into_iter().try_for_each(|listing| self.read(listing))
+        Ok(())
     }
 
-    /// The listings of a kind that we do not know, and of its definition.
-    fn discover(&mut self, place: &PartnerPlace) -> Result<Vec<Listing>, InputError> {
-        let PartnerPlace { group, kind, version, .. } = place.clone();
-        let path = api_path(&group, &version);
-        let mut listing = Listing {
-            group,
-            version,
-            plural: kind.clone(),
-            kind,
-            namespace: None,
-            field_selector: None,
-        };
-        let served = match self.server.get(&path)? {
-            Ok(text) => {
-                serde_json::from_str::<APIResourceList>(&text)
-                    .map_err(|_| self.no_api_server(&path))?
-                    .resources
+    /// Reads the manifests' own kinds in their namespaces, and gives what was asked for.
+    pub fn read_counterparts(
+        &mut self,
+        places: &BTreeSet<PartnerPlace>,
+    ) -> Result<Vec<Listing>, InputError> {
+        let mut listings = Vec::new();
+        for place in places {
+            if let Some(listing) = self.locate(place)? {
+                self.read(listing.clone())?;
+                listings.push(listing);
             }
-            Err(_) => Vec::new(),
+        }
+        Ok(listings)
+    }
+
+    /// `None` if the server does not say where the kind is, which then counts as unread.
+    fn locate(&mut self, place: &PartnerPlace) -> Result<Option<Listing>, InputError> {
+        if let Some(kind) = DumpKind::find(&place.group, &place.kind) {
+            let namespace = namespace(place).filter(|_| kind.is_namespaced());
+            return Ok(Some(Listing { namespace, ..Listing::of(kind.name) }));
+        }
+        let listing = |plural, namespace| {
+            let PartnerPlace { group, version, kind, .. } = place.clone();
+            Listing { group, version, kind, plural, namespace, field_selector: None }
         };
-        let mut listable =
-            served.into_iter().filter(|resource| resource.verbs.iter().any(|verb| verb == "list"));
-        let Some(resource) = listable.find(|resource| resource.kind == place.kind) else {
-            self.unread.push(Unread { listing, refusal: Refusal::NotServed });
-            return Ok(Vec::new());
-        };
-        let field_selector = Some(format!("metadata.name={}.{}", resource.name, place.group));
-        // The group of a custom resource always has a dot.
-        let definition =
-            place.group.contains('.').then(|| Listing { field_selector, ..Listing::of(CRD) });
-        (listing.plural, listing.namespace) =
-            (resource.name, namespace(place).filter(|_| resource.namespaced));
-        Ok(definition.into_iter().chain([listing]).collect())
+        match self.server.discover(&place.group, &place.version, &place.kind) {
+            Ok(resource) => {
+                let namespace = namespace(place).filter(|_| resource.scope == Scope::Namespaced);
+                Ok(Some(listing(resource.plural, namespace)))
+            }
+            Err(Failure::Refused(refusal)) => {
+                self.leave_unread(listing(place.kind.clone(), None), refusal);
+                Ok(None)
+            }
+            Err(failure) => Err(self.server.error(failure)),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod comments;
 mod files;
 mod formats;
 mod gate;
+mod live;
 mod lookups;
 mod manifests;
 mod plan;

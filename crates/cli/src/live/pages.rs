@@ -1,0 +1,94 @@
+//! Reads one list, page by page.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use statusguard_offline::{Dump, InputError, Source};
+
+use super::failure::Failure;
+use super::listing::encoded;
+use super::{Cluster, Listing, Refusal, SOURCE_NAME};
+
+/// A million objects. A list that is longer does not end.
+const MAX_PAGES: usize = 2000;
+
+#[derive(Deserialize)]
+struct Page {
+    kind: String,
+    metadata: PageMetadata,
+    items: Option<Vec<IgnoredAny>>,
+}
+
+#[derive(Deserialize)]
+struct PageMetadata {
+    #[serde(rename = "continue")]
+    next: Option<String>,
+}
+
+pub(super) enum List {
+    Whole(Box<Dump>),
+    Refused(Refusal),
+}
+
+impl Cluster {
+    /// The objects are all of one moment, since a list that expires is begun again.
+    pub(super) fn list(&self, listing: &Listing) -> Result<List, InputError> {
+        // A list with no limit has one page, and so cannot expire.
+        for first in [listing.first_page(), listing.first_page(), listing.unlimited()] {
+            if let Some(list) = self.unless_it_expires(listing, &first)? {
+                return Ok(list);
+            }
+        }
+        Err(self.broke_off(listing, "it expired three times; try again later"))
+    }
+
+    fn unless_it_expires(
+        &self,
+        listing: &Listing,
+        first: &str,
+    ) -> Result<Option<List>, InputError> {
+        let (mut objects, mut count) = (Dump::under(&self.settings), 0);
+        let (mut path, mut tokens) = (first.to_owned(), BTreeSet::new());
+        while tokens.len() < MAX_PAGES {
+            self.progress.show(&format!("Reading {}: {count}", listing.title()));
+            let text = match self.server.get(&path) {
+                Ok(text) => text,
+                Err(Failure::Expired) => return Ok(None),
+                Err(Failure::Refused(why)) if path == first => return Ok(Some(List::Refused(why))),
+                // Half a list would pass for the whole.
+                Err(Failure::Refused(_)) => {
+                    return Err(self.broke_off(listing, "a page was refused"));
+                }
+                Err(failure) => return Err(self.server.error(failure)),
+            };
+            let page = self.page(&path, &text)?;
+            count += page.items.map_or(0, |items| items.len());
+            if let Some(error) = objects.read(&Source::decode(SOURCE_NAME, text)?).pop() {
+                return Err(error);
+            }
+            let Some(token) = page.metadata.next.filter(|token| !token.is_empty()) else {
+                return Ok(Some(List::Whole(Box::new(objects))));
+            };
+            path = format!("{first}&continue={}", encoded(&token));
+            if !tokens.insert(token) {
+                return Err(
+                    self.broke_off(listing, "it repeated a continue token; check any proxy")
+                );
+            }
+        }
+        Err(self.broke_off(listing, &format!("it has no end after {MAX_PAGES} pages")))
+    }
+
+    /// An empty list says that the cluster has none, so no other answer may pass for one.
+    fn page(&self, path: &str, text: &str) -> Result<Page, InputError> {
+        let page = serde_json::from_str::<Page>(text).ok();
+        page.filter(|page| page.kind.ends_with("List")).ok_or_else(|| {
+            self.server.error(format_args!("is no Kubernetes API server: it has no list at {path}"))
+        })
+    }
+
+    fn broke_off(&self, listing: &Listing, why: &str) -> InputError {
+        self.server.error(format_args!("broke off the list of {}: {why}", listing.title()))
+    }
+}
