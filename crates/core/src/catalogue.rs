@@ -103,7 +103,7 @@ catalogue! {
             summary: "`master` becomes paused.",
             reason: "No update of the cluster can finish until it is unpaused.",
             example: "kubectl patch mcp master --type=merge -p '{\"spec\":{\"paused\":true}}'",
-            remedy: "Unpause it before the next update.",
+            remedy: "Before the next update, see what it holds back with statusguard plan, then unpause it.",
         }
         PoolStatusCounts("pool-status-counts", Deny, Request) = 14 {
             summary: "A count is negative or above `machineCount`; ready plus unavailable is above it; or `Updated=True` while not every node is updated and ready.",
@@ -135,13 +135,13 @@ catalogue! {
             summary: "A version with no image is neither current nor in `status.availableUpdates`, or an image with no version is unknown to the status. Against an earlier commit, `check` reports a version of a later minor than the channel's.",
             reason: "The operator cannot resolve such a version, and statusguard cannot check such an image. The list may be about to change, so this only warns.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.19.7\",\"image\":null}}}'",
-            remedy: "Choose from oc adm upgrade, or give both version and image.",
+            remedy: "Choose from oc adm upgrade, or confirm the path and give both version and image.",
         }
         UpdateDowngrade("update-downgrade", Deny, Request) = 19 {
             summary: "The target is below the current version, even with `force`. Going back to the previous version within one minor is allowed, and so is any target that the status offers.",
             reason: "Stored data and APIs are migrated forwards only, so a downgrade can leave the cluster beyond repair.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.16.9\",\"image\":null,\"force\":true}}}'",
-            remedy: "Choose a newer version from oc adm upgrade, or restore an etcd backup to go back.",
+            remedy: "Choose a newer version from oc adm upgrade; a cluster cannot go back.",
         }
         UpdateSkipsMinor("update-skips-minor", Deny, Request) = 20 {
             summary: "The target is a later minor, more than one ahead of the current version or of the last completed one, and the status does not offer it. From 4.22 or later to 5.0 is one step.",
@@ -183,13 +183,13 @@ catalogue! {
             summary: "An entry of `spec.overrides` with `unmanaged: true` is added, or switched on.",
             reason: "The version operator stops managing that object, and blocks minor updates. Older releases block patch updates too.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"overrides\":[{\"group\":\"apps\",\"kind\":\"Deployment\",\"namespace\":\"demo\",\"name\":\"demo\",\"unmanaged\":true}]}}'",
-            remedy: "Remove the override before the next update.",
+            remedy: "Remove it before the next update, once the object may be put back.",
         }
         VersionClusterId("version-cluster-id", Deny, Request) = 25 {
             summary: "`spec.clusterID` is set to something other than an RFC 4122 version 4 UUID.",
             reason: "The version operator reports the ClusterVersion as invalid, and cannot ask for updates.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"clusterID\":\"my-cluster\"}}'",
-            remedy: "Keep the cluster's id, or make a new one with uuidgen -r.",
+            remedy: "Keep the cluster's id. Only if it never had one, make one with uuidgen -r.",
         }
         VersionClusterIdChanged("version-cluster-id-changed", Warn, Request) = 32 {
             summary: "`spec.clusterID` goes from one valid UUID to another.",
@@ -235,7 +235,7 @@ catalogue! {
             summary: "A node would match two custom pools.",
             reason: "The controller drops it from every pool, says so only in its log, and never updates it again.",
             example: "kubectl label node infra-1 node-role.kubernetes.io/gpu=",
-            remedy: "Keep each node in one custom pool: narrow a nodeSelector, or remove a label first.",
+            remedy: "Keep each node in one custom pool: narrow a nodeSelector, or remove a label first. A node that changes pools may reboot.",
         }
         PoolSelectsMaster("pool-selects-master", Warn, OtherObjects) = 37 {
             summary: "A master would match a custom pool.",
@@ -247,25 +247,25 @@ catalogue! {
             summary: "A node that is in a pool would match none.",
             reason: "It gets no more configs and no more updates.",
             example: "kubectl label node worker-1 node-role.kubernetes.io/worker-",
-            remedy: "Label it for worker or another pool.",
+            remedy: "Label it for worker or another pool, which may reboot it.",
         }
         PoolInUse("pool-in-use", Deny, OtherObjects) = 39 {
             summary: "A pool is deleted while a node's `currentConfig` or `desiredConfig` names a config that the pool owns.",
             reason: "The garbage collector takes those configs, and the node degrades.",
             example: "kubectl delete mcp infra",
-            remedy: "Relabel the nodes into another pool, wait until that pool is updated, then delete this one.",
+            remedy: "First relabel its nodes into another pool, which may reboot them, and let that pool update.",
         }
         ConfigMissing("config-missing", Deny, OtherObjects) = 40 {
             summary: "An update points a pool's `spec.configuration.name`, or a node's `currentConfig` or `desiredConfig`, at a MachineConfig that does not exist.",
             reason: "A node that cannot fetch the config that it names degrades.",
             example: "kubectl annotate node worker-1 --overwrite machineconfiguration.openshift.io/desiredConfig=rendered-worker-gone",
-            remedy: "Name a rendered config that oc get machineconfigs lists.",
+            remedy: "Name one of this pool's own rendered configs; oc get machineconfigs lists them.",
         }
         UpdatePoolsUnready("update-pools-unready", Warn, OtherObjects) = 41 {
             summary: "An update is requested while `master` is paused, or a pool has `Degraded` or `RenderDegraded` true.",
             reason: "The update would start, and then wait for that pool.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.18.9\",\"image\":null}}}'  # with a degraded pool",
-            remedy: "Unpause or repair it first; statusguard preflight lists every blocker.",
+            remedy: "First see what to repair, and what a pause holds back, with statusguard preflight.",
         }
     }
     "MachineConfig" {
@@ -291,7 +291,7 @@ catalogue! {
             summary: "The config has the kernel argument `ipv6.disable=1`, or a file under `/usr` and outside `/usr/local`.",
             reason: "The operator takes it, and the first node that applies it fails.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-no-ipv6\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"kernelArguments\":[\"ipv6.disable=1\"]}}'",
-            remedy: "Remove it.",
+            remedy: "Take that out of the config.",
         }
         ConfigIrreconcilable("config-irreconcilable", Deny, OtherObjects) = 44 {
             summary: "The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those. With no dump, `check` warns of a file that has `append`.",
@@ -360,7 +360,7 @@ catalogue! {
             remedy: "Let it finish, or repair it; oc adm upgrade status shows more.",
         }
         OperatorUnhealthy("operator-unhealthy", Deny, Dump) = 50 {
-            summary: "An operator is not `Available`, or is `Degraded`.",
+            summary: "An operator is not `Available` or is `Degraded`, or either of those is `Unknown`.",
             reason: "An update waits for each operator to be healthy.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
             remedy: "Repair it first; oc describe clusteroperator shows the cause.",
@@ -378,34 +378,64 @@ catalogue! {
             remedy: "Repair it first; oc describe machineconfigpool shows the cause.",
         }
         PoolPaused("pool-paused", Deny, Dump) = 53 {
-            summary: "A pool is paused. For any pool but `master` this is only a warning.",
-            reason: "Its nodes are not updated, and with `master` paused the update cannot finish.",
+            summary: "A pool is paused. This is only a warning unless an update waits for the pool, as for `master`.",
+            reason: "Its nodes are not updated, and an update that waits for them cannot finish.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
-            remedy: "Set spec.paused to false.",
+            remedy: "See what the pause holds back with statusguard plan, and unpause once those reboots are welcome.",
         }
         PoolStalled("pool-stalled", Deny, Dump) = 54 {
-            summary: "Nodes that are unavailable, and not updating, fill a pool's `maxUnavailable`.",
-            reason: "The controller starts no other node of that pool.",
+            summary: "Nodes that are unavailable, and not updating, fill a pool's `maxUnavailable`. In a pool that an update waits for, one is enough.",
+            reason: "The controller starts no other node of that pool, or the update waits for that node.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
-            remedy: "Uncordon, repair or remove those nodes, or raise maxUnavailable.",
+            remedy: "Repair those nodes, and uncordon each once the work on it is done.",
         }
         NodeUnavailable("node-unavailable", Warn, Dump) = 55 {
             summary: "A node is unavailable, and not updating, in a pool that still has room.",
             reason: "It takes one of the pool's places, and is not updated itself.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
-            remedy: "Uncordon, repair or remove the node.",
+            remedy: "Repair the node, and uncordon it once the work on it is done.",
         }
         DrainBudget("drain-budget", Deny, Dump) = 56 {
-            summary: "A running pod cannot be evicted: its disruption budget allows no disruption, or two budgets select it.",
+            summary: "A running pod cannot be evicted: its disruption budget allows no disruption, or two budgets select it. This is only a warning if its pool is paused, or an operator owns the budget.",
             reason: "Its node never drains, so the pool's update stops there.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
-            remedy: "Add a replica, or relax the budget.",
+            remedy: "Ask its owner to add a replica, or to relax the budget.",
         }
         DrainInstance("drain-instance", Deny, Dump) = 57 {
-            summary: "A running instance has the eviction strategy `LiveMigrate`, and `LiveMigratable=False`.",
+            summary: "A running instance has the eviction strategy `LiveMigrate`, and `LiveMigratable=False`. This is only a warning if its pool is paused.",
             reason: "Its node never drains, so the pool's update stops there.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
-            remedy: "Stop it, make it migratable, or use the strategy LiveMigrateIfPossible.",
+            remedy: "Ask its owner to make it migratable, or to shut it down for the update.",
+        }
+        DrainTerminating("drain-terminating", Warn, Dump) = 61 {
+            summary: "A pod that is being deleted has a finalizer.",
+            reason: "A drain waits until the pod is gone, and it stays until the finalizer's controller lets it go.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Repair the controller that should remove the finalizer.",
+        }
+        ApiRemoved("api-removed", Warn, Dump) = 62 {
+            summary: "An API that the target's Kubernetes removes was called in the last 24 hours.",
+            reason: "Its callers fail after the update.",
+            example: "statusguard preflight examples/troubled-cluster.yaml --to 4.19.2",
+            remedy: "Move each caller to a newer version of the API.",
+        }
+        AlertFiring("alert-firing", Warn, Dump) = 63 {
+            summary: "A critical alert is firing in the file given with `--alerts`.",
+            reason: "An update restarts every component and node, which a cluster in trouble may not survive.",
+            example: "statusguard preflight examples/troubled-cluster.yaml --alerts examples/alerts.json",
+            remedy: "Resolve the alert before the update.",
+        }
+        UpdateBreaksConfig("update-breaks-config", Deny, Dump) = 64 {
+            summary: "A stored config or source is accepted now and the target refuses it, or a user's config has the annotation `generated-by-controller-version`.",
+            reason: "Its pools stop rendering in the middle of the update.",
+            example: "statusguard preflight examples/troubled-cluster.yaml --to 4.19.2",
+            remedy: "Correct it before the update.",
+        }
+        ConfigPinsImage("config-pins-image", Warn, Dump) = 65 {
+            summary: "A user's config sets `osImageURL`.",
+            reason: "Its nodes keep that image, and do not get the release's operating system.",
+            example: "statusguard preflight examples/troubled-cluster.yaml",
+            remedy: "Build that image again on the target's base image, and switch to it as part of the update.",
         }
     }
 }

@@ -175,6 +175,10 @@ impl Fault {
         Self { remedy: Some(remedy.into()), ..self }
     }
 
+    pub fn has_own_remedy(&self) -> bool {
+        self.remedy.is_some()
+    }
+
     pub fn resting_on_other_objects(self) -> Self {
         Self { weight: Weight::RestsOnOtherObjects, ..self }
     }

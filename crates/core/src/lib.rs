@@ -12,6 +12,7 @@
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::panic, clippy::unwrap_used))]
 
+mod advice;
 mod catalogue;
 mod checks;
 pub mod condition;

@@ -12,7 +12,7 @@ use crate::reader::Reader;
 use crate::release::{Context, Review};
 use crate::request::{Request, RequestError};
 use crate::route::{self, Action, Writer, WrittenKind};
-use crate::{Finding, Level, Reads, Rule, Settings, Verdict, softening, unreadable};
+use crate::{Finding, Level, Reads, Rule, Settings, Verdict, advice, softening, unreadable};
 
 pub(crate) fn judge(
     request: &Request<'_>,
@@ -104,7 +104,7 @@ fn findings(write: &Inspection<'_>, checks: Checks<'_>) -> Vec<Finding> {
             _ if fault.weight == Weight::OnlyWarns => (Level::Warn, None),
             grade => grade,
         };
-        Some(fault.into_finding(rule, level, softened))
+        Some(advice::fitted(fault, rule, &write.writer).into_finding(rule, level, softened))
     });
     // A failed lookup is not the writer's doing, so it denies at no level.
     let failed_lookup = unreadable::lookup(write)

@@ -94,6 +94,15 @@ impl Settings {
         chosen.map_or(rule.default_level(), |(_, level)| *level)
     }
 
+    /// The same settings, with this level for a rule to which they give none.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_default_level(mut self, rule: Rule, level: Level) -> Self {
+        // The first entry for a rule counts.
+        self.levels.push((rule, level));
+        self
+    }
+
     /// The group whose members are never denied.
     pub fn break_glass_group(&self) -> &str {
         &self.break_glass_group

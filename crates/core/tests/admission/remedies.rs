@@ -2,6 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
+use statusguard::Rule;
 use statusguard_testkit::fixtures::{
     ADMIN, TIME, condition, image, kubevirt, operator, pool, release, rolling_pool, version, visit,
 };
@@ -62,7 +63,7 @@ fn finished() -> Value {
 #[rstest]
 #[case::leave_status_out(forged(), "Leave status out", forged().with(json!({"object": {"status": null}})))]
 #[case::listed_writer(listed(forged()), "--subresource=status", listed(forged()).on_status())]
-#[case::controller(forged().by_controller(), "--subresource=status", forged().as_status_report())]
+#[case::controller(forged().by_controller(), "the /status subresource", forged().as_status_report())]
 #[case::status_writer(forged().on_status(), "statusWriters", listed(forged().on_status()))]
 #[case::on_create(Write::create(pool("infra")), "Remove status", Write::create(merged(pool("infra"), json!({"status": null}))))]
 #[case::spec(edit(pool("worker"), json!({"paused": true})).on_status(), "without --subresource=status", edit(pool("worker"), json!({"paused": true})))]
@@ -73,6 +74,7 @@ fn finished() -> Value {
     edit(merged(pool("worker"), json!({"spec": {"configuration": null}})), json!({"configuration": pool("worker")["status"]["configuration"]}))
 )]
 #[case::quoted_limit(limit(json!("3")), "Write 3, without quotes", limit(json!(3)))]
+#[case::masters_limit(edit(pool("master"), json!({"maxUnavailable": "3"})), "Write the number 1", edit(pool("master"), json!({"maxUnavailable": 1})))]
 #[case::huge_limit(limit(json!(1_i64 << 31)), "Write \"100%\"", limit(json!("100%")))]
 #[case::huge_quoted_limit(limit(json!("99999999999")), "Write \"100%\"", limit(json!("100%")))]
 #[case::zero_limit(limit(json!(0)), "set spec.paused to true", edit(pool("worker"), json!({"paused": true})))]
@@ -135,4 +137,29 @@ fn nobody_is_told_to_list_a_writer_for_an_instance() {
         assert!(!verdict(&write).findings[0].message.contains("statusWriters"));
         assert_finds(write, rules);
     }
+}
+
+#[test]
+fn no_remedy_unpauses_without_a_look_at_what_is_held_back() {
+    let remedies = Rule::ALL.iter().map(|rule| rule.info().remedy);
+    let unpausing = Vec::from_iter(remedies.filter(|it| it.to_lowercase().contains("unpause")));
+    assert!(!unpausing.is_empty());
+    for remedy in unpausing {
+        assert!(remedy.contains("holds back"), "{remedy}");
+    }
+}
+
+#[rstest]
+#[case::status_via_main(forged().under(json!({"rules": {"status-writer": "warn"}})))]
+#[case::spec_via_status(edit(pool("worker"), json!({"paused": true})).on_status())]
+#[case::unreadable(edit(pool("worker"), json!({"nodeSelector": "worker"})))]
+#[case::target_wiped(edit(pool("worker"), json!({"configuration": null})))]
+#[case::version_deleted(Write::delete(version()))]
+fn only_a_person_is_told_what_to_type(#[case] write: Write) {
+    let is_typed = |write: &Write| {
+        let finding = verdict(write).findings.remove(0);
+        ["kubectl", " --"].iter().any(|sign| finding.remedy().contains(sign))
+    };
+    assert!(is_typed(&write));
+    assert!(!is_typed(&write.by("system:serviceaccount:apps:operator")));
 }

@@ -37,11 +37,11 @@ impl Harm {
         match self {
             Self::NoNodes => fault
                 .continued(&format!(", which no running node can apply, but {pools} has none"))
-                .with_remedy("Before it gets a node, undo this or create the pool anew.")
+                .with_remedy("Undo this before the pool gets a node.")
                 .only_warning(),
             Self::OnlyTheTarget => fault
                 .continued(&format!(", so {pools} would stop rendering"))
-                .with_remedy("No node has its target: move the nodes out, and create it anew.")
+                .with_remedy("No node has its target: afterwards, make what they run the target.")
                 .only_warning(),
             Self::NodeDegrades => fault.continued(&format!(", so a node of {pools} would degrade")),
             Self::RenderingStops => fault.continued(&format!(", so {pools} would stop rendering")),

@@ -30,12 +30,16 @@ impl<'a> SentLimit<'a> {
     }
 }
 
-pub(super) fn invalid(limit: &SentLimit<'_>) -> Option<Fault> {
+pub(super) fn invalid(write: &Inspection<'_>, limit: &SentLimit<'_>) -> Option<Fault> {
     if limit.value.is_some() {
         return None;
     }
     let shown = Shown(limit.json).to_string();
     let fault = Fault::new(PATH, format!("{PATH} is {shown}, which stops the pool from syncing"));
+    // What was meant may be more of the control plane than etcd can spare.
+    if write.name() == MASTER {
+        return Some(fault.with_remedy("Write the number 1, or remove the field."));
+    }
     Some(match MaxUnavailable::meant_by(limit.json.as_str().as_deref().unwrap_or(&shown)) {
         Some(percent @ MaxUnavailable::Percent(_)) => {
             fault.with_remedy(format!("Write \"{percent}\"."))

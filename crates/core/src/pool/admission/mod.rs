@@ -28,7 +28,7 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
         checks.run(Rule::PoolConfigurationEmpty, || configuration::empty(write));
         checks.run(Rule::PoolConfigurationEdited, || configuration::edited(write));
         if let Some(limit) = limit::SentLimit::read(write) {
-            checks.run(Rule::PoolMaxUnavailableInvalid, || limit::invalid(&limit));
+            checks.run(Rule::PoolMaxUnavailableInvalid, || limit::invalid(write, &limit));
             checks.run(Rule::PoolMaxUnavailableZero, || limit::zero(&limit));
             checks.run(Rule::PoolQuorum, || limit::quorum(write, &limit));
         }

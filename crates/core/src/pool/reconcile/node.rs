@@ -1,6 +1,6 @@
 //! Classifies a node by what its daemon reports.
 
-use k8s_openapi::api::core::v1::Node;
+use k8s_openapi::api::core::v1::{Node, NodeCondition};
 use serde_json::{Value, json};
 
 use crate::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
@@ -82,16 +82,21 @@ impl<'a> NodeState<'a> {
             && self.annotation(CURRENT_IMAGE) == self.annotation(DESIRED_IMAGE)
     }
 
-    /// Why it cannot run workloads, such as `Ready=Unknown` or `cordoned`. `None` if it can.
-    pub fn illness(self) -> Option<String> {
-        let conditions = self.0.status.iter().flat_map(|status| status.conditions.iter().flatten());
-        let mut bad = conditions.filter(|condition| match condition.type_.as_str() {
+    /// The first condition that keeps it from running workloads.
+    #[doc(hidden)]
+    pub fn bad_condition(self) -> Option<&'a NodeCondition> {
+        let mut conditions = self.0.status.as_ref()?.conditions.iter().flatten();
+        conditions.find(|condition| match condition.type_.as_str() {
             "Ready" => condition.status != "True",
             "DiskPressure" | "NetworkUnavailable" => condition.status != "False",
             _ => false,
-        });
+        })
+    }
+
+    /// Why it cannot run workloads, such as `Ready=Unknown` or `cordoned`. `None` if it can.
+    pub fn illness(self) -> Option<String> {
         let is_cordoned = self.0.spec.as_ref().is_some_and(|spec| spec.unschedulable == Some(true));
-        let condition = bad.next().map(|bad| format!("{}={}", bad.type_, bad.status));
+        let condition = self.bad_condition().map(|bad| format!("{}={}", bad.type_, bad.status));
         condition.or_else(|| is_cordoned.then(|| "cordoned".to_owned()))
     }
 
