@@ -41,10 +41,15 @@ items:
       nodeSelector: {matchLabels: {node-role.kubernetes.io/worker: ""}}
       configuration: {name: rendered-worker}
       maxUnavailable: 2
-      paused: true
     status:
       conditions:
         - {type: RenderDegraded, status: "True", message: 99-chrony cannot be parsed}
+  - metadata: {name: edge, resourceVersion: "16"}
+    spec:
+      machineConfigSelector: {matchLabels: {machineconfiguration.openshift.io/role: worker}}
+      nodeSelector: {matchLabels: {node-role.kubernetes.io/edge: ""}}
+      configuration: {name: rendered-edge}
+      paused: true
 ---
 apiVersion: v1
 kind: NodeList
@@ -96,3 +101,41 @@ status:
   phase: Running
   nodeName: worker-1
   conditions: [{type: LiveMigratable, status: "False", reason: DisksNotLiveMigratable}]
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: report-0
+  namespace: shop
+  resourceVersion: "11"
+  deletionTimestamp: "2026-03-01T22:00:00Z"
+  finalizers: [backup]
+spec: {nodeName: worker-1}
+---
+apiVersion: config.openshift.io/v1
+kind: Infrastructure
+metadata: {name: cluster, resourceVersion: "12"}
+status: {infrastructureName: prod-x7k2p, controlPlaneTopology: HighlyAvailable}
+---
+apiVersion: apiserver.openshift.io/v1
+kind: APIRequestCount
+metadata: {name: flowschemas.v1beta3.flowcontrol.apiserver.k8s.io, resourceVersion: "13"}
+status:
+  removedInRelease: "1.32"
+  requestCount: 24
+  last24h:
+    - byNode: [{byUser: [{username: "system:serviceaccount:shop:tuner", requestCount: 24}]}]
+---
+apiVersion: machineconfiguration.openshift.io/v1
+kind: MachineConfigList
+items:
+  - metadata:
+      name: 99-own-kubelet
+      resourceVersion: "14"
+      labels: {machineconfiguration.openshift.io/role: worker}
+      annotations: {machineconfiguration.openshift.io/generated-by-controller-version: 5c1f0ab}
+  - metadata:
+      name: 99-own-image
+      resourceVersion: "15"
+      labels: {machineconfiguration.openshift.io/role: worker}
+    spec: {osImageURL: "registry.example/os@sha256:0f5e"}

@@ -9,7 +9,15 @@ pub fn ready_cluster() -> Vec<Value> {
     let nodes = ["master", "worker"]
         .into_iter()
         .flat_map(|role| (1..=3).map(move |n| node(&format!("{role}-{n}"), &[role])));
-    [version(), operator(), pool("master"), pool("worker")].into_iter().chain(nodes).collect()
+    let pools = ["master", "worker"].map(|name| pool_of(name, 3));
+    [version(), operator()].into_iter().chain(pools).chain(nodes).collect()
+}
+
+/// A pool that counts this many nodes, all of them updated and ready.
+pub fn pool_of(name: &str, nodes: u32) -> Value {
+    let counts =
+        json!({"machineCount": nodes, "updatedMachineCount": nodes, "readyMachineCount": nodes});
+    crate::merged(pool(name), json!({"status": counts}))
 }
 
 /// A ready pod on `worker-1`, with the label `app: db`.

@@ -76,7 +76,7 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
         Command::Check(args) => args.paths.iter().chain(&args.old).collect(),
         Command::Plan(args) => args.paths.iter().chain(&args.apply).chain(&args.delete).collect(),
         Command::Review(args) => args.old.iter().chain([&args.file]).collect(),
-        Command::Preflight(args) => args.paths.iter().collect(),
+        Command::Preflight(args) => args.paths.iter().chain(&args.alerts).collect(),
         Command::Manifests(_) | Command::Explain(_) | Command::Completions { .. } => Vec::new(),
     };
     match paths.into_iter().chain(&cli.settings).filter(|path| *path == input::STDIN).count() {

@@ -3,26 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::NonEmptyStringValueParser;
 use statusguard::Settings;
-use statusguard_offline::{InputError, Preflight};
+use statusguard_offline::{Alerts, InputError, Needs, Preflight, PreflightOptions};
 
 use crate::args::CheckFormat;
 use crate::commands::{Exit, Output, read_dump};
-use crate::live::{Cluster, Listing, LiveArgs, Unread};
-use crate::render;
+use crate::live::{Cluster, Listing, LiveArgs, Refusal, Unread};
+use crate::{input, render};
 
-const LIVE_KINDS: [&str; 8] = [
-    "ClusterOperator",
-    "Infrastructure",
-    "MachineConfigPool",
-    "Node",
-    // After the pools and the nodes, so that it has any config that they have just come to name.
-    "MachineConfig",
-    "KubeVirt",
-    "VirtualMachineInstance",
-    "PodDisruptionBudget",
-];
 /// No budget holds any other pod.
 const STARTED_PODS: &str = "status.phase!=Pending,status.phase!=Succeeded,status.phase!=Failed";
 
@@ -32,8 +20,14 @@ pub struct PreflightArgs {
     #[arg(value_name = "DUMP", required_unless_present = "live", conflicts_with = "LiveArgs")]
     pub paths: Vec<PathBuf>,
     /// The version to update to, such as 4.19.2
-    #[arg(long, value_name = "VERSION", value_parser = NonEmptyStringValueParser::new())]
+    #[arg(long, value_name = "VERSION")]
     pub to: Option<String>,
+    /// The answer of Prometheus' /api/v1/alerts, to find the critical alerts in
+    #[arg(long, value_name = "FILE")]
+    pub alerts: Option<PathBuf>,
+    /// Turn one object's blocker into a warning, such as drain-budget=shop/db (repeatable)
+    #[arg(long, value_name = "RULE=[NAMESPACE/]NAME")]
+    pub waive: Vec<String>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     pub format: CheckFormat,
@@ -42,49 +36,71 @@ pub struct PreflightArgs {
 }
 
 pub fn run(args: &PreflightArgs, settings: &Settings) -> Output {
-    let (preflight, unread) = if args.cluster.live {
-        of_cluster(args, settings).unwrap_or_else(|error| {
-            let mut failed = Preflight::default();
-            failed.add_errors(vec![error]);
-            (failed, Vec::new())
-        })
-    } else {
-        let (dump, errors) =
-            read_dump(&args.paths, &["Infrastructure", "PodDisruptionBudget", "Pod"]);
-        let mut preflight = dump.preflight(args.to.as_deref(), settings);
-        preflight.add_errors(errors);
-        (preflight, Vec::new())
-    };
+    let (preflight, unread) = survey(args, settings).unwrap_or_else(|errors| {
+        let mut failed = Preflight::default();
+        failed.to.clone_from(&args.to);
+        failed.add_errors(errors);
+        (failed, Vec::new())
+    });
     let exit = if preflight.ready { Exit::Allowed } else { Exit::Denied };
-    Output::new(
-        render::preflight::render(&preflight, &unread, args.format),
-        exit,
-        &preflight.errors,
-    )
+    let text = render::preflight::render(&preflight, &unread, args.format);
+    Output::new(text, exit, &preflight.errors)
 }
 
-fn of_cluster(
+fn survey(
     args: &PreflightArgs,
     settings: &Settings,
-) -> Result<(Preflight, Vec<Unread>), InputError> {
+) -> Result<(Preflight, Vec<Unread>), Vec<InputError>> {
+    let mut options = options(args).map_err(|error| vec![error])?;
+    if args.cluster.live {
+        let cluster = read_cluster(args, settings).map_err(|error| vec![error])?;
+        let unread = cluster.unread.iter();
+        options.unread = unread.map(|unread| (unread.listing.kind.clone(), unread.why())).collect();
+        return Ok((cluster.dump.preflight_with(&options, settings), cluster.unread));
+    }
+    let (dump, errors) =
+        read_dump(&args.paths, &Vec::from_iter(Needs::PREFLIGHT.kinds().map(|kind| kind.name)));
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    Ok((dump.preflight_with(&options, settings), Vec::new()))
+}
+
+fn options(args: &PreflightArgs) -> Result<PreflightOptions, InputError> {
+    let mut options = PreflightOptions::default();
+    options.to.clone_from(&args.to);
+    options.alerts =
+        args.alerts.as_ref().map(|path| Alerts::read(&input::read(path)?)).transpose()?;
+    options.waivers = args.waive.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+    options.validate()?;
+    Ok(options)
+}
+
+fn read_cluster(args: &PreflightArgs, settings: &Settings) -> Result<Cluster, InputError> {
     let mut cluster = Cluster::connect(&args.cluster, settings)?;
-    cluster.read_kinds(&["ClusterVersion"])?;
-    cluster.require("ClusterVersion")?;
-    cluster.read_kinds(&LIVE_KINDS)?;
-    let namespaces = cluster.dump.namespaces_that_may_block_drains();
-    if namespaces.is_empty() {
-        cluster.dump.mark_listed("", "Pod");
+    for kind in Needs::PREFLIGHT.kinds() {
+        match kind.name {
+            "Pod" => read_pods(&mut cluster)?,
+            // They are large, and matter only for a target.
+            "APIRequestCount" if args.to.is_none() => {}
+            name => cluster.read_kinds(&[name])?,
+        }
+        cluster.require("ClusterVersion")?;
     }
-    for namespace in namespaces {
-        let (namespace, field_selector) = (Some(namespace), Some(STARTED_PODS.to_owned()));
-        cluster.read(Listing { namespace, field_selector, ..Listing::of("Pod") })?;
+    Ok(cluster)
+}
+
+/// No selector finds the pods that are being deleted, so this asks for all. Whoever may not list
+/// them all may still list those that a budget could hold.
+fn read_pods(cluster: &mut Cluster) -> Result<(), InputError> {
+    cluster.read_kinds(&["Pod"])?;
+    let is_forbidden =
+        |unread: &Unread| unread.listing.kind == "Pod" && unread.refusal == Refusal::Forbidden;
+    if cluster.unread.iter().any(is_forbidden) {
+        for namespace in cluster.dump.namespaces_that_may_block_drains() {
+            let (namespace, field_selector) = (Some(namespace), Some(STARTED_PODS.to_owned()));
+            cluster.read(Listing { namespace, field_selector, ..Listing::of("Pod") })?;
+        }
     }
-    let mut preflight = cluster.dump.preflight(args.to.as_deref(), settings);
-    // The dump cannot tell that only some namespaces showed their pods.
-    if cluster.unread_kinds().iter().any(|kind| kind == "Pod")
-        && !preflight.not_checked.contains(&"Pod")
-    {
-        preflight.not_checked.push("Pod");
-    }
-    Ok((preflight, cluster.unread))
+    Ok(())
 }

@@ -52,7 +52,9 @@ pub use plan::{
     Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
 };
 pub use prefilter::{Sieve, Sifted};
-pub use preflight::{Preflight, PreflightFinding};
+#[doc(hidden)]
+pub use preflight::NextStep;
+pub use preflight::{Alerts, Preflight, PreflightFinding, PreflightOptions, Waiver};
 pub use review::{Reviewed, review, review_against};
 pub use settings::{read_settings, read_settings_as_written};
 pub use source::{MAX_BYTES, Source};

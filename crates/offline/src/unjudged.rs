@@ -20,6 +20,10 @@ pub struct Unjudged {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub remedy: Option<String>,
+    /// The command in the remedy, for a line of its own.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub command: Option<String>,
     /// The file that it is in.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
@@ -33,17 +37,22 @@ pub struct Unjudged {
 impl Unjudged {
     pub(crate) fn new(subject: impl Into<String>, reason: impl Into<String>) -> Self {
         let (subject, reason) = (subject.into(), reason.into());
-        Self { subject, reason, remedy: None, file: None, line: None }
+        Self { subject, reason, remedy: None, command: None, file: None, line: None }
     }
 
     /// A kind of which the dump shows too little. `None` if it shows all of it.
     pub(crate) fn of_kind(kind: DumpKind, coverage: Coverage) -> Option<Self> {
         let unjudged = Self::new(kind.name, coverage.shortfall()?);
-        Some(unjudged.settled_by(format!("Add the output of {}.", kind.dump_command())))
+        Some(unjudged.settled_by_output_of(kind.dump_command()))
     }
 
     pub(crate) fn settled_by(self, remedy: impl Into<String>) -> Self {
         Self { remedy: Some(remedy.into()), ..self }
+    }
+
+    pub(crate) fn settled_by_output_of(self, command: String) -> Self {
+        let unjudged = self.settled_by(format!("Add the output of {command}."));
+        Self { command: Some(command), ..unjudged }
     }
 
     pub(crate) fn at(self, file: &str, line: Option<usize>) -> Self {

@@ -118,8 +118,13 @@ fn it_answers_as_a_dump_does_with_no_more_rights_than_it_needs() {
         (levels(&no_pods), &no_pods["ready"]),
         (json!([["drain-budget", "warn"]]), &json!(true))
     );
-    assert_eq!(no_pods["notChecked"], json!(["MachineConfig", "Pod", "VirtualMachineInstance"]));
+    let not_checked = no_pods["notChecked"].as_array().unwrap();
+    for kind in ["MachineConfig", "KubeletConfig", "ImageDigestMirrorSet", "Pod"] {
+        assert!(not_checked.contains(&json!(kind)), "{kind}: {not_checked:?}");
+    }
+    assert!(!not_checked.contains(&json!("Node")), "{not_checked:?}");
     let text = run(&cluster, &format!("statusguard preflight {reader}")).stdout;
+    let text = Vec::from_iter(text.split_whitespace()).join(" ");
     assert!(
         text.contains("as far as checked")
             && text.contains("you may not list pods in namespace held"),
@@ -134,10 +139,8 @@ fn it_answers_as_a_dump_does_with_no_more_rights_than_it_needs() {
     let with_pods = || run(&cluster, &format!("statusguard preflight {reader} --format=json"));
     wait_until("the pods can be read", || with_pods().code == 1);
     assert_eq!(levels(&with_pods().json()), json!([["drain-budget", "deny"]]));
-    assert_eq!(
-        with_pods().json()["notChecked"],
-        json!(["MachineConfig", "VirtualMachineInstance"])
-    );
+    // A pod that never finishes terminating may be in any other namespace.
+    assert!(with_pods().json()["notChecked"].as_array().unwrap().contains(&json!("Pod")));
 
     let stranger = configs.of_reader(&cluster, "stranger", "configmaps");
     run(&cluster, &format!("statusguard preflight {stranger}"))

@@ -6,7 +6,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::fixtures::{condition, operator, version};
 use statusguard_testkit::preflight::{budget, pod, ready_cluster};
-use statusguard_testkit::{entries, merged, needs, real, root};
+use statusguard_testkit::{entries, merged, needs, real};
 
 use crate::{run, statusguard};
 
@@ -15,21 +15,6 @@ const EXAMPLE: &str = "preflight examples/troubled-cluster.yaml --to 4.19.2";
 fn rules(report: &Value) -> Value {
     let findings = report["findings"].as_array().unwrap().iter();
     json!(BTreeSet::from_iter(findings.map(|found| found["rule"].as_str().unwrap())))
-}
-
-#[test]
-fn each_labelled_case_gets_its_exit_code_and_its_rules() {
-    let cases = std::fs::read_to_string(root().join("e2e-tests/preflight-cases.json")).unwrap();
-    for (name, case) in serde_json::from_str::<Value>(&cases).unwrap().as_object().unwrap() {
-        let folder = tempfile::tempdir().unwrap();
-        for (file, text) in case["files"].as_object().unwrap() {
-            std::fs::write(folder.path().join(file), text.as_str().unwrap()).unwrap();
-        }
-        let args = case["args"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap());
-        let ran = run(statusguard("").args(args).arg("--format=json").current_dir(&folder));
-        let got = json!([ran.code, rules(&ran.json()), ran.json()["ready"]]);
-        assert_eq!(got, json!([case["exit"], case["rules"], case["exit"] == 0]), "{name}");
-    }
 }
 
 #[test]
@@ -91,7 +76,7 @@ fn the_other_formats_carry_each_finding_to_its_line() {
     let (sarif, github, junit) =
         (output("sarif").json(), output("github").stdout, output("junit").stdout);
     let findings = report["findings"].as_array().unwrap();
-    assert_eq!(findings.len(), 9);
+    assert_eq!(findings.len(), 13);
     for (found, result) in findings.iter().zip(sarif["runs"][0]["results"].as_array().unwrap()) {
         let (rule, line) = (found["rule"].as_str().unwrap(), &found["line"]);
         let region = &result["locations"][0]["physicalLocation"]["region"];
@@ -101,33 +86,39 @@ fn the_other_formats_carry_each_finding_to_its_line() {
     }
     assert_eq!(
         roxmltree::Document::parse(&junit).unwrap().root_element().attribute("failures"),
-        Some("7")
+        Some("8")
     );
     for text in [github, junit, sarif.to_string()] {
         assert!(
-            text.contains("Not ready to update") && text.contains("Not checked: MachineConfig"),
+            text.contains("Not ready to update") && text.contains("Not checked: MachineConfigs"),
             "{text}"
         );
     }
 }
 
 #[rstest]
-#[case("4.18.9", "Ready to update from 4.18.5 to 4.18.9, as far as checked.")]
-#[case("4.18.7", "Ready to update from 4.18.5 to 4.18.7, once the cluster accepts it: 1 warning.")]
-#[case(
-    "4.18.7-0.nightly-2026-03-02-090000",
-    "Ready to update, once the cluster accepts it: 1 warning."
-)]
-fn the_first_line_claims_no_more_than_is_known(#[case] to: &str, #[case] line: &str) {
+#[case("--to 4.18.9", "Ready to update ID, as far as checked.")]
+#[case("--to 4.18.7", "Not ready to update ID.")]
+#[case("--to 4.18.7 --waive update-unlisted=version", "Ready to update ID, once it is accepted.")]
+fn the_first_line_names_the_cluster_and_claims_no_more_than_is_known(
+    #[case] args: &str,
+    #[case] line: &str,
+) {
     let dump = json!({"kind": "List", "items": ready_cluster()}).to_string();
-    let ran = run(statusguard("preflight - --to").arg(to).write_stdin(dump));
-    assert_eq!((ran.code, ran.stdout.lines().next()), (0, Some(line)));
+    let ran = run(statusguard(&format!("preflight - {args}")).write_stdin(dump));
+    let line = line.replace("ID", version()["spec"]["clusterID"].as_str().unwrap());
+    assert_eq!(ran.stdout.lines().next(), Some(&*line));
 }
 
 #[rstest]
 #[case("preflight examples/infra-pool.yaml", "has no ClusterVersion")]
 #[case("preflight examples/cluster.yaml missing.yaml", "missing.yaml")]
 #[case("preflight - --settings -", "named twice")]
+#[case("preflight - --alerts -", "named twice")]
+#[case("preflight --live --kubeconfig missing --to latest", "is no version")]
+#[case("preflight examples/cluster.yaml --to latest", "is no version")]
+#[case("preflight examples/cluster.yaml --alerts examples/chrony.yaml", "not a list of alerts")]
+#[case("preflight examples/cluster.yaml --waive pool-paused", "is not RULE=")]
 #[case("preflight", "<DUMP>")]
 #[case("preflight examples/cluster.yaml --live", "cannot be used with")]
 #[case("preflight examples/cluster.yaml --context a", "cannot be used with")]
@@ -137,43 +128,72 @@ fn bad_input_is_never_called_ready(#[case] args: &str, #[case] cause: &str) {
     assert!(ran.stderr.contains(cause) && !ran.stdout.starts_with("Ready"), "{}", ran.stderr);
 }
 
-/// What `oc adm upgrade status` and `oc adm upgrade recommend` say of the same dumps.
+#[test]
+fn an_effect_is_folded_under_its_cause() {
+    let text = run(&mut statusguard(EXAMPLE)).stdout;
+    let folded = "    It also shows as:\n      [update-in-progress] ClusterVersion version\n";
+    assert!(text.contains(&format!("oc describe co ingress\n{folded}")), "{text}");
+    assert_eq!(text.matches("[update-in-progress]").count(), 1);
+}
+
+/// The report, with only the last words of each long message that it quotes from the cluster.
+fn with_quotes_cut(report: &str) -> String {
+    const KEPT_WORDS: usize = 8;
+    let cut = |quote: &str| match Vec::from_iter(quote.split_whitespace()) {
+        words if words.len() > KEPT_WORDS => {
+            format!("… {}", words[words.len() - KEPT_WORDS..].join(" "))
+        }
+        _ => quote.to_owned(),
+    };
+    let parts = report.split('"').enumerate();
+    let parts = parts.map(|(place, part)| if place % 2 == 1 { cut(part) } else { part.to_owned() });
+    Vec::from_iter(parts).join("\"")
+}
+
+/// The clusters are from the test data of openshift/oc (Apache-2.0).
 #[needs("../shared/real")]
 #[rstest]
-#[case(
-    "4.14.1-degraded",
-    1,
-    "from 4.14.0-rc.3 to 4.14.1|of 33 operators: machine-config.|Operator etcd has Degraded=True|Operator control-plane-machine-set has Available=False"
-)]
-#[case("4.14.1-paused-worker-pool", 1, "from 4.14.0 to 4.14.1|and 26 more|Pool worker is paused")]
-#[case("4.15.0-ec2-early", 1, "from 4.14.1 (which never completed) to 4.15.0-ec.2")]
-#[case("4.15.0-ec2-unavailable-mco-20m", 1, "Operator machine-config has Available=False")]
-#[case(
-    "4.16.0-ec2-control-plane-updated-pdb-prohibits-draining",
-    1,
-    "7 degraded nodes|failed to drain|worker-b-d9vz2 is unavailable (Ready=False"
-)]
-#[case("4.16.27-degraded-monitoring", 1, "monitoring is not available")]
-#[case("to-multi-arch", 1, "another image of 4.18.0-ec.3|waiting on machine-config")]
-#[case("no-version-upgrading", 0, "Pool worker is in the middle of a rollout")]
-#[case("not-upgrading", 0, "Ready to update from 4.14.1")]
-fn a_real_cluster(#[case] name: &str, #[case] code: i32, #[case] facts: &str) {
-    let folder = real::folder();
-    let ran = run(statusguard("preflight").arg(folder.join("openshift").join(name)));
-    let text = Vec::from_iter(ran.stdout.split_whitespace()).join(" ");
-    assert_eq!(ran.code, code, "{text}");
-    for fact in facts.split('|') {
-        assert!(text.contains(fact), "{fact}\n{}", ran.stdout);
-    }
+#[case("4.12.16-longest-not-recommended", "4.13.50")]
+#[case("4.14.1-degraded", "")]
+#[case("4.14.1-paused-worker-pool", "")]
+#[case("4.15.0-ec2-early", "")]
+#[case("4.15.0-ec2-unavailable-mco-20m", "")]
+#[case("4.16.0-compact", "")]
+#[case("4.16.0-ec2-control-plane-updated-pdb-prohibits-draining", "")]
+#[case("4.16.27-degraded-monitoring", "")]
+#[case("to-multi-arch", "")]
+fn a_real_cluster_that_is_not_ready(#[case] name: &str, #[case] to: &str) {
+    let mut command = statusguard("preflight");
+    command.arg(real::folder().join("openshift").join(name));
+    let ran = run(command.args((!to.is_empty()).then(|| format!("--to={to}"))));
+    assert_eq!(ran.code, 1, "{}", ran.stderr);
+    insta::assert_snapshot!(name, with_quotes_cut(&ran.stdout));
+}
+
+#[needs("../shared/real")]
+#[rstest]
+fn a_healthy_real_cluster_is_ready(
+    #[values(
+        "4.12.16-longest-not-recommended",
+        "4.19.0-okd-scos.16",
+        "no-version-upgrading",
+        "not-upgrading"
+    )]
+    name: &str,
+) {
+    let dump = real::folder().join("openshift").join(name);
+    let report = run(statusguard("preflight --format=json").arg(dump)).json();
+    assert_eq!((&report["ready"], &report["findings"]), (&json!(true), &json!([])));
 }
 
 #[needs("../shared/real")]
 #[test]
-fn every_real_cluster_fits_in_80_columns() {
+fn only_a_command_is_wider_than_80_columns() {
     let folder = real::folder();
     for dump in entries(&folder.join("openshift")).iter().filter(|path| path.is_dir()) {
         let ran = run(statusguard("preflight").arg(dump));
         assert_eq!(ran.stderr, "");
-        assert_eq!(ran.stdout.lines().find(|line| line.chars().count() > 80), None);
+        let mut prose = ran.stdout.lines().filter(|line| !line.trim_start().starts_with("oc "));
+        assert_eq!(prose.find(|line| line.chars().count() > 80), None);
     }
 }

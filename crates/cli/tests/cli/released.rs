@@ -2,7 +2,8 @@
 //!
 //! `reports.json` is the output of commit 2a9e0df, and the files named for 8e5cdb7 are that commit's,
 //! so never edit them by hand. If a rule rightly changes an answer, list that in docs/upgrading.md,
-//! repair the input, and record that run again with the command of that commit.
+//! and add it to `CORRECTED`, or repair the input and record that run again with the command of
+//! that commit.
 
 use std::path::PathBuf;
 
@@ -29,6 +30,26 @@ const PROSE: &[&str] = &[
 ];
 /// These lists may gain entries, as rules and kinds are added. The top level of `explain` is one too.
 const GROWING: [&str; 4] = ["", "findings", "notChecked", "objects"];
+
+/// The findings whose level was wrong: the start of the run's arguments, the rule, and its level now.
+const CORRECTED: &[(&str, Rule, Level)] = &[
+    // Their node's pool is paused, so an update does not drain it.
+    (TROUBLED, Rule::DrainBudget, Level::Warn),
+    (TROUBLED, Rule::DrainInstance, Level::Warn),
+    (TROUBLED, Rule::UpdateUnlisted, Level::Deny),
+];
+const TROUBLED: &str = "preflight manifests/troubled-cluster.yaml";
+
+fn corrected_report(run: &Value) -> Value {
+    let (args, mut report) = (run["args"].as_str().unwrap(), run["report"].clone());
+    for (_, rule, level) in CORRECTED.iter().filter(|(start, ..)| args.starts_with(start)) {
+        let findings = report["findings"].as_array_mut().unwrap().iter_mut();
+        for finding in findings.filter(|finding| finding["rule"] == rule.id()) {
+            finding["level"] = json!(level);
+        }
+    }
+    report
+}
 
 fn folder() -> PathBuf {
     root().join("crates/cli/tests/released")
@@ -85,7 +106,7 @@ fn todays_reports_hold_the_released_ones(#[case] file: &str) {
         let args = released["args"].as_str().unwrap();
         let today = run(statusguard(args).arg("--format=json").current_dir(folder()));
         let broken = if today.code == released["exitCode"] {
-            first_break("", &released["report"], &today.json())
+            first_break("", &corrected_report(released), &today.json())
         } else {
             Some(format!("exits with {}: {}{}", today.code, today.stdout, today.stderr))
         };

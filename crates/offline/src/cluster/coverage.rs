@@ -1,6 +1,8 @@
 //! How much of each kind a dump shows. A partial kind can prove that something is there, and
 //! never that it is not.
 
+use std::path::Path;
+
 use super::{Condition, Dump, DumpKind, Live};
 
 const CONFIG: &str = "MachineConfig";
@@ -79,7 +81,7 @@ impl Dump {
             "KubeletConfig" | "ContainerRuntimeConfig" => {
                 self.lacks_owner_of_generated(known).then_some(Gap::OwnerOfGenerated)
             }
-            "Pod" => self.has_only_platform_pods().then_some(Gap::PlatformPodsOnly),
+            "Pod" => (!self.has_users_pods).then_some(Gap::PlatformPodsOnly),
             _ => None,
         };
         gap.map_or(Coverage::Complete, Coverage::Partial)
@@ -166,14 +168,17 @@ impl Dump {
             name.starts_with("99-") && name.contains(part)
         })
     }
+}
 
-    fn has_only_platform_pods(&self) -> bool {
-        self.pods.keys().all(|namespace| {
-            matches!(namespace.as_str(), "default" | "openshift")
-                || namespace.starts_with("openshift-")
-                || namespace.starts_with("kube-")
-        })
-    }
+/// Whether a pod is one that a must-gather would lack. That has the platform's namespaces and those
+/// of some add-ons, each in a folder of its own.
+pub(super) fn is_beyond_a_must_gather(file: &str, namespace: &str) -> bool {
+    let is_platforms = matches!(namespace, "default" | "openshift")
+        || namespace.starts_with("openshift-")
+        || namespace.starts_with("kube-");
+    let folder = Path::new("namespaces").join(namespace);
+    let is_gathered = || Path::new(file).ancestors().any(|path| path.ends_with(&folder));
+    !is_platforms && !is_gathered()
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ mod pod;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use statusguard::Settings;
+use statusguard::{Release, Settings};
 
 pub(crate) use apply::Method;
 pub(crate) use condition::Condition;
@@ -46,6 +46,8 @@ pub struct Dump {
     unread: BTreeSet<(String, String)>,
     /// By namespace, then name.
     pods: BTreeMap<String, BTreeMap<String, Pod>>,
+    /// Whether some pod shows that the pods were listed in every namespace.
+    has_users_pods: bool,
     /// They may name other kinds to keep.
     settings: Settings,
 }
@@ -112,7 +114,7 @@ impl Dump {
         let (group, kind) = (manifest.group(), manifest.kind());
         let is_pod = (group, kind) == ("", "Pod");
         if is_pod {
-            self.add_pod(&manifest);
+            self.add_pod(file, &manifest);
         }
         let is_always_whole = !is_pod && DumpKind::find(group, kind).is_some();
         if !is_always_whole && !self.settings.judges(group, kind) {
@@ -130,10 +132,12 @@ impl Dump {
         }
     }
 
-    fn add_pod(&mut self, manifest: &Manifest) {
+    fn add_pod(&mut self, file: &str, manifest: &Manifest) {
         self.objects_mut("", "Pod");
         let (name, namespace) = key(manifest);
-        let (pods, pod) = (self.pods.entry(namespace).or_default(), Pod::of(manifest));
+        self.has_users_pods =
+            self.has_users_pods || coverage::is_beyond_a_must_gather(file, &namespace);
+        let (pods, pod) = (self.pods.entry(namespace).or_default(), Pod::of(file, manifest));
         if pods.get(&name).is_none_or(|known| known.resource_version < pod.resource_version) {
             pods.insert(name, pod);
         }
@@ -186,6 +190,17 @@ impl Dump {
         name: &str,
     ) -> Option<&Live> {
         self.objects(group, kind)?.get(&(name.to_owned(), namespace.to_owned()))
+    }
+
+    /// The release that renders for its pools, or else the last one that it completed.
+    pub(crate) fn release(&self) -> Option<Release> {
+        statusguard::release::find(&lookup::Snapshot::new(self, self).as_it_is(), None)
+    }
+
+    /// Every pod, with its namespace and its name.
+    pub(crate) fn pods(&self) -> impl Iterator<Item = (&str, &str, &Pod)> {
+        let namespaces = self.pods.keys().map(String::as_str);
+        namespaces.flat_map(|own| self.pods_in(own).map(move |(name, pod)| (own, name, pod)))
     }
 
     /// The pods of a namespace, with their names.

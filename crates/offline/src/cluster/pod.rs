@@ -9,11 +9,22 @@ pub(crate) struct Pod {
     pub is_ready: bool,
     /// Whether a drain asks to evict it, and the API server then consults its budgets.
     pub needs_eviction: bool,
+    /// A deletion that a drain would wait for, and that a finalizer holds up.
+    pub held_deletion: Option<Box<HeldDeletion>>,
     pub resource_version: Option<u64>,
 }
 
+#[derive(Clone, Debug)]
+pub(crate) struct HeldDeletion {
+    /// Its `deletionTimestamp`.
+    pub due: String,
+    pub finalizers: Vec<String>,
+    pub file: String,
+    pub line: usize,
+}
+
 impl Pod {
-    pub fn of(manifest: &Manifest) -> Self {
+    pub fn of(file: &str, manifest: &Manifest) -> Self {
         let tree = &manifest.tree;
         let items = |keys: &[&str]| tree.get(keys).map(Tree::items).unwrap_or_default();
         let labels = tree.get(&["metadata", "labels"]).map(Tree::members).unwrap_or_default();
@@ -31,9 +42,12 @@ impl Pod {
             || tree.get(&["metadata", "annotations", "kubernetes.io/config.mirror"]).is_some();
         let is_running = matches!(tree.text(&["status", "phase"]), Some("Running" | "Unknown"))
             && manifest.metadata("deletionTimestamp").is_none();
+        let node = tree.text(&["spec", "nodeName"]);
+        let is_drained = node.is_some() && !stays;
         Self {
             labels: labels.collect(),
-            node: tree.text(&["spec", "nodeName"]).unwrap_or_default().into(),
+            node: node.unwrap_or_default().into(),
+            held_deletion: HeldDeletion::of(file, manifest).filter(|_| is_drained).map(Box::new),
             is_ready,
             needs_eviction: is_running && !stays,
             resource_version: super::resource_version(manifest),
@@ -42,5 +56,16 @@ impl Pod {
 
     pub fn label(&self, key: &str) -> Option<&str> {
         self.labels.iter().find(|(own, _)| **own == *key).map(|(_, value)| &**value)
+    }
+}
+
+impl HeldDeletion {
+    fn of(file: &str, manifest: &Manifest) -> Option<Self> {
+        let due = manifest.metadata("deletionTimestamp")?.to_owned();
+        let list = manifest.tree.get(&["metadata", "finalizers"])?;
+        let finalizers = list.items().iter().filter_map(|finalizer| finalizer.text(&[]));
+        let finalizers = Vec::from_iter(finalizers.map(str::to_owned));
+        let (file, line) = (file.to_owned(), list.line);
+        (!finalizers.is_empty()).then_some(Self { due, finalizers, file, line })
     }
 }

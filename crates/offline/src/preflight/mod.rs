@@ -1,24 +1,39 @@
 //! Asks of a dump whether an update would start now, and finish.
 
-mod admission;
-mod budget;
-mod condition;
+mod alerts;
+mod apis;
+mod configs;
+mod conflicts;
+mod coverage;
 mod drain;
-mod nodes;
+mod message;
 mod operators;
+mod options;
+mod order;
 mod pools;
+mod progress;
+mod refusal;
 mod report;
+mod request;
+mod stored;
 mod survey;
+mod trouble;
 mod update;
+mod waiver;
 mod words;
 
-use statusguard::{Level, Settings};
+use statusguard::{Level, Rule, Settings};
 
-pub use report::{Preflight, PreflightFinding};
+pub use alerts::Alerts;
+pub use options::PreflightOptions;
+use pools::Pool;
+pub use report::{NextStep, Preflight, PreflightFinding};
 use survey::Survey;
+use update::Update;
+pub use waiver::Waiver;
 
-use crate::cluster::Live;
-use crate::{Dump, InputError};
+use crate::Dump;
+use crate::plan::inventory::Inventory;
 
 impl Dump {
     /// Finds what would keep an update from starting or finishing. `to` is the version that would
@@ -43,39 +58,59 @@ impl Dump {
     /// # Ok::<(), statusguard_offline::InputError>(())
     /// ```
     pub fn preflight(&self, to: Option<&str>, settings: &Settings) -> Preflight {
-        let mut result = Preflight { to: to.map(str::to_owned), ..Preflight::default() };
-        let version = match self.cluster_version() {
-            Ok(version) => version,
-            Err(error) => return Preflight { errors: vec![error], ..result },
-        };
-        result.version = update::current(version).map(str::to_owned);
-        let mut survey = Survey { dump: self, settings, result };
-        update::in_progress(&mut survey, version);
-        operators::inspect(&mut survey, version, to);
-        pools::inspect(&mut survey);
-        drain::inspect(&mut survey);
-        admission::inspect(&mut survey, version, to);
-        let mut result = survey.result;
-        result.findings.sort_by_key(|found| found.finding.level != Level::Deny);
-        result.ready = result.errors.is_empty() && result.at_level(Level::Deny).next().is_none();
-        result
+        let options = PreflightOptions { to: to.map(str::to_owned), ..PreflightOptions::default() };
+        self.preflight_with(&options, settings)
     }
 
-    /// The operator reads only the one named `version`.
-    fn cluster_version(&self) -> Result<&Live, InputError> {
-        let all = || self.of_kind("ClusterVersion");
-        let found = all().find(|live| live.manifest.name() == "version").or_else(|| all().next());
-        let hint = "give the output of oc get clusterversion,co,mcp,nodes -o yaml";
-        match found {
-            None => {
-                Err(InputError::new("the input", format_args!("has no ClusterVersion; {hint}")))
-            }
-            Some(live)
-                if live.manifest.tree.get(&["status"]).is_none_or(|s| s.members().is_empty()) =>
-            {
-                Err(live.error(&[], format_args!("has no status, so it tells nothing; {hint}")))
-            }
-            Some(live) => Ok(live),
-        }
+    /// The same as [`Self::preflight`], with alerts and waivers.
+    pub fn preflight_with(&self, options: &PreflightOptions, settings: &Settings) -> Preflight {
+        let to = options.to.clone();
+        let update = match options.target().and_then(|target| Update::of(self, target)) {
+            Ok(update) => update,
+            Err(error) => return Preflight { to, errors: vec![error], ..Preflight::default() },
+        };
+        // At admission these only warn, because the status may be about to change.
+        let settings = (settings.clone())
+            .with_default_level(Rule::UpdateBlocked, Level::Deny)
+            .with_default_level(Rule::UpdateUnlisted, Level::Deny);
+        let mut survey = Survey::new(self, &settings, options);
+        inspect(&mut survey, &update);
+        let cluster = self.cluster_name(&update).map(str::to_owned);
+        Preflight { cluster, version: update.current().map(str::to_owned), to, ..survey.finish() }
+    }
+
+    fn cluster_name<'a>(&'a self, update: &Update<'a>) -> Option<&'a str> {
+        let mut infrastructures = self.of_kind("Infrastructure").map(|live| &live.manifest.tree);
+        let name = infrastructures.find_map(|tree| tree.text(&["status", "infrastructureName"]));
+        name.or(update.tree().text(&["spec", "clusterID"]))
+    }
+}
+
+/// Causes are looked for first, so that each effect can name the blocker that it repeats.
+fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
+    coverage::inspect(survey, update);
+    stored::inspect(survey, update);
+    conflicts::inspect(survey);
+    configs::inspect(survey, update);
+    inspect_nodes(survey);
+    operators::inspect(survey, update);
+    alerts::inspect(survey);
+    apis::inspect(survey, update);
+    progress::inspect(survey, update);
+    request::inspect(survey, update);
+    refusal::inspect(survey, update);
+}
+
+fn inspect_nodes(survey: &mut Survey<'_>) {
+    let Some(inventory) = Inventory::read(survey.dump, &mut survey.result.errors) else { return };
+    // An invalid selector is a finding of the admission rules.
+    let fleet = inventory.fleet().ok();
+    let pools = Pool::all(&inventory, fleet.as_ref());
+    pools::missing_configs(survey, &inventory);
+    let failed_drains = drain::inspect(survey, &pools);
+    pools::inspect(survey, &pools, &failed_drains);
+    match &fleet {
+        Some(fleet) => pools::outside_pools(survey, &inventory, fleet),
+        None => survey.note("No node was judged, because a nodeSelector is invalid.".to_owned()),
     }
 }

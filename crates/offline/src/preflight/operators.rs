@@ -1,79 +1,126 @@
 //! `operator-unhealthy` and `operator-not-upgradeable`.
 
+use std::collections::HashMap;
+
 use semver::Version;
 use statusguard::Rule;
 
-use super::condition::Condition;
-use super::survey::{Survey, Trouble};
-use super::update::current;
+use super::order::FindingId;
+use super::survey::Survey;
+use super::trouble::Trouble;
+use super::update::Update;
 use super::words::{argument, few, name};
-use crate::cluster::Live;
+use crate::cluster::{Condition, Live};
 
-pub(super) fn inspect(survey: &mut Survey<'_>, version: &Live, to: Option<&str>) {
-    survey.needs("ClusterOperator");
-    let operators: Vec<_> = survey.dump.of_kind("ClusterOperator").collect();
-    for trouble in operators.iter().filter_map(|operator| unhealthy(operator)) {
-        survey.report(trouble);
+/// The other operators rest on these, roughly in this order, so these are repaired first.
+const FOUNDATIONS: [&str; 9] = [
+    "etcd",
+    "kube-apiserver",
+    "kube-controller-manager",
+    "kube-scheduler",
+    "network",
+    "dns",
+    "machine-config",
+    "openshift-apiserver",
+    "ingress",
+];
+
+pub(super) fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
+    let mut operators = Vec::from_iter(survey.dump.of_kind("ClusterOperator"));
+    operators.sort_by_key(|operator| {
+        let place = FOUNDATIONS.iter().position(|name| *name == operator.manifest.name());
+        place.unwrap_or(FOUNDATIONS.len())
+    });
+    let mut complaints = Complaints::default();
+    for operator in &operators {
+        unhealthy(survey, operator, &mut complaints);
     }
-    match to {
-        None => note_minor_blocked(survey, version, &operators),
-        Some(to) if is_later_minor(version, to) => {
-            for trouble in operators.iter().filter_map(|operator| not_upgradeable(operator, to)) {
-                survey.report(trouble);
-            }
+    match &update.to {
+        None => note_minor_blocked(survey, update, &operators),
+        Some(to) if update.is_to_later_minor() => {
+            operators.iter().for_each(|operator| not_upgradeable(survey, operator, to));
         }
         Some(_) => {}
     }
 }
 
-fn unhealthy(operator: &Live) -> Option<Trouble<'_>> {
+/// Each line of the operators' messages, with the first blocker that had it.
+type Complaints<'a> = HashMap<&'a str, FindingId>;
+
+fn unhealthy<'a>(survey: &mut Survey<'_>, operator: &'a Live, complaints: &mut Complaints<'a>) {
     let available = Condition::of(operator, "Available");
     let faults = [
         available.filter(|available| available.status() != "True"),
-        Condition::with_status(operator, "Degraded", "True"),
+        Condition::of(operator, "Degraded").filter(|degraded| degraded.status() != "False"),
     ];
+    let faults = Vec::from_iter(faults.into_iter().flatten());
     let silence = available.is_none().then(|| "no Available condition".to_owned());
-    let accounts = faults.into_iter().flatten().map(Condition::account);
-    let accounts: Vec<_> = silence.into_iter().chain(accounts).collect();
+    let accounts = Vec::from_iter(silence.into_iter().chain(faults.iter().map(|f| f.account())));
     if accounts.is_empty() {
-        return None;
+        return;
     }
+    let cause = match faults[..] {
+        [only] if available.is_some() => {
+            pool_behind(survey, only).or_else(|| earlier_complaint(complaints, only))
+        }
+        _ => None,
+    };
     let own = operator.manifest.name();
     let problem = format!("Operator {} has {}", name(own), accounts.join(", and "));
-    let trouble = Trouble::new(Rule::OperatorUnhealthy, operator, "status", problem);
-    let remedy = format!("Repair it first: oc describe co {}", argument(own));
-    Some(trouble.shown_by(faults[0].or(faults[1])).next(remedy))
+    let trouble = Trouble::new(Rule::OperatorUnhealthy, operator, "status", problem)
+        .shown_by(faults.first().copied())
+        .repeating(cause)
+        .next("Repair what it names", format!("oc describe co {}", argument(own)));
+    if let Some(id) = survey.report(trouble) {
+        for line in faults.iter().flat_map(|fault| fault.message().lines()) {
+            complaints.entry(line).or_insert(id);
+        }
+    }
 }
 
-fn refusal(object: &Live) -> Option<Condition<'_>> {
-    Condition::with_status(object, "Upgradeable", "False")
+/// The blocker of a pool that an operator's condition only passes on.
+fn pool_behind(survey: &Survey<'_>, condition: Condition<'_>) -> Option<FindingId> {
+    let of_master =
+        |rule| survey.blocker(|found| found.finding.rule == rule && found.name == "master");
+    match condition.reason() {
+        "RequiredPoolsFailed" => (survey.blocker_of(Rule::PoolDegraded))
+            .or_else(|| of_master(Rule::PoolStalled))
+            .or_else(|| of_master(Rule::PoolPaused)),
+        "DegradedPool" => survey.blocker_of(Rule::PoolDegraded),
+        "NodeController_MasterNodesReady" => of_master(Rule::PoolStalled),
+        _ => None,
+    }
 }
 
-fn not_upgradeable<'a>(operator: &'a Live, to: &str) -> Option<Trouble<'a>> {
-    let (own, refusal) = (operator.manifest.name(), refusal(operator)?);
-    let problem = format!(
-        "{} is a later minor, and operator {} has {}",
-        name(to),
-        name(own),
-        refusal.account()
-    );
-    let trouble = Trouble::new(Rule::OperatorNotUpgradeable, operator, "status", problem);
-    let remedy = format!("Do what it asks: oc describe co {}", argument(own));
-    Some(trouble.shown_by(Some(refusal)).next(remedy))
+/// The blocker of another operator, if others have said every line of this message.
+fn earlier_complaint(complaints: &Complaints<'_>, fault: Condition<'_>) -> Option<FindingId> {
+    let earlier = fault.message().lines().map(|line| complaints.get(line).copied());
+    earlier.collect::<Option<Vec<_>>>()?.first().copied()
 }
 
-fn is_later_minor(version: &Live, to: &str) -> bool {
-    let minor = |text| Version::parse(text).ok().map(|version| (version.major, version.minor));
-    matches!((current(version).and_then(minor), minor(to)), (Some(from), Some(to)) if to > from)
+fn refusal(operator: &Live) -> Option<Condition<'_>> {
+    Condition::with_status(operator, "Upgradeable", "False")
+}
+
+fn not_upgradeable(survey: &mut Survey<'_>, operator: &Live, to: &Version) {
+    let Some(refusal) = refusal(operator) else { return };
+    let (own, to) = (operator.manifest.name(), name(&to.to_string()));
+    let problem =
+        format!("{to} is a later minor, and operator {} has {}", name(own), refusal.account());
+    let trouble = Trouble::new(Rule::OperatorNotUpgradeable, operator, "status", problem)
+        .shown_by(Some(refusal))
+        .repeating(pool_behind(survey, refusal))
+        .next("Resolve what it names", format!("oc describe co {}", argument(own)));
+    survey.report(trouble);
 }
 
 /// With no target it is not known whether this matters.
-fn note_minor_blocked(survey: &mut Survey<'_>, version: &Live, operators: &[&Live]) {
+fn note_minor_blocked(survey: &mut Survey<'_>, update: &Update<'_>, operators: &[&Live]) {
     let refusing = operators.iter().filter(|operator| refusal(operator).is_some());
-    let refusing: Vec<_> = refusing.map(|operator| operator.manifest.name()).collect();
-    let why = match refusal(version) {
+    let refusing = Vec::from_iter(refusing.map(|operator| operator.manifest.name()));
+    let why = match update.condition("Upgradeable", "False") {
         _ if !refusing.is_empty() => format!("Upgradeable=False on {}", few(&refusing)),
-        Some(refusal) => refusal.state(),
+        Some(refusal) => refusal.account(),
         None => return,
     };
     survey.note(format!("An update to a later minor would be refused: {why}."));

@@ -1,9 +1,11 @@
 //! What a preflight returns. Its JSON form is that of `statusguard preflight --format json`.
 
+use std::fmt;
+
 use serde::Serialize;
 use statusguard::{Finding, Level};
 
-use crate::{InputError, JudgedAs, LocatedFinding, ObjectReport, Report};
+use crate::{InputError, JudgedAs, LocatedFinding, ObjectReport, Report, Unjudged};
 
 /// Whether an update would start now, and finish.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -13,16 +15,20 @@ use crate::{InputError, JudgedAs, LocatedFinding, ObjectReport, Report};
 pub struct Preflight {
     /// Whether nothing blocks an update, and all input could be read.
     pub ready: bool,
+    /// The cluster's infrastructure name, or else its id.
+    pub cluster: Option<String>,
     /// The cluster's version, `status.desired.version`.
     pub version: Option<String>,
     /// The version that was asked about.
     pub to: Option<String>,
-    /// The blockers, and then the warnings.
+    /// The blockers in the order of repair, and then the warnings.
     pub findings: Vec<PreflightFinding>,
     /// What is worth knowing before an update, and breaks no rule.
     pub notes: Vec<String>,
-    /// The kinds that a rule needed and the dump lacked, wholly or in part.
+    /// The kinds that were not checked, or only in part.
     pub not_checked: Vec<&'static str>,
+    /// What was not judged, or only in part, with the reason and what would settle it.
+    pub unjudged: Vec<Unjudged>,
     /// What could not be read.
     #[cfg_attr(feature = "typescript", ts(skip))]
     pub errors: Vec<InputError>,
@@ -82,7 +88,7 @@ pub struct PreflightFinding {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub since: Option<String>,
-    /// The next step, with which the message ends. Absent if the two cannot be told apart.
+    /// The next step, with which the message ends.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub remedy: Option<String>,
@@ -90,8 +96,46 @@ pub struct PreflightFinding {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub affected: Vec<String>,
+    /// Whether a waiver made this blocker a warning.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub waived: bool,
+    /// If this blocker only repeats another: that one's index among the findings.
+    #[serde(rename = "causedBy", skip_serializing_if = "Option::is_none")]
+    pub caused_by: Option<usize>,
+    /// `remedy` in its parts.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub next: NextStep,
     /// The file that the object is in.
     pub file: String,
     /// The line of the field, or of the nearest parent that the file has.
     pub line: usize,
+}
+
+/// What to do, and the command for it. It displays as the two on one line.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NextStep {
+    pub advice: String,
+    pub command: Option<String>,
+}
+
+impl NextStep {
+    pub(super) fn advice(advice: impl Into<String>) -> Self {
+        Self { advice: advice.into(), command: None }
+    }
+
+    pub(super) fn command(purpose: impl Into<String>, command: impl Into<String>) -> Self {
+        Self { advice: purpose.into() + ":", command: Some(command.into()) }
+    }
+}
+
+impl fmt::Display for NextStep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.command {
+            Some(command) => write!(f, "{} {command}", self.advice),
+            None => f.write_str(&self.advice),
+        }
+    }
 }

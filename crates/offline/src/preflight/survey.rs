@@ -1,132 +1,105 @@
-//! Gathers what the checks find, at the levels that the settings give.
+//! Gathers what the checks find, at the levels that the settings and the waivers give.
 
-use statusguard::{Finding, Level, PathStep, Rule, Settings};
+use statusguard::{Finding, Level, Rule, Settings, Softening};
 
-use super::condition::Condition;
-use super::{Preflight, PreflightFinding};
-use crate::cluster::Live;
-use crate::{Dump, DumpKind};
+use super::order::{self, FindingId, Found};
+use super::trouble::{Subject, Trouble};
+use super::{NextStep, Preflight, PreflightFinding, PreflightOptions, Waiver};
+use crate::error::quoted;
+use crate::{Dump, InputError};
 
 pub(super) struct Survey<'a> {
     pub dump: &'a Dump,
     pub settings: &'a Settings,
     pub result: Preflight,
+    pub options: &'a PreflightOptions,
+    unmatched_waivers: Vec<&'a Waiver>,
+    found: Vec<Found>,
 }
 
-/// What a check found, before the settings give it a level.
-pub(super) struct Trouble<'a> {
-    rule: Rule,
-    object: &'a Live,
-    problem: String,
-    path: Vec<PathStep>,
-    since: Option<&'a str>,
-    remedy: Option<String>,
-    affected: Vec<String>,
-    ceiling: Level,
-}
-
-impl<'a> Trouble<'a> {
-    pub fn new(rule: Rule, object: &'a Live, path: &str, problem: String) -> Self {
-        let (path, affected, ceiling) = (steps(path), Vec::new(), Level::Deny);
-        Self { rule, object, problem, path, since: None, remedy: None, affected, ceiling }
+impl<'a> Survey<'a> {
+    pub fn new(dump: &'a Dump, settings: &'a Settings, options: &'a PreflightOptions) -> Self {
+        let (result, unmatched_waivers) = (Preflight::default(), options.waivers.iter().collect());
+        Self { dump, settings, result, options, unmatched_waivers, found: Vec::new() }
     }
 
-    /// The same, at the condition's place and time.
-    pub fn shown_by(self, condition: Option<Condition<'a>>) -> Self {
-        match condition {
-            Some(condition) => {
-                let mut path = steps("status.conditions");
-                path.push(PathStep::Index(condition.index));
-                Self { path, since: condition.since(), ..self }
-            }
-            None => self,
+    /// Returns the finding's id if it is a blocker, for a later one to repeat.
+    pub fn report(&mut self, trouble: Trouble<'_>) -> Option<FindingId> {
+        let Trouble { rule, subject, path, problem, next, ceiling, .. } = trouble;
+        let worded =
+            |problem| self.settings.finding(rule, path.clone(), problem, Some(next.to_string()));
+        let mut finding = worded(problem)?;
+        let is_covered = self.options.waivers.iter().any(|waiver| waiver.covers(rule, &subject));
+        let waived = is_covered && ceiling == Level::Deny && finding.level == Level::Deny;
+        if waived {
+            finding = worded(format!("This blocker was waived. {}", finding.problem()))?;
         }
-    }
-
-    pub fn since(self, since: Option<&'a str>) -> Self {
-        Self { since, ..self }
-    }
-
-    /// The same, with a better next step than the catalogue's.
-    pub fn next(self, remedy: impl Into<String>) -> Self {
-        Self { remedy: Some(remedy.into()), ..self }
-    }
-
-    pub fn affecting<'n>(self, names: impl IntoIterator<Item = &'n str>) -> Self {
-        Self { affected: names.into_iter().map(str::to_owned).collect(), ..self }
-    }
-
-    /// The same, never more than a warning.
-    pub fn mild(self) -> Self {
-        Self { ceiling: Level::Warn, ..self }
-    }
-}
-
-impl Survey<'_> {
-    pub fn report(&mut self, trouble: Trouble<'_>) {
-        let Trouble { rule, object, problem, path, since, remedy, affected, ceiling } = trouble;
-        let remedy = remedy.unwrap_or_else(|| rule.info().remedy.to_owned());
-        let Some(mut finding) = self.settings.finding(rule, path, problem, Some(remedy.clone()))
-        else {
-            return;
-        };
-        if ceiling == Level::Warn {
+        if waived || ceiling == Level::Warn {
             (finding.level, finding.softened) = (Level::Warn, None);
         }
-        let (since, remedy) = (since.map(str::to_owned), Some(remedy));
-        let found = PreflightFinding { since, remedy, affected, ..about(object, finding) };
-        self.result.findings.push(found);
+        self.unmatched_waivers.retain(|waiver| !waiver.covers(rule, &subject));
+        let is_blocker = finding.level == Level::Deny;
+        let finding = PreflightFinding {
+            kind: subject.kind,
+            name: subject.name.to_owned(),
+            namespace: subject.namespace.map(str::to_owned),
+            since: trouble.since.map(str::to_owned),
+            remedy: Some(next.to_string()),
+            affected: trouble.affected,
+            waived,
+            caused_by: None,
+            file: subject.file.to_owned(),
+            line: subject.line_at(&path),
+            finding,
+            next,
+        };
+        let cause = trouble.cause.filter(|_| is_blocker);
+        let cause = cause.map(|cause| self.found[cause.0].cause.unwrap_or(cause));
+        self.found.push(Found { finding, stage: trouble.stage, cause });
+        is_blocker.then(|| FindingId(self.found.len() - 1))
     }
 
-    /// Takes over what an admission rule found.
-    pub fn adopt(&mut self, object: &Live, finding: Finding) {
-        let usual = finding.rule.info().remedy;
-        let remedy = finding.message.ends_with(usual).then(|| usual.to_owned());
-        self.result.findings.push(PreflightFinding { remedy, ..about(object, finding) });
+    /// What an admission rule found under these settings, in its own words and at its own level.
+    pub fn adopted<'t>(&self, subject: impl Into<Subject<'t>>, finding: &Finding) -> Trouble<'t> {
+        let is_excused =
+            finding.level != Level::Deny && finding.softened != Some(Softening::WarnMode);
+        Trouble {
+            path: finding.steps().to_vec(),
+            next: NextStep::advice(finding.remedy()),
+            ceiling: if is_excused { Level::Warn } else { Level::Deny },
+            ..Trouble::new(finding.rule, subject, "", finding.problem().to_owned())
+        }
+    }
+
+    /// The first blocker so far that `is_wanted` accepts.
+    pub fn blocker(&self, is_wanted: impl Fn(&PreflightFinding) -> bool) -> Option<FindingId> {
+        let mut found = self.found.iter();
+        found.position(|found| found.is_blocker() && is_wanted(&found.finding)).map(FindingId)
+    }
+
+    pub fn blocker_of(&self, rule: Rule) -> Option<FindingId> {
+        self.blocker(|found| found.finding.rule == rule)
     }
 
     pub fn has_found(&self, rule: Rule) -> bool {
-        self.result.findings.iter().any(|found| found.finding.rule == rule)
+        self.found.iter().any(|found| found.finding.finding.rule == rule)
     }
 
     pub fn note(&mut self, note: String) {
         self.result.notes.push(note);
     }
 
-    /// Whether the dump has a kind. If it does not, the report says so.
-    pub fn needs(&mut self, kind: &'static str) -> bool {
-        let is_lacking = self.dump.lacks(kind);
-        if is_lacking {
-            self.could_not_check(kind);
-        }
-        !is_lacking
+    pub fn fail(&mut self, errors: impl IntoIterator<Item = InputError>) {
+        self.result.errors.extend(errors);
     }
 
-    pub fn could_not_check(&mut self, kind: &'static str) {
-        if !self.result.not_checked.contains(&kind) {
-            self.result.not_checked.push(kind);
-        }
-    }
-}
-
-fn steps(path: &str) -> Vec<PathStep> {
-    path.split('.').map(|key| PathStep::Key(key.to_owned())).collect()
-}
-
-fn about(object: &Live, finding: Finding) -> PreflightFinding {
-    let manifest = &object.manifest;
-    let kind = DumpKind::named(manifest.kind());
-    let namespace =
-        manifest.metadata("namespace").filter(|_| kind.is_some_and(DumpKind::is_namespaced));
-    PreflightFinding {
-        kind: kind.map_or("", |kind| kind.name),
-        name: manifest.name().to_owned(),
-        namespace: namespace.map(str::to_owned),
-        since: None,
-        remedy: None,
-        affected: Vec::new(),
-        file: object.file.clone(),
-        line: manifest.tree.line_at(finding.steps()),
-        finding,
+    pub fn finish(self) -> Preflight {
+        let Self { mut result, unmatched_waivers, found, .. } = self;
+        result.notes.extend(unmatched_waivers.iter().map(|waiver| {
+            format!("The waiver {} matches no finding.", quoted(&waiver.to_string()))
+        }));
+        result.ready = result.errors.is_empty() && !found.iter().any(Found::is_blocker);
+        result.findings = order::for_repair(found);
+        result
     }
 }

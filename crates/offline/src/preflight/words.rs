@@ -1,9 +1,9 @@
-//! Puts a cluster's text into messages, where it stays text.
+//! Puts a cluster's names and conditions into messages, where they stay text.
 
-use crate::error::{quoted, shortened};
-
-const NAMED: usize = 3;
-const QUOTE_CHARS: usize = 240;
+use super::message::quote;
+use crate::cluster::Condition;
+use crate::error::quoted;
+use crate::words::listed_by;
 
 fn is_plain(text: &str) -> bool {
     let is_inner = |c: char| c.is_ascii_alphanumeric() || "-._:+".contains(c);
@@ -17,34 +17,37 @@ pub(super) fn name(text: &str) -> String {
     if is_plain(text) { text.to_owned() } else { quoted(text) }
 }
 
+/// The first few names, and how many more there are.
+pub(super) fn few(names: &[&str]) -> String {
+    listed_by(names, |text| name(text))
+}
+
 /// A name for a command that the reader may paste into a shell.
 pub(super) fn argument(text: &str) -> &str {
     if is_plain(text) { text } else { "NAME" }
-}
-
-/// A controller's message, on one line and cut short.
-pub(super) fn quote(message: &str) -> String {
-    let line = Vec::from_iter(message.split_whitespace()).join(" ");
-    format!("{:?}", shortened(&line.trim_end_matches('.').replace('"', "'"), QUOTE_CHARS))
 }
 
 pub(super) fn since(time: Option<&str>) -> String {
     time.map(|time| format!(" since {}", name(time))).unwrap_or_default()
 }
 
-/// The first few names, and how many more there are.
-pub(super) fn few(names: &[&str]) -> String {
-    few_by(names, |text| name(text))
-}
-
-pub(super) fn few_by<T>(items: &[T], describe: impl Fn(&T) -> String) -> String {
-    let named = Vec::from_iter(items.iter().take(NAMED).map(describe)).join(", ");
-    match items.len().saturating_sub(NAMED) {
-        0 => named,
-        more => format!("{named} and {more} more"),
+impl Condition<'_> {
+    /// Such as `Degraded=True`.
+    pub(super) fn brief(self) -> String {
+        format!("{}={}", self.type_(), name(self.status()))
     }
-}
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    /// Such as `Degraded=True since 2026-03-02T09:00:00Z (SyncFailed): "no route"`.
+    pub(super) fn account(self) -> String {
+        let mut account = self.brief() + &since(self.since());
+        // An operator joins the reasons of its controllers with `::`.
+        let reasons = Vec::from_iter(self.reason().split("::").filter(|part| !part.is_empty()));
+        if !reasons.is_empty() {
+            account += &format!(" ({})", few(&reasons));
+        }
+        if !self.message().is_empty() {
+            account += &format!(": {}", quote(self.message()));
+        }
+        account
+    }
 }

@@ -1,25 +1,27 @@
 //! What the API server answers when a drain asks to evict a pod.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use k8s_openapi::api::policy::v1::PodDisruptionBudget;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde_json::{Value, json};
-use statusguard::pool::Selector;
 
 use crate::cluster::{Live, Pod};
 use crate::plan::inventory::typed;
 use crate::read::Tree;
 use crate::{Dump, InputError};
 
+/// Groups that are named as a custom resource's is, and have no operator that watches drains.
+const PLAIN_OWNERS: [&str; 3] = ["app.k8s.io", "apps.openshift.io", "template.openshift.io"];
+
 pub(super) struct Budget<'a> {
     pub live: &'a Live,
-    selector: LabelSelector,
+    pub selector: LabelSelector,
 }
 
 impl Dump {
-    /// The namespaces in which a disruption budget may refuse an eviction. [`Self::preflight`]
-    /// needs the pods of no other.
+    /// The namespaces in which a disruption budget may refuse an eviction. `drain-budget` needs
+    /// the pods of no other.
     pub fn namespaces_that_may_block_drains(&self) -> Vec<String> {
         if self.is_single_node() {
             return Vec::new();
@@ -62,7 +64,7 @@ pub(super) fn by_namespace(dump: &Dump) -> BTreeMap<&str, Vec<Budget<'_>>> {
 /// KubeVirt shields an instance's pod until it has moved, and then lets the drain go on.
 fn is_kubevirts(budget: &Live) -> bool {
     let tree = &budget.manifest.tree;
-    let owners = tree.get(&["metadata", "ownerReferences"]).map(Tree::items).unwrap_or_default();
+    let owners = tree.items_at(&["metadata", "ownerReferences"]);
     owners.iter().any(|owner| owner.text(&["kind"]) == Some("VirtualMachineInstance"))
         || budget.manifest.name().starts_with("kubevirt-disruption-budget-")
         || tree.get(&["spec", "selector", "matchLabels", "kubevirt.io/created-by"]).is_some()
@@ -78,6 +80,16 @@ impl<'a> Budget<'a> {
 
     pub fn name(&self) -> &'a str {
         self.live.manifest.name()
+    }
+
+    /// The custom resource that owns it. Its operator may well move the pod when the node is
+    /// cordoned, as CloudNativePG does.
+    pub fn operators_resource(&self) -> Option<&'a Tree> {
+        let owners = self.live.manifest.tree.items_at(&["metadata", "ownerReferences"]);
+        owners.iter().find(|owner| {
+            let group = owner.text(&["apiVersion"]).and_then(|api| api.split_once('/'));
+            group.is_some_and(|(group, _)| group.contains('.') && !PLAIN_OWNERS.contains(&group))
+        })
     }
 
     fn number(&self, keys: &[&str]) -> Option<i64> {
@@ -111,60 +123,5 @@ impl<'a> Budget<'a> {
         let (healthy, needed) = (self.status("currentHealthy"), self.status("desiredHealthy"));
         let spares_unready = policy == Some("AlwaysAllow") || (healthy >= needed && needed > 0);
         self.is_shut() && (pod.is_ready || !spares_unready)
-    }
-}
-
-/// The pods of one namespace that a drain would evict.
-pub(super) struct Evictions<'a> {
-    pub pods: Vec<(&'a str, &'a Pod)>,
-    /// With it, a namespace of many budgets does not cost their number times its pods.
-    by_label: HashMap<(&'a str, &'a str), Vec<usize>>,
-}
-
-impl<'a> Evictions<'a> {
-    pub fn of(dump: &'a Dump, namespace: &str) -> Self {
-        let pods: Vec<_> = dump.pods_in(namespace).filter(|(_, pod)| pod.needs_eviction).collect();
-        let mut by_label = HashMap::<_, Vec<_>>::new();
-        for (index, (_, pod)) in pods.iter().enumerate() {
-            for (key, value) in &pod.labels {
-                by_label.entry((&**key, &**value)).or_default().push(index);
-            }
-        }
-        Self { pods, by_label }
-    }
-
-    /// For each pod, the places in `budgets` of those that select it.
-    pub fn selected_by(&self, budgets: &[Budget<'_>]) -> Vec<Vec<usize>> {
-        let mut selecting = vec![Vec::new(); self.pods.len()];
-        for (place, budget) in budgets.iter().enumerate() {
-            // The API server passes over a budget whose selector is invalid.
-            let Some(selector) = Selector::of(&budget.selector) else { continue };
-            for index in self.candidates(&budget.selector) {
-                if selector.matches(|key| self.pods[index].1.label(key)) {
-                    selecting[index].push(place);
-                }
-            }
-        }
-        selecting
-    }
-
-    /// The pods that meet the selector's rarest demand for a label's value.
-    fn candidates(&self, selector: &LabelSelector) -> Vec<usize> {
-        let labels = selector.match_labels.iter().flatten();
-        let labels = labels.map(|(key, value)| (key, std::slice::from_ref(value)));
-        let sets = selector.match_expressions.iter().flatten().filter(|set| set.operator == "In");
-        let sets = sets.map(|set| (&set.key, set.values.as_deref().unwrap_or_default()));
-        let meeting = labels.chain(sets).map(|(key, values)| {
-            Vec::from_iter(values.iter().filter_map(|value| self.by_label.get(&(key, value))))
-        });
-        let Some(rarest) =
-            meeting.min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>())
-        else {
-            return (0..self.pods.len()).collect();
-        };
-        let mut candidates: Vec<_> = rarest.into_iter().flatten().copied().collect();
-        candidates.sort_unstable();
-        candidates.dedup();
-        candidates
     }
 }
