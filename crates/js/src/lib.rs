@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use statusguard::{Release, Rule, Settings};
-use statusguard_offline::{Baseline, Change, Checker, Dump, InputError, Report, Source, Update};
+use statusguard_offline::{
+    Alerts, Baseline, Change, Checker, Dump, InputError, Report, Source, Update,
+};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 const INPUT: &str = "<input>";
@@ -42,6 +44,8 @@ struct PlanOptions {
 #[serde(default, deny_unknown_fields)]
 struct PreflightOptions {
     to: Option<String>,
+    alerts: Option<String>,
+    waive: Vec<String>,
     file: Option<String>,
     settings: serde_json::Value,
 }
@@ -114,13 +118,16 @@ pub fn plan(text: &str, options: &str) -> Result<String, JsError> {
 /// Whether an update of the dumped cluster would start now, and finish.
 #[wasm_bindgen]
 pub fn preflight(text: &str, options: &str) -> Result<String, JsError> {
-    let PreflightOptions { to, file, settings } = read_options(options)?;
-    if to.as_deref() == Some("") {
-        return Err(JsError::new("options: to is empty"));
+    let PreflightOptions { to, alerts, waive, file, settings } = read_options(options)?;
+    let mut options = statusguard_offline::PreflightOptions::default();
+    options.to = to;
+    if let Some(alerts) = alerts {
+        options.alerts = Some(Alerts::read(&Source::decode("<alerts>", alerts)?)?);
     }
+    options.waivers = waive.iter().map(|text| text.parse()).collect::<Result<_, InputError>>()?;
     let settings = Settings::from_json(&settings.to_string())?;
-    let preflight =
-        dump(file.as_deref().unwrap_or(INPUT), text)?.preflight(to.as_deref(), &settings);
+    let dump = dump(file.as_deref().unwrap_or(INPUT), text)?;
+    let preflight = dump.preflight_with(&options, &settings);
     refuse(&preflight.errors)?;
     Ok(serde_json::to_string(&preflight)?)
 }

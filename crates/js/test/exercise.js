@@ -1,5 +1,5 @@
 // Runs in Node and in the browser, and returns what the package did, for the test to judge.
-export function exercise(statusguard, { cases, dump, manifest, change, troubled }) {
+export function exercise(statusguard, { cases, dump, manifest, change, troubled, alerts }) {
   const thrown = (call) => {
     try {
       return `returned ${JSON.stringify(call())}`;
@@ -34,7 +34,9 @@ export function exercise(statusguard, { cases, dump, manifest, change, troubled 
     () => plan(dump, { replace: true }),
     () => plan(dump, { apply: "a: 1\na: 2" }),
     () => preflight("kind: Pod"),
-    () => preflight(troubled, { to: "" }),
+    () => preflight(troubled, { to: "latest" }),
+    () => preflight(troubled, { alerts: '{"status": "success"}' }),
+    () => preflight(troubled, { waive: ["drain-budget"] }),
   ].map(thrown);
   return {
     errors,
@@ -49,6 +51,9 @@ export function exercise(statusguard, { cases, dump, manifest, change, troubled 
     applied: plan(change.dump, { apply: change.config }),
     deleted: plan(change.dump, { delete: change.dump }).change.deletedPools,
     preflight: preflight(troubled, { to: "4.19.2", file: "<stdin>" }),
+    waived: preflight(troubled, { alerts, waive: ["drain-budget=shop/db"] })
+      .findings.filter(({ rule, waived }) => waived || rule === "alert-firing")
+      .map(({ rule, level }) => [rule, level]),
     readyInWarnMode: preflight(troubled, { settings: { mode: "warn" } }).ready,
     rules: rules(),
   };

@@ -31,7 +31,8 @@ const cases = Object.entries(JSON.parse(read("e2e-tests/cases/expected.json"))).
 const change = { dump: read("examples/idle-cluster.yaml"), config: read("examples/chrony.yaml") };
 const planChange = ["plan", "examples/idle-cluster.yaml", "--apply=examples/chrony.yaml"];
 const troubled = read("examples/troubled-cluster.yaml");
-const input = { cases, change, troubled, dump: read("examples/cluster.yaml"), manifest: read("examples/downgrade.yaml") };
+const alerts = read("examples/alerts.json");
+const input = { cases, change, troubled, alerts, dump: read("examples/cluster.yaml"), manifest: read("examples/downgrade.yaml") };
 
 function command(args, stdin) {
   const program = process.env.STATUSGUARD ?? assert.fail("run this through `make npm-test`");
@@ -63,7 +64,9 @@ function assertRight(results) {
     "options: replace needs apply",
     '<apply>:2: duplicate key "a", first on line 1; keep one, or separate documents with ---',
     "the input: has no ClusterVersion; give the output of oc get clusterversion,co,mcp,nodes -o yaml",
-    "options: to is empty",
+    'the target: "latest" is no version; give one in full, such as 4.19.2',
+    "<alerts>: is not a list of alerts from Prometheus' /api/v1/alerts: it has no data",
+    'the waiver "drain-budget": is not RULE=[NAMESPACE/]NAME, such as drain-budget=shop/db',
   ]);
   for (const [index, { name, allowed, deny, warn }] of cases.entries()) {
     const verdict = results.verdicts[index];
@@ -80,6 +83,7 @@ function assertRight(results) {
   assert.deepEqual([results.applied.change.reboots, results.deleted], [true, ["master", "worker"]]);
   assert.deepEqual(results.preflight, command(["preflight", "-", "--to=4.19.2"], troubled));
   assert.deepEqual([results.preflight.ready, results.readyInWarnMode], [false, true]);
+  assert.deepEqual(results.waived, [["alert-firing", "warn"], ["drain-budget", "warn"]]);
   assert.deepEqual(results.rules, command(["explain"]));
 }
 
