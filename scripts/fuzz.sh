@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 seconds=$1
 shift
-(($#)) || set -- request settings manifest
+(($#)) || set -- request settings manifest preflight
 
 for target; do
   corpus=fuzz/corpus/$target
@@ -14,6 +14,7 @@ for target; do
     request) cp e2e-tests/cases/*.json "$corpus" ;;
     settings) cp fuzz/seeds/settings.* "$corpus" ;;
     manifest) cp examples/*.yaml fuzz/seeds/manifest.* "$corpus" ;;
+    preflight) cp examples/*cluster.yaml examples/alerts.json "$corpus" ;;
   esac
   # The sanitizers need nightly Rust, and the crates under test have no unsafe code.
   cargo fuzz run --sanitizer none --debug-assertions "$target" "$corpus" -- \
