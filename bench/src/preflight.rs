@@ -23,18 +23,48 @@ const NOT_READY: i32 = 1;
 pub fn run() {
     table(
         "preflight, 2,000 nodes, 60,000 pods and 2,000 budgets",
-        "namespaces | input, MB | seconds | to parse alone | ratio | peak MiB | for ten times the input: time, memory",
+        "budgets | input, MB | seconds | to parse alone | ratio | peak MiB | for ten times the input: time, memory",
     );
-    row("one for each budget", |app| format!("app-{app}"));
-    row("one for all", |_| "apps".to_owned());
+    let one_namespace: fn(usize) -> String = |_| "apps".to_owned();
+    row(
+        "each in its namespace",
+        Shape { namespace: |app| format!("app-{app}"), selector: own_app },
+    );
+    row("in one namespace", Shape { namespace: one_namespace, selector: own_app });
+    row("`NotIn`, selecting most pods", Shape { namespace: one_namespace, selector: other_apps });
+    row("`NotIn`, selecting few", Shape { namespace: one_namespace, selector: other_frontends });
 }
 
-fn row(name: &str, namespace: fn(usize) -> String) {
+/// Where each application is, and what its budget selects.
+#[derive(Clone, Copy)]
+struct Shape {
+    namespace: fn(usize) -> String,
+    selector: fn(&str) -> Value,
+}
+
+fn own_app(app: &str) -> Value {
+    json!({"matchLabels": {"app": app}})
+}
+
+fn not_in(key: &str, value: &str) -> Value {
+    json!({"key": key, "operator": "NotIn", "values": [value]})
+}
+
+fn other_apps(app: &str) -> Value {
+    json!({"matchLabels": null, "matchExpressions": [not_in("app", app)]})
+}
+
+/// Nearly every pod is tried against every budget, if they are tried one by one.
+fn other_frontends(app: &str) -> Value {
+    json!({"matchLabels": null, "matchExpressions": [not_in("app", app), not_in("tier", "backend")]})
+}
+
+fn row(name: &str, shape: Shape) {
     let folder = TempDir::new().unwrap();
     let dumps = ["large.yaml", "small.yaml", "foreign.yaml"].map(|name| folder.path().join(name));
     let [large, small, foreign] = &dumps;
-    let bytes = write_cluster(large, NODES, namespace);
-    write_cluster(small, NODES / 10, namespace);
+    let bytes = write_cluster(large, NODES, shape);
+    write_cluster(small, NODES / 10, shape);
     // With other kinds' names, the same text is parsed and then dropped.
     let text = std::fs::read_to_string(large).unwrap();
     let renamed = text.replace("kind: Pod", "kind: Hub").replace("kind: Node", "kind: Unit");
@@ -65,7 +95,7 @@ fn measure(dump: &Path, exit_code: i32) -> (f64, f64) {
 }
 
 /// One List, as `oc get -o yaml` prints it. Every tenth budget holds its pods.
-fn write_cluster(path: &Path, nodes: usize, namespace: fn(usize) -> String) -> u64 {
+fn write_cluster(path: &Path, nodes: usize, shape: Shape) -> u64 {
     let mut file = BufWriter::new(File::create(path).unwrap());
     writeln!(file, "apiVersion: v1\nitems:").unwrap();
     let mut add = |object: Value| {
@@ -75,9 +105,10 @@ fn write_cluster(path: &Path, nodes: usize, namespace: fn(usize) -> String) -> u
     ready_cluster().into_iter().for_each(&mut add);
     for app in 0..nodes {
         add(real_sized_node(&format!("node-{app}")));
-        let (namespace, labels) = (namespace(app), json!({"app": format!("app-{app}")}));
-        let budget = budget(&namespace, &format!("app-{app}"), u32::from(app % 10 != 0));
-        add(merged(budget, json!({"spec": {"selector": {"matchLabels": labels}}})));
+        let (namespace, name) = ((shape.namespace)(app), format!("app-{app}"));
+        let labels = json!({"app": name, "tier": if app == 0 { "frontend" } else { "backend" }});
+        let budget = budget(&namespace, &name, u32::from(app % 10 != 0));
+        add(merged(budget, json!({"spec": {"selector": (shape.selector)(&name)}})));
         for replica in 0..PODS_PER_NODE {
             let node = format!("node-{}", (app + replica) % nodes);
             let placed = json!({"metadata": {"labels": labels}, "spec": {"nodeName": node}});
@@ -111,7 +142,7 @@ fn replica_pod(namespace: &str, name: &str) -> Value {
         json!({"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "app", "controller": true});
     let state = json!({"name": "db", "imageID": image, "ready": true, "state": {"running": {"startedAt": TIME}}});
     let details = json!({
-        "metadata": {"labels": {"pod-template-hash": "5d8f7c9b6", "tier": "backend"}, "ownerReferences": [owner]},
+        "metadata": {"labels": {"pod-template-hash": "5d8f7c9b6"}, "ownerReferences": [owner]},
         "status": {"conditions": conditions, "containerStatuses": [state], "startTime": TIME},
     });
     merged(pod(namespace, name), details)
