@@ -312,7 +312,7 @@ questions:
   - deny
   - warn
   - 'off'
-  tooltip: A version with no image is neither current nor in `status.availableUpdates`, or an image with no version is unknown to the status.
+  tooltip: A version with no image is neither current nor in `status.availableUpdates`, or an image with no version is unknown to the status. Against an earlier commit, `check` reports a version of a later minor than the channel's.
   type: enum
   variable: rules.update-unlisted
 - default: deny
@@ -572,7 +572,7 @@ questions:
   - deny
   - warn
   - 'off'
-  tooltip: The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those.
+  tooltip: The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those. With no dump, `check` warns of a file that has `append`.
   type: enum
   variable: rules.config-irreconcilable
 - default: warn
@@ -645,3 +645,33 @@ questions:
   tooltip: 'The operator would refuse a ContainerRuntimeConfig: a limit, a size, a log level, a runtime or the selector is invalid. With lookups, also an eleventh for a pool.'
   type: enum
   variable: rules.runtime-config-invalid
+- default: deny
+  group: Rules
+  label: registry-config-invalid
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: An entry of a mirror set or of the Image's `registrySources` is malformed, a source that is never to be contacted is its own mirror, or registries are both allowed and blocked.
+  type: enum
+  variable: rules.registry-config-invalid
+- default: deny
+  group: Rules
+  label: registry-mirror-conflict
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: A write gives one source both values of `mirrorSourcePolicy`, within a mirror set or across the three kinds of them. The default is `AllowContactingSource`.
+  type: enum
+  variable: rules.registry-mirror-conflict
+- default: warn
+  group: Rules
+  label: registry-release-blocked
+  options:
+  - deny
+  - warn
+  - 'off'
+  tooltip: The Image's `allowedRegistries` leaves out the repository of the running release, or `blockedRegistries` covers it and every mirror of it.
+  type: enum
+  variable: rules.registry-release-blocked

@@ -11,6 +11,7 @@ pub mod other_kinds;
 pub mod preflight;
 mod programs;
 pub mod real;
+pub mod registries;
 mod run;
 pub mod scenes;
 pub mod sources;

@@ -53,7 +53,7 @@ pub fn of_other_kinds() -> Vec<Scene> {
 
 /// Every sort.
 pub fn all() -> Vec<Scene> {
-    [of_openshift(), of_repairs(), of_other_kinds()].concat()
+    [of_openshift(), of_repairs(), of_sources(), of_other_kinds()].concat()
 }
 
 /// The scene with this name.

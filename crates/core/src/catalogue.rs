@@ -344,6 +344,26 @@ catalogue! {
             remedy: "Correct that field.",
         }
     }
+    "Registries" {
+        RegistryConfigInvalid("registry-config-invalid", Deny, Request) = 70 {
+            summary: "An entry of a mirror set or of the Image's `registrySources` is malformed, a source that is never to be contacted is its own mirror, or registries are both allowed and blocked.",
+            reason: "One bad entry freezes every registry setting of the cluster, and nothing on the object says so.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"config.openshift.io/v1\",\"kind\":\"ImageDigestMirrorSet\",\"metadata\":{\"name\":\"apps\"},\"spec\":{\"imageDigestMirrors\":[{\"source\":\"apps.example/team\",\"mirrors\":[\"apps.example/team\"],\"mirrorSourcePolicy\":\"NeverContactSource\"}]}}'",
+            remedy: "Correct that entry.",
+        }
+        RegistryMirrorConflict("registry-mirror-conflict", Deny, OtherObjects) = 71 {
+            summary: "A write gives one source both values of `mirrorSourcePolicy`, within a mirror set or across the three kinds of them. The default is `AllowContactingSource`.",
+            reason: "It freezes every registry setting of the cluster, and nothing on the objects says so.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"config.openshift.io/v1\",\"kind\":\"ImageDigestMirrorSet\",\"metadata\":{\"name\":\"apps\"},\"spec\":{\"imageDigestMirrors\":[{\"source\":\"apps.example/team\",\"mirrors\":[\"mirror.example/team\"]},{\"source\":\"apps.example/team\",\"mirrors\":[\"backup.example/team\"],\"mirrorSourcePolicy\":\"NeverContactSource\"}]}}'",
+            remedy: "Give every entry for that source the same mirrorSourcePolicy.",
+        }
+        RegistryReleaseBlocked("registry-release-blocked", Warn, OtherObjects) = 72 {
+            summary: "The Image's `allowedRegistries` leaves out the repository of the running release, or `blockedRegistries` covers it and every mirror of it.",
+            reason: "In the first case nodes cannot pull OpenShift's own images. In the second the operator ignores the entry, so nothing in it is blocked.",
+            example: "kubectl patch images.config.openshift.io cluster --type=merge -p '{\"spec\":{\"registrySources\":{\"allowedRegistries\":[\"apps.example\"]}}}'",
+            remedy: "Add it, even if a mirror serves it.",
+        }
+    }
     "Manifests" {
         FieldUnknown("field-unknown", Warn, Manifest) = 48 {
             summary: "The spec of a pool, a ClusterVersion or a MachineConfig has a field that its schema lacks.",

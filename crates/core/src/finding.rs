@@ -156,6 +156,8 @@ pub(crate) enum Weight {
     Full,
     /// A lookup showed it, though its rule also runs without. A dry run may lack its companions.
     RestsOnOtherObjects,
+    /// A second write may undo it, and that one would be refused too if it came first.
+    FirstOfSeveralWrites,
     /// It is worth telling, and no reason to refuse the write.
     OnlyWarns,
 }
@@ -185,6 +187,10 @@ impl Fault {
 
     pub fn assuming_whole_object(self) -> Self {
         Self { assumes_whole_object: true, ..self }
+    }
+
+    pub fn first_of_several_writes(self) -> Self {
+        Self { weight: Weight::FirstOfSeveralWrites, ..self }
     }
 
     pub fn only_warning(self) -> Self {

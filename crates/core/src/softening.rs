@@ -66,6 +66,8 @@ fn is_automation(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> bool {
                     || route::came_from_manifest(write, &fault.path)
             }
             Rule::SpecViaStatus => route::changes_kept_half(write),
+            // A sync that switches a source's policy in two sets could never begin.
+            Rule::RegistryMirrorConflict => fault.weight == Weight::FirstOfSeveralWrites,
             // Operators label nodes in bulk, and stop at the first error.
             Rule::PoolOverlap if write.kind.guarded == Some(crate::Kind::Node) => true,
             Rule::PoolOverlap => namespace == SANDBOXED_CONTAINERS,

@@ -2,6 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
+use statusguard::Kind;
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::configs::{self, Answer};
 use statusguard_testkit::{merged, scenes};
@@ -45,10 +46,17 @@ fn review_gives_every_scene_its_verdict() {
 #[test]
 fn check_gives_every_scene_that_a_manifest_can_make_its_verdict() {
     let mut checked = 0;
-    for scenes::Scene { case, .. } in [scenes::of_openshift(), scenes::of_repairs()].concat() {
+    let scenes = [scenes::of_openshift(), scenes::of_repairs(), scenes::of_sources()];
+    for scenes::Scene { case, .. } in scenes.concat() {
         let request = &case.review["request"];
         let is_dry_run = request["dryRun"] == true;
-        if request["operation"] == "DELETE" || request["subResource"] == "status" || is_dry_run {
+        let is_status = request["subResource"] == "status";
+        let is_guarded = Kind::find(
+            request["kind"]["group"].as_str().unwrap(),
+            request["kind"]["kind"].as_str().unwrap(),
+        )
+        .is_some();
+        if request["operation"] == "DELETE" || is_status || is_dry_run || !is_guarded {
             continue;
         }
         let repository = staged(&case.name, &[]);

@@ -48,6 +48,11 @@ fn corrected_report(run: &Value) -> Value {
             finding["level"] = json!(level);
         }
     }
+    // A source with no selector needs no lookup, so this rule no longer always does.
+    let rules = report.as_array_mut().into_iter().flatten();
+    for rule in rules.filter(|rule| rule["id"] == Rule::ConfigUnselected.id()) {
+        rule["reads"] = json!(Reads::Request);
+    }
     report
 }
 

@@ -16,6 +16,7 @@ mod spec;
 pub use admission::new_appends;
 pub(crate) use admission::{differences_for_a_node, inspect};
 pub(crate) use generated::GENERATED_BY;
+pub(crate) use ignition::Index;
 #[cfg(feature = "reconcile")]
 pub use irreconcilable::Overrides;
 #[cfg(feature = "reconcile")]

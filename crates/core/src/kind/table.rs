@@ -82,7 +82,7 @@ const fn registry_source(plural: &'static str) -> Row {
             VERSION_OPERATOR,
             HOSTED_CLUSTER_CONFIG,
         ],
-        rules: &[route::inspect_listed],
+        rules: &[route::inspect_listed, source::registries::inspect_mirror_set],
         ..source(plural)
     }
 }
@@ -228,5 +228,9 @@ kinds! {
         ..registry_source("imagecontentsourcepolicies")
     },
     /// OpenShift's settings for registries, in `config.openshift.io`. It is no container image.
-    Image => registry_source("images"),
+    Image => Row {
+        looked_up_fields: &[&["spec", "registrySources"]],
+        rules: &[route::inspect_listed, source::registries::inspect_image],
+        ..registry_source("images")
+    },
 }

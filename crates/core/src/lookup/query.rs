@@ -35,7 +35,6 @@ impl Query {
         DIGEST_MIRROR_SETS,
         TAG_MIRROR_SETS,
         CONTENT_SOURCE_POLICIES,
-        IMAGE_CONFIG,
     ];
 
     const fn of(kind: Kind, fields: &'static [&'static str]) -> Self {
@@ -85,9 +84,6 @@ pub(crate) const CONTENT_SOURCE_POLICIES: Query =
 
 pub(crate) const MIRROR_SETS: &[Query; 3] =
     &[DIGEST_MIRROR_SETS, TAG_MIRROR_SETS, CONTENT_SOURCE_POLICIES];
-
-/// Only to get by name: the operator reads the one named `cluster`.
-pub(crate) const IMAGE_CONFIG: Query = Query::of(Kind::Image, &["spec.registrySources"]);
 
 pub(crate) const MACHINE_CONFIGURATION: Query = Query {
     group: "operator.openshift.io",

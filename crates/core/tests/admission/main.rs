@@ -20,6 +20,7 @@ mod parts;
 mod pool;
 mod properties;
 mod recorded;
+mod registries;
 mod remedies;
 mod repairs;
 mod route;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Value;
 
 /// Keys with their positions. Equal keys stand together, in the order of their positions.
-pub(in crate::config) struct Index<'k>(Vec<Entry<'k>>);
+pub(crate) struct Index<'k>(Vec<Entry<'k>>);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Entry<'k> {
@@ -22,7 +22,7 @@ impl<'k> Index<'k> {
         Self::sorted(keys, hash)
     }
 
-    pub fn of(entries: &'k [Value<'_>]) -> Self {
+    pub(in crate::config) fn of(entries: &'k [Value<'_>]) -> Self {
         Self::new(&mut entries.iter().map(Value::identity))
     }
 

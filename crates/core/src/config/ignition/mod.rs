@@ -21,7 +21,7 @@ mod url;
 mod version;
 
 pub(super) use flaw::{Flaw, Flaws};
-pub(super) use index::Index;
+pub(crate) use index::Index;
 pub(super) use merge::merge;
 pub(super) use tree::{Record, Value};
 pub(super) use version::newer_version;

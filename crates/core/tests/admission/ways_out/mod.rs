@@ -4,6 +4,7 @@
 mod configs;
 mod pool_sources;
 mod pools;
+mod registries;
 mod status;
 mod version;
 
@@ -18,7 +19,8 @@ use crate::outcome;
 type Way = (Rule, fn(Walk) -> Walk);
 
 fn ways() -> Vec<Way> {
-    [status::WAYS, pools::WAYS, version::WAYS, configs::WAYS, pool_sources::WAYS].concat()
+    [status::WAYS, pools::WAYS, version::WAYS, configs::WAYS, pool_sources::WAYS, registries::WAYS]
+        .concat()
 }
 
 /// A cluster, as one write after another changes it.

@@ -1,0 +1,33 @@
+use serde_json::{Value, json};
+use statusguard::Rule;
+use statusguard_testkit::Write;
+use statusguard_testkit::registries::{closed_entry, digest_set, entry, tag_set};
+
+use super::{Walk, Way};
+
+pub const WAYS: &[Way] =
+    &[(Rule::RegistryConfigInvalid, invalid), (Rule::RegistryMirrorConflict, conflict)];
+
+const SOURCE: &str = "apps.example/team";
+const MIRROR: &str = "mirror.example/team";
+
+fn by_digest(entries: &[Value]) -> Value {
+    json!({"spec": {"imageDigestMirrors": entries}})
+}
+
+fn invalid(walk: Walk) -> Walk {
+    let [first, second] = [SOURCE, "tools.example"].map(|own| closed_entry(own, &[own]));
+    let broken = Write::create(digest_set("apps", [first, second.clone()]));
+    walk.forces(|_| broken.clone())
+        .passes(|walk| walk.patch("apps", by_digest(&[entry(SOURCE, &[MIRROR]), second])))
+        .passes(|walk| walk.delete("apps"))
+}
+
+fn conflict(walk: Walk) -> Walk {
+    let (open, closed) = (entry(SOURCE, &[MIRROR]), closed_entry(SOURCE, &[MIRROR]));
+    walk.passes(|_| Write::create(digest_set("first", [open.clone()])))
+        .passes(|_| Write::create(digest_set("second", [open])))
+        .forces(|_| Write::create(tag_set("tags", [closed.clone()])))
+        .passes(|walk| walk.patch("first", by_digest(&[closed])))
+        .passes(|walk| walk.delete("second"))
+}
