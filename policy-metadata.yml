@@ -42,8 +42,6 @@ contextAwareResources:
   kind: ImageTagMirrorSet
 - apiVersion: operator.openshift.io/v1alpha1
   kind: ImageContentSourcePolicy
-- apiVersion: config.openshift.io/v1
-  kind: Image
 rules:
 - apiGroups:
   - machineconfiguration.openshift.io

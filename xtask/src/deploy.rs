@@ -17,6 +17,7 @@ const FIND_MORE_WITH_LOOKUPS: &[Rule] = &[
     Rule::KubeletConfigInvalid,
     Rule::KubeletConfigFatal,
     Rule::RuntimeConfigInvalid,
+    Rule::RegistryConfigInvalid,
 ];
 
 pub(crate) fn files(metadata: &Metadata) -> Result<Vec<(&'static str, String)>> {

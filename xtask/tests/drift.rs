@@ -24,8 +24,8 @@ fn the_generated_files_are_current() {
 #[test]
 fn the_metadata_routes_every_recorded_request_that_has_a_finding() {
     let (metadata, mut routed) = (metadata(), 0);
-    let recorded =
-        cases::all().into_iter().chain(scenes::of_openshift().into_iter().map(|s| s.case));
+    let scenes = [scenes::of_openshift(), scenes::of_sources()].concat();
+    let recorded = cases::all().into_iter().chain(scenes.into_iter().map(|scene| scene.case));
     for case in recorded.filter(|case| case.expected != Outcome::listed("")) {
         let request = &case.review["request"];
         let resource = [&request["resource"]["resource"], &request["subResource"]];

@@ -40,7 +40,6 @@ items:
     - clusterversions
     - imagedigestmirrorsets
     - imagetagmirrorsets
-    - images
     verbs:
     - get
     - list

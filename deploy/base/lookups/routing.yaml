@@ -28,8 +28,6 @@ spec:
     kind: ImageTagMirrorSet
   - apiVersion: operator.openshift.io/v1alpha1
     kind: ImageContentSourcePolicy
-  - apiVersion: config.openshift.io/v1
-    kind: Image
   matchConditions:
   - expression: '!has(request.userInfo.groups) || !(''statusguard-break-glass'' in request.userInfo.groups)'
     name: not-break-glass
@@ -73,9 +71,12 @@ spec:
           != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'machineconfiguration.openshift.io/currentConfig' in oldObject.metadata.annotations ? oldObject.metadata.annotations['machineconfiguration.openshift.io/currentConfig'] : null)
         || (has(object.metadata) && has(object.metadata.annotations) && 'machineconfiguration.openshift.io/desiredConfig' in object.metadata.annotations ? object.metadata.annotations['machineconfiguration.openshift.io/desiredConfig'] : null)
           != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'machineconfiguration.openshift.io/desiredConfig' in oldObject.metadata.annotations ? oldObject.metadata.annotations['machineconfiguration.openshift.io/desiredConfig'] : null))
-      || request.kind.kind in ['KubeletConfig', 'ContainerRuntimeConfig', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy', 'Image'] && (
+      || request.kind.kind in ['KubeletConfig', 'ContainerRuntimeConfig', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy'] && (
         (has(object.spec) ? object.spec : null)
           != (has(oldObject.spec) ? oldObject.spec : null))
+      || request.kind.kind in ['Image'] && (
+        (has(object.spec) && has(object.spec.registrySources) ? object.spec.registrySources : null)
+          != (has(oldObject.spec) && has(oldObject.spec.registrySources) ? oldObject.spec.registrySources : null))
     name: needs-a-lookup
   rules:
   - apiGroups:

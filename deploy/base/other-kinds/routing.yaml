@@ -16,6 +16,8 @@
     pool-in-use: 'off'
     pool-overlap: 'off'
     pool-selects-master: 'off'
+    registry-mirror-conflict: 'off'
+    registry-release-blocked: 'off'
     update-pools-unready: 'off'
 - op: add
   path: /spec/matchConditions/-

@@ -93,14 +93,14 @@ fn each_half_stands_alone_and_the_scanner_may_read_what_it_audits() {
 }
 
 /// With Fail and no server, a request is refused exactly if the conditions send it there.
-fn behind_a_dead_webhook(cluster: &Cluster, folder: &str) {
+pub fn behind_a_dead_webhook(cluster: &Cluster, folder: &str) {
     let mut webhook = Webhook::start(Backend::Host, json!({}));
     webhook.kill();
     Deployment::render(folder).register(cluster, &webhook, json!({"failurePolicy": "Fail"}));
 }
 
 /// The first policy that a request reaches, by the end of its name.
-fn reached(request: Kubectl) -> Option<String> {
+pub fn reached(request: Kubectl) -> Option<String> {
     let output = request.arg("--dry-run=server").run();
     assert_eq!(output.succeeded, !output.stderr.contains("connection refused"), "{output:?}");
     let name = output.stderr.split_once("clusterwide-statusguard-")?.1.split('.').next();

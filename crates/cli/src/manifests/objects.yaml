@@ -246,8 +246,6 @@
       kind: ImageTagMirrorSet
     - apiVersion: operator.openshift.io/v1alpha1
       kind: ImageContentSourcePolicy
-    - apiVersion: config.openshift.io/v1
-      kind: Image
     failurePolicy: Ignore
     matchConditions:
     - expression: '!has(request.userInfo.groups) || !(''statusguard-break-glass'' in request.userInfo.groups)'
@@ -292,9 +290,12 @@
             != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'machineconfiguration.openshift.io/currentConfig' in oldObject.metadata.annotations ? oldObject.metadata.annotations['machineconfiguration.openshift.io/currentConfig'] : null)
           || (has(object.metadata) && has(object.metadata.annotations) && 'machineconfiguration.openshift.io/desiredConfig' in object.metadata.annotations ? object.metadata.annotations['machineconfiguration.openshift.io/desiredConfig'] : null)
             != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'machineconfiguration.openshift.io/desiredConfig' in oldObject.metadata.annotations ? oldObject.metadata.annotations['machineconfiguration.openshift.io/desiredConfig'] : null))
-        || request.kind.kind in ['KubeletConfig', 'ContainerRuntimeConfig', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy', 'Image'] && (
+        || request.kind.kind in ['KubeletConfig', 'ContainerRuntimeConfig', 'ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy'] && (
           (has(object.spec) ? object.spec : null)
             != (has(oldObject.spec) ? oldObject.spec : null))
+        || request.kind.kind in ['Image'] && (
+          (has(object.spec) && has(object.spec.registrySources) ? object.spec.registrySources : null)
+            != (has(oldObject.spec) && has(oldObject.spec.registrySources) ? oldObject.spec.registrySources : null))
       name: needs-a-lookup
     mutating: true
     policyServer: statusguard
@@ -440,7 +441,6 @@
     - clusterversions
     - imagedigestmirrorsets
     - imagetagmirrorsets
-    - images
     verbs:
     - get
     - list
@@ -683,6 +683,8 @@
         pool-in-use: 'off'
         pool-overlap: 'off'
         pool-selects-master: 'off'
+        registry-mirror-conflict: 'off'
+        registry-release-blocked: 'off'
         update-pools-unready: 'off'
     timeoutSeconds: 2
 - apiVersion: rbac.authorization.k8s.io/v1

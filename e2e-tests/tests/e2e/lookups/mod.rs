@@ -3,4 +3,5 @@
 mod failures;
 mod replay;
 mod session;
+mod sources;
 pub mod stage;
