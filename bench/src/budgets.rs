@@ -3,12 +3,12 @@
 use std::fmt::Display;
 
 use statusguard_e2e::artifact;
-use statusguard_testkit::cases;
+use statusguard_testkit::{Write, cases, sources};
 
 use crate::guest::{MIB, assert_judges, growing_requests, growth};
 use crate::meter::Meter;
 use crate::workloads::Workload;
-use crate::{baseline, config, table, workloads};
+use crate::{baseline, config, mirrors, table, workloads};
 
 struct Budget {
     what: &'static str,
@@ -56,6 +56,8 @@ fn measure() -> Vec<Budget> {
     let (guarded, listed) = (workloads::all(), workloads::other_kinds());
     let recorded = cases::all().into_iter();
     let recorded = recorded.map(|c| (against_stock(c.payload().to_string().as_bytes()), c.name));
+    let sources = sources::recorded().into_iter();
+    let sources = sources.map(|it| (against_stock(&Write::create(it.object).payload()), it.case));
     let configs = config::SHAPES
         .map(|(name, build)| (against_stock(&config::creation(build, config::KILOBYTES)), name));
     let (growths, memories): (Vec<_>, Vec<_>) = growing_requests()
@@ -65,6 +67,7 @@ fn measure() -> Vec<Budget> {
             ((growth(&ours, &tenth, &whole), name), (memory, name))
         })
         .unzip();
+    let mirror_sets = mirrors::measure(&ours).map(|write| (write.growth, write.name));
     let kibibytes = module.metadata().unwrap().len() as f64 / 1024.0;
     vec![
         Budget::new("the module's size, in KiB", 640.0, [(kibibytes, "policy.wasm")]),
@@ -73,7 +76,9 @@ fn measure() -> Vec<Budget> {
         Budget::new("a denial", 1.0, writes(&guarded, "denial")),
         Budget::new("a write to a kind from `otherKinds`", 0.5, writes(&listed, "")),
         Budget::new("a recorded request", 1.0, recorded),
+        Budget::new("a KubeletConfig or a ContainerRuntimeConfig", 1.0, sources),
         Budget::new("a MachineConfig of 500 KB", 1.5, configs),
+        Budget::new("fuel for ten times the entries of mirror sets", 12.0, mirror_sets),
         Budget::new("fuel for ten times a hostile input", 12.0, growths),
         Budget::new("guest memory on a hostile input, in MiB", 8.0, memories),
     ]

@@ -9,6 +9,7 @@ mod gate;
 mod guest;
 mod lookups;
 mod meter;
+mod mirrors;
 mod preflight;
 mod server;
 mod workloads;
@@ -20,10 +21,11 @@ use statusguard_testkit::find_program;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 10] = [
+    let parts: [(&str, fn()); 11] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
+        ("mirrors", mirrors::run),
         ("command", command::run),
         ("gate", gate::run),
         ("fleets", fleets::run),

@@ -1,6 +1,7 @@
 //! Requests made to exhaust a reader: by depth, by size, or by not being JSON.
 
 mod configs;
+mod kubelet;
 mod lopsided;
 
 use serde_json::{Value, json};
@@ -150,7 +151,11 @@ pub fn scaled_down(divisor: usize) -> Vec<Hostile> {
     ];
     let requests =
         requests.into_iter().map(|(name, payload, rules)| Hostile { name, payload, rules });
-    requests.chain(lopsided::scaled_down(divisor)).chain(configs::scaled_down(divisor)).collect()
+    requests
+        .chain(lopsided::scaled_down(divisor))
+        .chain(configs::scaled_down(divisor))
+        .chain(kubelet::scaled_down(divisor))
+        .collect()
 }
 
 /// An update in which `patch` marks one field with `"@"`, for [`fill`].
