@@ -86,10 +86,7 @@ impl Alert {
 /// An alert fires once for each pod or node. Those of one name and namespace are one finding.
 pub(super) fn inspect(survey: &mut Survey<'_>) {
     let Some(Alerts { file, alerts }) = &survey.options.alerts else {
-        let unjudged = Unjudged::new(
-            "Alerts",
-            "no --alerts file gave the answer of Prometheus' /api/v1/alerts",
-        );
+        let unjudged = Unjudged::new("Alerts", "no --alerts file was given");
         return survey.result.unjudged.push(unjudged.settled_by_output_of(GET_ALERTS.to_owned()));
     };
     let mut critical = BTreeMap::<_, Vec<_>>::new();
