@@ -27,6 +27,7 @@ mod cluster;
 mod error;
 mod manifests;
 mod needs;
+mod node_effects;
 mod plan;
 mod prefilter;
 mod preflight;
@@ -47,6 +48,8 @@ pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
 #[doc(hidden)]
 pub use needs::Needs;
+#[doc(hidden)]
+pub use plan::Part;
 pub use plan::{
     Blocker, Change, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption,
     Move, Phase, Plan, PoolChange, PoolPlan, PoolState,

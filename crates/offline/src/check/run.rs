@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use statusguard::config::new_appends;
 use statusguard::lookup::Lookup;
 use statusguard::release::{Context, Review, Unjudged as Open, review_in};
-use statusguard::{Finding, Kind, Level, Rule};
+use statusguard::{Kind, Level, Rule};
 
 use super::screening::Obstacle;
 use super::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};

@@ -3,10 +3,7 @@
 
 use std::path::Path;
 
-use super::{Condition, Dump, DumpKind, Live};
-
-const CONFIG: &str = "MachineConfig";
-const POOL: &str = "MachineConfigPool";
+use super::{BUILT_IN_POOLS, CONFIG, Condition, Dump, DumpKind, Live, POOL};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Coverage {
@@ -21,6 +18,7 @@ pub(crate) enum Coverage {
 pub(crate) enum Gap {
     FewerNodes,
     BuiltInPool,
+    OwnerOfRendered,
     SourceConfig,
     RenderedConfig,
     OwnerOfGenerated,
@@ -42,6 +40,7 @@ impl Coverage {
             Self::Absent => "the input has none",
             Self::Partial(Gap::FewerNodes) => "the pools count more nodes than the input has",
             Self::Partial(Gap::BuiltInPool) => "the input lacks the master or the worker pool",
+            Self::Partial(Gap::OwnerOfRendered) => "the input lacks the pool of a rendered config",
             Self::Partial(Gap::SourceConfig) => "the input lacks configs that a pool selects",
             Self::Partial(Gap::RenderedConfig) => "the input lacks a pool's rendered config",
             Self::Partial(Gap::OwnerOfGenerated) => {
@@ -76,6 +75,7 @@ impl Dump {
         }
         let gap = match known {
             "Node" => self.lacks_nodes().then_some(Gap::FewerNodes),
+            POOL if self.lacks_owner_of_rendered() => Some(Gap::OwnerOfRendered),
             POOL => self.lacks_built_in_pool().then_some(Gap::BuiltInPool),
             CONFIG => self.gap_in_configs(),
             "KubeletConfig" | "ContainerRuntimeConfig" => {
@@ -135,10 +135,15 @@ impl Dump {
 
     /// Git rarely has these two, or has only a fragment of them.
     fn lacks_built_in_pool(&self) -> bool {
-        ["master", "worker"].into_iter().any(|name| {
+        BUILT_IN_POOLS.into_iter().any(|name| {
             let pool = self.named(POOL, name);
             pool.is_none_or(|pool| pool.manifest.tree.get(&["spec", "nodeSelector"]).is_none())
         })
+    }
+
+    fn lacks_owner_of_rendered(&self) -> bool {
+        let mut owners = self.of_kind(CONFIG).flat_map(Live::owners);
+        owners.any(|(kind, name)| kind == POOL && self.named(POOL, name).is_none())
     }
 
     fn gap_in_configs(&self) -> Option<Gap> {

@@ -22,7 +22,7 @@ enum Scope {
 }
 
 const CONFIG: &str = "config.openshift.io";
-const MACHINES: &str = "machineconfiguration.openshift.io";
+pub(crate) const MACHINES: &str = "machineconfiguration.openshift.io";
 const KUBEVIRT: &str = "kubevirt.io";
 
 const fn kind(

@@ -15,17 +15,24 @@ use statusguard::{Release, Settings};
 
 pub(crate) use apply::Method;
 pub(crate) use condition::Condition;
-pub(crate) use coverage::Coverage;
+pub(crate) use coverage::{Coverage, Gap};
 pub use kinds::DumpKind;
+pub(crate) use kinds::MACHINES;
 pub(crate) use object::Live;
 use object::resource_version;
 pub(crate) use pod::Pod;
 
 use crate::error::quoted;
 use crate::read::{self, Manifest};
-use crate::{InputError, Source};
+use crate::{InputError, Source, node_effects};
 
-/// Objects as a cluster holds them: those of each [`DumpKind`].
+pub(crate) const CONFIG: &str = "MachineConfig";
+pub(crate) const POOL: &str = "MachineConfigPool";
+/// The label by which pools select configs.
+pub(crate) const ROLE: &str = "machineconfiguration.openshift.io/role";
+pub(crate) const BUILT_IN_POOLS: [&str; 2] = ["master", "worker"];
+
+/// Objects as a cluster holds them: those of each [`DumpKind`], and those whose edits reboot nodes.
 ///
 /// ```
 /// use statusguard_offline::{Dump, Source};
@@ -116,7 +123,8 @@ impl Dump {
         if is_pod {
             self.add_pod(file, &manifest);
         }
-        let is_always_whole = !is_pod && DumpKind::find(group, kind).is_some();
+        let is_always_whole = (!is_pod && DumpKind::find(group, kind).is_some())
+            || node_effects::rows(&manifest).next().is_some();
         if !is_always_whole && !self.settings.judges(group, kind) {
             return Ok(());
         }
@@ -174,11 +182,6 @@ impl Dump {
     /// One object of the cluster-wide [`DumpKind`] with this name.
     pub(crate) fn named(&self, kind: &str, name: &str) -> Option<&Live> {
         self.get(DumpKind::named(kind)?.group, kind, "", name)
-    }
-
-    /// Whether it knows nothing of the [`DumpKind`] with this name.
-    pub(crate) fn lacks(&self, kind: &str) -> bool {
-        DumpKind::named(kind).is_none_or(|kind| !self.holds(kind.group, kind.name))
     }
 
     /// One object. That of a cluster-wide kind has an empty namespace.

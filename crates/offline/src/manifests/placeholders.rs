@@ -101,7 +101,7 @@ pub(crate) fn may_refer_to_secrets(text: &str) -> bool {
     is_secret_reference(text) || text.contains("avp.kubernetes.io/path")
 }
 
-fn is_secret_reference(text: &str) -> bool {
+pub(crate) fn is_secret_reference(text: &str) -> bool {
     text.contains("<path:") || text.contains(ENCRYPTED)
 }
 

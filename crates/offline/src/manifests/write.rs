@@ -91,8 +91,18 @@ pub(crate) struct Write {
 }
 
 impl Write {
+    /// A document by itself, with no placeholder.
+    pub fn whole(manifest: Manifest, origin: &Origin) -> Self {
+        let (host, unknown, origin) = (None, Vec::new(), origin.clone());
+        Self { manifest, extent: Extent::Whole, host, unknown, origin, is_waiting: false }
+    }
+
+    pub fn is_whole_document(&self) -> bool {
+        self.host.is_none() && self.extent == Extent::Whole
+    }
+
     pub fn is_stored(&self) -> bool {
-        self.host.is_none() && self.extent == Extent::Whole && self.manifest.is_stored()
+        self.is_whole_document() && self.manifest.is_stored()
     }
 
     /// Whether fields that it lacks may be there all the same.
@@ -113,7 +123,7 @@ impl Write {
     }
 
     /// `mustonlyhave` removes whatever the manifest lacks.
-    fn is_mirrored(&self) -> bool {
+    pub fn is_mirrored(&self) -> bool {
         self.host.as_ref().is_some_and(|host| host.writer.is_some())
     }
 
@@ -135,6 +145,14 @@ impl Write {
     pub fn address_in(&self, namespace: Option<&str>) -> Address {
         let host = self.host.as_ref().map(|host| host.title.as_str());
         Address::new((self.manifest.identity(), namespace), host, &self.origin.path)
+    }
+
+    /// [`Self::to_new_object`] for another state of it.
+    pub fn as_new_object(&self, state: &Manifest) -> Manifest {
+        if self.extent == Extent::Whole {
+            return state.clone();
+        }
+        state.with_value(&Self { manifest: state.clone(), ..self.clone() }.to_new_object())
     }
 
     /// As a new object. A fragment's nulls only remove, and its config has a version elsewhere.
@@ -165,7 +183,7 @@ impl Paired for Write {
     }
 }
 
-const ASSUMED_IGNITION: &str = "3.5.0";
+const ASSUMED_IGNITION: &str = "3.4.0";
 
 pub(crate) fn is_directive(key: &str) -> bool {
     let name = key.split('/').next().unwrap_or_default();

@@ -9,12 +9,10 @@ use serde_path_to_error::Segment;
 use statusguard::PathStep;
 use statusguard::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
 
-use crate::cluster::Live;
+use crate::cluster::{Live, POOL};
 use crate::error::{quoted, shortened};
 use crate::read::Tree;
 use crate::{Dump, InputError};
-
-const POOL: &str = "MachineConfigPool";
 
 pub(crate) struct Inventory<'a> {
     pub dump: &'a Dump,
@@ -33,7 +31,7 @@ impl<'a> Inventory<'a> {
     }
 
     pub fn pool(&self, name: &str) -> Option<&MachineConfigPool> {
-        self.pools.iter().find(|pool| pool.name() == name)
+        self.pools.get(self.pools.binary_search_by_key(&name, MachineConfigPool::name).ok()?)
     }
 
     /// Gives pools another `maxUnavailable`. The errors name the pools that are not there.
@@ -99,7 +97,7 @@ pub(crate) fn typed<T: DeserializeOwned>(
 ) -> Vec<T> {
     let read = |live: &Live| {
         serde_path_to_error::deserialize(to_value(&live.manifest.tree)).map_err(|error| {
-            let cause = shortened(&error.to_string(), 200);
+            let cause = shortened(&without_value(&error), 200);
             let path = error.path().iter().map_while(|segment| match segment {
                 Segment::Map { key } => Some(PathStep::Key(key.clone())),
                 Segment::Seq { index } => Some(PathStep::Index(*index)),
@@ -109,6 +107,14 @@ pub(crate) fn typed<T: DeserializeOwned>(
         })
     };
     dump.of_kind(kind).filter_map(|live| read(live).map_err(|e| errors.push(e)).ok()).collect()
+}
+
+/// serde quotes the value before it says what it expected, and the value may be secret.
+fn without_value(error: &serde_path_to_error::Error<serde_json::Error>) -> String {
+    match error.inner().to_string().rsplit_once(", expected ") {
+        Some((_, expected)) => format!("{} must be {expected}", error.path()),
+        None => error.to_string(),
+    }
 }
 
 /// A Node is mostly its list of images. Leaving out what no rule reads also spares its faults.

@@ -42,6 +42,27 @@ pub(super) fn plan(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> (PoolPlan, Op
     (plan, error)
 }
 
+impl PoolPlan {
+    /// That of a pool of which nothing but the name is known.
+    pub(super) fn unseen(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            state: PoolState::NodesUnknown,
+            target: None,
+            limit: None,
+            status: None,
+            differences: Vec::new(),
+            blockers: Vec::new(),
+            next: Vec::new(),
+            waves: Vec::new(),
+            paused: false,
+            empty_because: None,
+            waves_if_retargeted: Vec::new(),
+            change: None,
+        }
+    }
+}
+
 fn names(nodes: &[NodeState<'_>]) -> Vec<String> {
     nodes.iter().map(|node| node.name().to_owned()).collect()
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use statusguard::pool::PoolStatus;
 
 use super::{ChangePlan, PoolChange};
-use crate::InputError;
+use crate::{InputError, Unjudged};
 
 /// What happens next in each pool of a dump.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -30,6 +30,9 @@ pub struct Plan {
     #[serde(rename = "notChecked", skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "typescript", ts(skip))]
     pub not_checked: Vec<String>,
+    /// The parts of a change of which it cannot be told whether they reboot a node.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unjudged: Vec<Unjudged>,
 }
 
 /// An update of the cluster that has not finished. It gives the pools new targets near its end.

@@ -118,6 +118,15 @@ fn collect(source: &Source, tree: &Tree, implied: Type<'_>, found: Found<'_>) {
 }
 
 impl Manifest {
+    /// An object that no file has.
+    pub fn from_value(value: &Value) -> Self {
+        let nowhere = Tree { line: 0, content: Content::Scalar(Value::Null.into()) };
+        let tree = Tree::from_value(value, None, &nowhere);
+        let (api_version, kind) = type_of(&tree, ("", ""));
+        let (api_version, kind) = (api_version.to_owned(), kind.to_owned());
+        Self { tree, api_version, kind }
+    }
+
     pub fn guarded_kind(&self) -> Option<Kind> {
         Kind::find(self.group(), &self.kind)
     }
@@ -156,6 +165,12 @@ impl Manifest {
 
     pub fn metadata(&self, key: &str) -> Option<&str> {
         self.tree.text(&["metadata", key])
+    }
+
+    /// A label's value, which is often empty.
+    pub fn label(&self, key: &str) -> Option<&str> {
+        let value = self.tree.get(&["metadata", "labels", key])?;
+        Some(value.text(&[]).unwrap_or_default())
     }
 
     pub fn name(&self) -> &str {

@@ -2,25 +2,13 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard_offline::{Change, Disruption, Plan, Update};
+use statusguard_offline::{Change, Disruption, Update};
 use statusguard_testkit::configs::{config, ignition};
 use statusguard_testkit::fixtures::daemon_report;
 use statusguard_testkit::merged;
 
 use crate::cluster::{Cluster, change_to, files, patch, ssh_key};
-use crate::{pool_named, source};
-
-fn summary(plan: &Plan) -> String {
-    plan.change.as_ref().unwrap().summary.join(" ")
-}
-
-fn warnings(plan: &Plan) -> String {
-    plan.change.as_ref().unwrap().warnings.join(" ")
-}
-
-fn reboots(plan: &Plan) -> Option<bool> {
-    plan.change.as_ref().unwrap().reboots
-}
+use crate::{pool_named, reboots, source, summary, unjudged, warnings};
 
 fn chrony() -> Value {
     config("60-chrony", "worker", files(&["/etc/chrony.conf"]))
@@ -181,7 +169,8 @@ fn without_the_sources_it_cannot_be_known(#[case] kept: &str) {
     let worker = change_to(&plan, "worker");
     assert_eq!((worker.retargeted, worker.disruption, worker.render_fails), (None, None, false));
     assert_eq!(reboots(&plan), None);
-    assert!(summary(&plan).starts_with("Whether nodes of infra and worker reboot cannot be known"));
+    assert_eq!(summary(&plan), "Cannot tell whether this change reboots a node.");
+    assert!(unjudged(&plan).starts_with("Pools infra and worker: the input lacks MachineConfigs."));
 
     assert_eq!(reboots(&cluster.apply(&[worker_spec(json!({"maxUnavailable": 1}))])), Some(false));
     let invalid = cluster.apply(&[config("60-bad", "worker", json!({"kernelType": "rt"}))]);
@@ -225,7 +214,7 @@ fn an_ignition_version_that_is_too_new_is_no_failure() {
 )]
 #[case(
     patch("KubeletConfig", "pods", json!({})),
-    "Not planned, and may reboot nodes: KubeletConfig pods. The change has no pool, MachineConfig or node."
+    "KubeletConfig pods has no effect, because it selects no pool."
 )]
 #[case(
     worker_spec(json!({"configuration": {"name": "typo"}})),

@@ -6,7 +6,7 @@ use statusguard_testkit::configs::{self, ROLE, config, ignition};
 use statusguard_testkit::fixtures::{daemon_report, node, pool};
 use statusguard_testkit::merged;
 
-use crate::{dump, pool_named, source};
+use crate::{between, dump, pool_named, source};
 
 /// A spec with these files.
 pub fn files(paths: &[&str]) -> Value {
@@ -33,23 +33,28 @@ pub struct Cluster(pub Vec<Value>);
 impl Cluster {
     /// The workers `a`, `b` and `c` have `/etc/base`. The infra node `i` has `/etc/tuning` too.
     pub fn at_rest() -> Self {
-        let pool = |name: &str, sources: Value| {
+        let pool = |name: &str, nodes: usize, sources: Value| {
             let selector = json!({
                 "matchLabels": null,
                 "matchExpressions": [{"key": ROLE, "operator": "In", "values": ["worker", name]}],
             });
             let target = json!({"name": format!("rendered-{name}-1"), "source": sources});
             let spec = json!({"configuration": target, "machineConfigSelector": selector, "maxUnavailable": 2});
-            merged(pool(name), json!({"spec": spec, "status": {"machineCount": 3}}))
+            merged(
+                pool(name),
+                json!({"spec": spec, "status": {"machineCount": nodes, "configuration": target}}),
+            )
         };
         let node = |name, role| {
             let at = format!("rendered-{role}-1");
             let done = daemon_report(&[("currentConfig", &at), ("desiredConfig", &at)]);
             merged(node(name, &["worker", role]), done)
         };
+        let selector = json!({"matchLabels": {ROLE: "master"}, "matchExpressions": null});
+        let only_masters = json!({"spec": {"machineConfigSelector": selector}});
         Self(vec![
-            pool("worker", json!([{"name": "00-worker"}])),
-            pool("infra", json!([{"name": "00-worker"}, {"name": "50-tuning"}])),
+            pool("worker", 3, json!([{"name": "00-worker"}])),
+            pool("infra", 1, json!([{"name": "00-worker"}, {"name": "50-tuning"}])),
             config("00-worker", "worker", files(&["/etc/base"])),
             config("50-tuning", "infra", files(&["/etc/tuning"])),
             rendered("rendered-worker-1", files(&["/etc/base"])),
@@ -58,6 +63,9 @@ impl Cluster {
             node("b", "worker"),
             node("c", "worker"),
             node("i", "infra"),
+            merged(pool("master", 0, json!([{"name": "00-master"}])), only_masters),
+            config("00-master", "master", files(&["/etc/base"])),
+            rendered("rendered-master-1", files(&["/etc/base"])),
         ])
     }
 
@@ -91,6 +99,10 @@ impl Cluster {
         assert_eq!(change.apply(&source(applied)), []);
         assert_eq!(change.delete(&source(deleted)), []);
         dump(&self.0).plan_change(&change, &[])
+    }
+
+    pub fn sync(&self, old: &[Value], new: &[Value]) -> Plan {
+        dump(&self.0).plan_change(&between(old, new), &[])
     }
 
     pub fn apply(&self, manifests: &[Value]) -> Plan {

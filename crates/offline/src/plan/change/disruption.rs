@@ -1,13 +1,15 @@
 //! The node disruption policy: what a node does when one thing in its configuration changes.
 //!
-//! The defaults, and how a cluster's own entries replace them, are those of
-//! openshift/machine-config-operator at 7ff337a4f.
+//! How a cluster's own entries replace the defaults is as in openshift/machine-config-operator at
+//! 7ff337a4f. The table of releases says which release has each default.
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
+use statusguard::Release;
 use statusguard::config::Item;
+use statusguard::release::{Fact, Holds};
 
 use super::Disruption;
 use crate::read::Tree;
@@ -17,29 +19,34 @@ const KUBELET: &str = "kubelet.service";
 const CA_TRUST: &str = "coreos-update-ca-trust.service";
 const IMAGE_REGISTRY: &str = "iri-registry.service";
 
-const DEFAULT_FILES: &[(&str, &[Action<'_>])] = &[
-    ("/var/lib/kubelet/config.json", &[]),
-    ("/etc/nmstate/openshift", &[]),
-    ("/etc/containers/registries.conf", &[Action::MayDrain, Action::Reload(CRIO)]),
-    ("/etc/containers/registries.d", &[Action::Reload(CRIO)]),
-    ("/etc/containers/policy.json", &[Action::Reload(CRIO)]),
-    ("/etc/crio/policies", &[Action::Reload(CRIO)]),
-    ("/etc/machine-config-daemon/no-reboot/containers-gpg.pub", &[Action::Reload(CRIO)]),
-    (
-        "/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt",
-        &[Action::Restart(CA_TRUST), Action::Restart(CRIO)],
-    ),
-    ("/etc/pki/ca-trust/source/anchors/iri-root-ca.crt", &[Action::Restart(CA_TRUST)]),
-    ("/etc/kubernetes/credential-providers", &[Action::Restart(KUBELET)]),
-    (
-        "/etc/systemd/system/kubelet.service.d/40-kubelet-crio-image-credential-provider.conf",
-        &[Action::DaemonReload, Action::Restart(KUBELET)],
-    ),
-    ("/etc/iri-registry", &[Action::Restart(IMAGE_REGISTRY)]),
-    ("/usr/local/bin/load-registry-image.sh", &[Action::Restart(IMAGE_REGISTRY)]),
+/// Stands for the order of the units, which is no item of a config.
+pub(super) const UNIT_ORDER: Item = Item::Section("systemd.units");
+
+type BuiltIn = (&'static str, Fact, &'static [Action<'static>]);
+
+#[rustfmt::skip]
+const DEFAULT_FILES: &[BuiltIn] = &[
+    ("/var/lib/kubelet/config.json", Fact::NoRebootForBasics, &[]),
+    ("/etc/containers/registries.conf", Fact::NoRebootForBasics, &[Action::MayDrain, Action::Reload(CRIO)]),
+    ("/etc/containers/policy.json", Fact::NoRebootForBasics, &[Action::Reload(CRIO)]),
+    ("/etc/machine-config-daemon/no-reboot/containers-gpg.pub", Fact::NoRebootForBasics, &[Action::Reload(CRIO)]),
+    ("/etc/pki/ca-trust/source/anchors/openshift-config-user-ca-bundle.crt", Fact::NoRebootForBasics,
+        &[Action::Restart(CA_TRUST), Action::Restart(CRIO)]),
+    ("/etc/nmstate/openshift", Fact::NoRebootForNmstate, &[]),
+    ("/etc/containers/registries.d", Fact::NoRebootForRegistriesD, &[Action::Reload(CRIO)]),
+    ("/etc/crio/policies", Fact::NoRebootForCrioPolicies, &[Action::Reload(CRIO)]),
+    ("/etc/kubernetes/credential-providers", Fact::NoRebootForCredentialProviders, &[Action::Restart(KUBELET)]),
+    ("/etc/systemd/system/kubelet.service.d/40-kubelet-crio-image-credential-provider.conf",
+        Fact::NoRebootForCredentialProviders, &[Action::DaemonReload, Action::Restart(KUBELET)]),
+    ("/etc/pki/ca-trust/source/anchors/iri-root-ca.crt", Fact::NoRebootForInternalReleaseImage, &[Action::Restart(CA_TRUST)]),
+    ("/etc/iri-registry", Fact::NoRebootForInternalReleaseImage, &[Action::Restart(IMAGE_REGISTRY)]),
+    ("/usr/local/bin/load-registry-image.sh", Fact::NoRebootForInternalReleaseImage, &[Action::Restart(IMAGE_REGISTRY)]),
 ];
-const DEFAULT_UNITS: &[(&str, &[Action<'_>])] =
-    &[(IMAGE_REGISTRY, &[Action::DaemonReload, Action::Restart(IMAGE_REGISTRY)])];
+const DEFAULT_UNITS: &[BuiltIn] = &[(
+    IMAGE_REGISTRY,
+    Fact::NoRebootForInternalReleaseImage,
+    &[Action::DaemonReload, Action::Restart(IMAGE_REGISTRY)],
+)];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Action<'a> {
@@ -53,7 +60,7 @@ pub(super) enum Action<'a> {
 }
 
 impl Action<'_> {
-    fn disruption(self) -> Disruption {
+    pub fn disruption(self) -> Disruption {
         match self {
             Self::Drain | Self::MayDrain => Disruption::None,
             Self::DaemonReload | Self::Reload(_) => Disruption::Reload,
@@ -76,77 +83,103 @@ impl fmt::Display for Action<'_> {
     }
 }
 
+/// What a node does for one item.
+#[derive(Clone, Default)]
+pub(super) struct Entry<'a> {
+    pub actions: Vec<Action<'a>>,
+    /// The release is unknown, and on some a node reboots instead.
+    pub depends_on: Option<Fact>,
+}
+
+impl<'a> Entry<'a> {
+    fn of(actions: &[Action<'a>]) -> Self {
+        Self { actions: actions.to_vec(), depends_on: None }
+    }
+
+    pub fn disruption(&self) -> Disruption {
+        self.actions.iter().map(|action| action.disruption()).max().unwrap_or(Disruption::None)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Policy<'a> {
-    files: BTreeMap<&'a str, Vec<Action<'a>>>,
-    units: BTreeMap<&'a str, Vec<Action<'a>>>,
-    ssh_key: Vec<Action<'a>>,
+    files: BTreeMap<&'a str, Entry<'a>>,
+    units: BTreeMap<&'a str, Entry<'a>>,
+    ssh_key: Entry<'a>,
+    unit_order: Entry<'a>,
 }
 
 impl<'a> Policy<'a> {
     /// The policy of a cluster with this MachineConfiguration.
-    pub fn of(configuration: Option<&'a Tree>) -> Self {
+    pub fn of(configuration: Option<&'a Tree>, release: Option<Release>) -> Self {
         let at = |keys: &[&str]| configuration?.get(keys);
         let number = |keys: &[&str]| at(keys).and_then(Tree::scalar);
         let is_current =
             number(&["metadata", "generation"]) == number(&["status", "observedGeneration"]);
         // The status lists the defaults of the cluster's own release, which may not be ours.
         let published = at(&["status", "nodeDisruptionPolicyStatus", "clusterPolicies"])
-            .filter(|policies| is_current && !list(policies, &["files"]).is_empty());
-        let mut policy = if published.is_some() { Self::default() } else { Self::built_in() };
+            .filter(|policies| is_current && !policies.items_at(&["files"]).is_empty());
+        let mut policy =
+            if published.is_some() { Self::default() } else { Self::built_in(release) };
         for entries in [published, at(&["spec", "nodeDisruptionPolicy"])].into_iter().flatten() {
             policy.replace(entries);
         }
         policy
     }
 
-    fn built_in() -> Self {
-        let map = |entries: &[(&'a str, &[Action<'a>])]| {
-            entries.iter().map(|(key, actions)| (*key, actions.to_vec())).collect()
+    /// An unknown release gets the newest one's.
+    fn built_in(release: Option<Release>) -> Self {
+        let entry = |(key, fact, actions): &BuiltIn| match fact.on(release) {
+            Holds::Yes => Some((*key, Entry::of(actions))),
+            Holds::Unknown if fact.on_newest() => {
+                Some((*key, Entry { depends_on: Some(*fact), ..Entry::of(actions) }))
+            }
+            Holds::Unknown | Holds::No => None,
         };
-        Self { files: map(DEFAULT_FILES), units: map(DEFAULT_UNITS), ssh_key: Vec::new() }
+        let unit_order = match Fact::UnitOrderReboots.on(release) {
+            Holds::Yes => Entry::of(&[Action::Reboot]),
+            Holds::Unknown => {
+                Entry { actions: Vec::new(), depends_on: Some(Fact::UnitOrderReboots) }
+            }
+            Holds::No => Entry::default(),
+        };
+        let [files, units] =
+            [DEFAULT_FILES, DEFAULT_UNITS].map(|rows| rows.iter().filter_map(entry).collect());
+        Self { files, units, ssh_key: Entry::default(), unit_order }
     }
 
     fn replace(&mut self, entries: &'a Tree) {
         let keyed = |section, key| {
-            let entries = list(entries, &[section]).iter();
-            entries.filter_map(move |entry| Some((entry.text(&[key])?, read_actions(entry))))
+            let entries = entries.items_at(&[section]).iter();
+            entries.filter_map(move |entry| Some((entry.text(&[key])?, read_entry(entry))))
         };
         self.files.extend(keyed("files", "path"));
         self.units.extend(keyed("units", "name"));
-        let ssh_key = entries.get(&["sshkey"]).filter(|key| !list(key, &["actions"]).is_empty());
+        let ssh_key = entries.get(&["sshkey"]).filter(|key| !key.items_at(&["actions"]).is_empty());
         if let Some(ssh_key) = ssh_key {
-            self.ssh_key = read_actions(ssh_key);
+            self.ssh_key = read_entry(ssh_key);
         }
     }
 
-    pub fn actions(&self, item: &Item) -> &[Action<'a>] {
+    pub fn entry(&self, item: &Item) -> Entry<'a> {
         let listed = match item {
             Item::File(path) => {
                 let above = self.files.iter().filter(|(at, _)| Path::new(path).starts_with(at));
-                above.max_by_key(|(at, _)| at.len()).map(|(_, actions)| actions)
+                above.max_by_key(|(at, _)| at.len()).map(|(_, entry)| entry)
             }
             Item::Unit(name) => self.units.get(name.as_str()),
             Item::User(_) => Some(&self.ssh_key),
+            _ if *item == UNIT_ORDER => Some(&self.unit_order),
             // The daemon does not compare these.
-            Item::ExtensionsImage | Item::Section(_) => return &[],
+            Item::ExtensionsImage | Item::Section(_) => return Entry::default(),
             _ => None,
         };
-        listed.map_or(&[Action::Reboot], Vec::as_slice)
-    }
-
-    pub fn disruption(&self, item: &Item) -> Disruption {
-        let each = self.actions(item).iter().map(|action| action.disruption());
-        each.max().unwrap_or(Disruption::None)
+        listed.cloned().unwrap_or_else(|| Entry::of(&[Action::Reboot]))
     }
 }
 
-fn list<'t>(tree: &'t Tree, keys: &[&str]) -> &'t [Tree] {
-    tree.get(keys).map(Tree::items).unwrap_or_default()
-}
-
-fn read_actions(entry: &Tree) -> Vec<Action<'_>> {
-    let each = list(entry, &["actions"]).iter().flat_map(|action| {
+fn read_entry(entry: &Tree) -> Entry<'_> {
+    let each = entry.items_at(&["actions"]).iter().flat_map(|action| {
         let service = |key| action.text(&[key, "serviceName"]).unwrap_or("a service");
         match action.text(&["type"]) {
             Some("None") => vec![],
@@ -158,5 +191,5 @@ fn read_actions(entry: &Tree) -> Vec<Action<'_>> {
             _ => vec![Action::Reboot],
         }
     });
-    each.collect()
+    Entry { actions: each.collect(), depends_on: None }
 }

@@ -1,21 +1,54 @@
 //! What each pool's nodes go through.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use statusguard::config::Item;
 use statusguard::pool::{Fleet, MachineConfigPool, NodeState, PoolError};
 
-use super::disruption::Policy;
-use super::rendering::{LACKS_CONFIGS, Rendering};
-use super::side::Side;
-use super::transition::Transition;
-use super::{ConfigEdit, Disruption, Move, PoolChange};
-
-/// What `because` starts with, where the disruption is not known.
-pub(super) const UNKNOWN: &str = "cannot be known: ";
+use super::notes::Notes;
+use super::outcome::{Daemon, Drains, NodeEdit, Outcome, Unknown};
+use super::rendering::Rendering;
+use super::side::{Side, is_render_degraded};
+use super::{Move, PoolChange, from_git};
+use crate::cluster::POOL;
 
 type Membership<'a> = BTreeMap<&'a str, (NodeState<'a>, &'a MachineConfigPool)>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nodes {
+    Counted(usize),
+    /// Nothing says how many there are, so there may be some.
+    Uncounted,
+}
+
+pub(super) struct Impact {
+    /// Without what the outcome adds.
+    pub change: PoolChange,
+    pub outcome: Outcome,
+    pub nodes: Nodes,
+}
+
+impl Impact {
+    /// Adds edits that every node of the pool gets, by a new target.
+    pub fn add_for_all(&mut self, outcome: Outcome) {
+        let change = &mut self.change;
+        if !outcome.edits.is_empty() {
+            (change.retargeted, change.affected) = (Some(!change.created), change.machine_count);
+        }
+        if outcome.reboots() {
+            change.rebooting = change.machine_count;
+        }
+        self.outcome.add(outcome);
+    }
+
+    pub fn reboots(&self) -> bool {
+        self.change.rebooting > 0 || (self.nodes == Nodes::Uncounted && self.outcome.reboots())
+    }
+
+    /// A pool with no nodes reboots none, whatever it renders.
+    pub fn doubt(&self) -> Option<&Unknown> {
+        self.outcome.doubt().filter(|_| self.nodes != Nodes::Counted(0))
+    }
+}
 
 pub(super) struct Comparison<'a> {
     pub before: &'a Side<'a>,
@@ -23,16 +56,10 @@ pub(super) struct Comparison<'a> {
     pub after: &'a Side<'a>,
     pub was_in: Membership<'a>,
     pub is_in: Membership<'a>,
+    pub old_fleet: &'a Fleet<'a>,
     pub fleet: &'a Fleet<'a>,
-    pub policy: Policy<'a>,
-}
-
-pub(super) struct Impact<'a> {
-    pub change: PoolChange,
-    pub rendering: &'a Rendering,
-    /// What `change.because` is about.
-    pub causes: BTreeSet<Item>,
-    pub warnings: Vec<String>,
+    pub has_every_node: bool,
+    pub registries_drain: Drains,
 }
 
 impl<'a> Comparison<'a> {
@@ -48,113 +75,98 @@ impl<'a> Comparison<'a> {
     pub fn impact(
         &self,
         pool: &'a MachineConfigPool,
-        rendering: &'a Rendering,
-        moves: &[Move],
-    ) -> Impact<'a> {
+        rendering: &Rendering,
+        notes: &mut Notes,
+    ) -> Impact {
         let old = self.before.inventory.pool(pool.name());
-        let members = self.fleet.members(pool);
-        let moved = |end: fn(&Move) -> &Option<String>| {
-            let own = moves.iter().filter(|moved| end(moved).as_deref() == Some(pool.name()));
-            own.map(|moved| moved.node.clone()).collect()
+        let (members, unseen) = (self.fleet.members(pool), self.unseen_nodes(pool));
+        let nodes = match unseen {
+            Nodes::Counted(unseen) => Nodes::Counted(members.len().saturating_add(unseen)),
+            Nodes::Uncounted => Nodes::Uncounted,
+        };
+        let strangers = |nodes: &[NodeState<'_>], other_side: &Membership<'_>| {
+            let is_there =
+                |node: &str| other_side.get(node).is_some_and(|(_, own)| own.name() == pool.name());
+            nodes
+                .iter()
+                .map(|node| node.name())
+                .filter(|node| !is_there(node))
+                .map(str::to_owned)
+                .collect()
         };
         let change = PoolChange {
             retargeted: Some(old.is_some() && matches!(rendering, Rendering::Fresh(..))),
-            machine_count: self.machine_count(pool, members),
-            joins: moved(|moved| &moved.to),
-            leaves: moved(|moved| &moved.from),
+            machine_count: if let Nodes::Counted(count) = nodes { count } else { members.len() },
+            joins: strangers(members, &self.was_in),
+            leaves: strangers(self.old_fleet.members(pool), &self.is_in),
             created: old.is_none(),
             ..PoolChange::default()
         };
-        let mut impact =
-            Impact { change, rendering, causes: BTreeSet::new(), warnings: Vec::new() };
-        if let Rendering::Unknown(cause) = rendering {
-            impact.change.retargeted.take_if(|_| old.is_some());
-            impact.set_unknown(cause);
-            return impact;
+        let mut impact = Impact { change, outcome: Outcome::default(), nodes };
+        let daemon = || Daemon::of(pool, [self.before, self.after], self.registries_drain);
+        match rendering {
+            Rendering::Unknown(unknown) => {
+                impact.change.retargeted.take_if(|_| old.is_some());
+                impact.outcome.unknown = Some(unknown.clone());
+                return impact;
+            }
+            Rendering::Breaks(cause) | Rendering::StaysBroken(cause) => {
+                impact.change.render_fails = true;
+                impact.change.because.push(cause.clone());
+                impact.outcome.breaks =
+                    matches!(rendering, Rendering::Breaks(_)).then(|| cause.clone());
+            }
+            Rendering::Untouched(_) => impact.change.render_fails = is_render_degraded(pool),
+            Rendering::Fresh(..)
+                if unseen != Nodes::Counted(0) && old.is_some_and(|old| old.target().is_none()) =>
+            {
+                impact.outcome.unknown =
+                    Some(Unknown::because("the input does not show what its nodes have now"));
+            }
+            Rendering::OnlyInGit(_) | Rendering::Kept(_) | Rendering::Fresh(..) => {}
         }
-        self.add_transitions(&mut impact, pool, &self.transitions(old, pool, members));
-        if let Rendering::Breaks(cause) | Rendering::StaysBroken(cause) = rendering {
-            impact.change.render_fails = true;
-            impact.change.because.push(cause.clone());
-        }
-        impact
-    }
-
-    /// In a dump with no Nodes, the pool's own count is all that there is.
-    pub fn machine_count(&self, pool: &MachineConfigPool, members: &[NodeState<'_>]) -> usize {
-        let written = pool.status.as_ref().filter(|_| self.before.inventory.nodes.is_empty());
-        written.and_then(|status| status.counts.machines.try_into().ok()).unwrap_or(members.len())
-    }
-
-    fn is_image_built(&self, pool: &MachineConfigPool) -> bool {
-        matches!(self.fleet.rollout(pool), Err(PoolError::ImageBuilt { .. }))
-    }
-
-    fn add_transitions(
-        &self,
-        impact: &mut Impact<'_>,
-        pool: &MachineConfigPool,
-        transitions: &BTreeMap<Transition<'_>, usize>,
-    ) {
-        let mut edits = BTreeSet::new();
-        let mut is_known = true;
-        for (transition, nodes) in transitions {
-            impact.change.affected += nodes;
-            let Some(items) = self.items(transition, pool, impact.rendering) else {
-                is_known = false;
+        let transitions = self.transitions(old, pool, members);
+        for (transition, count) in &transitions {
+            impact.change.affected += count;
+            let Some(items) = self.items(transition, pool, rendering) else {
+                impact.outcome.unknown = Some(Unknown::lacking_configs());
                 continue;
             };
-            if items.keys().any(|item| self.policy.disruption(item) == Disruption::Reboot) {
-                impact.change.rebooting += nodes;
+            let daemon = daemon();
+            let edits =
+                Vec::from_iter(items.into_iter().map(|(item, what)| daemon.edit(&item, what)));
+            if edits.iter().any(NodeEdit::reboots) {
+                impact.change.rebooting += count;
             }
-            let items = items.into_iter();
-            edits.extend(
-                items.map(|(item, what)| (Reverse(self.policy.disruption(&item)), what, item)),
-            );
+            impact.outcome.edits.extend(edits);
         }
-        impact.set_edits(edits, &self.policy);
-        if impact.change.disruption == Some(Disruption::Reboot) {
-            return;
+        if let Rendering::OnlyInGit(_) = rendering {
+            impact.add_for_all(from_git::outcome(pool, self.before, self.after, &daemon()));
         }
-        if !is_known {
-            impact.set_unknown(LACKS_CONFIGS);
-        } else if !transitions.is_empty() && self.is_image_built(pool) {
-            impact.set_unknown("the pool is built as an image");
-        } else if transitions.keys().any(|transition| transition.from != transition.bound_for) {
-            impact.warnings.push(format!(
+        let moves_nodes = !transitions.is_empty() || !impact.outcome.edits.is_empty();
+        let is_behind =
+            transitions.keys().any(|transition| transition.from != transition.bound_for);
+        if moves_nodes && matches!(self.fleet.rollout(pool), Err(PoolError::ImageBuilt { .. })) {
+            impact
+                .outcome
+                .unknown
+                .get_or_insert_with(|| Unknown::because("the pool is built as an image"));
+        } else if is_behind && !impact.outcome.reboots() && impact.outcome.unknown.is_none() {
+            notes.warnings.push(format!(
                 "Some nodes of {} have yet to take an earlier update, which may still reboot them.",
                 pool.name()
             ));
         }
-    }
-}
-
-impl Impact<'_> {
-    fn set_unknown(&mut self, cause: &str) {
-        self.change.disruption = None;
-        self.change.because = vec![format!("{UNKNOWN}{cause}")];
-        self.change.actions.clear();
+        impact
     }
 
-    /// The edits come with the most disruptive first.
-    fn set_edits(
-        &mut self,
-        edits: BTreeSet<(Reverse<Disruption>, String, Item)>,
-        policy: &Policy<'_>,
-    ) {
-        let worst = edits.first().map_or(Disruption::None, |(Reverse(worst), ..)| *worst);
-        self.change.disruption = Some(worst);
-        if worst != Disruption::Reboot {
-            let actions =
-                BTreeSet::from_iter(edits.iter().flat_map(|(.., item)| policy.actions(item)));
-            self.change.actions = actions.iter().map(ToString::to_string).collect();
+    /// Those that the pool's own status counts, and that the dump lacks.
+    pub fn unseen_nodes(&self, pool: &MachineConfigPool) -> Nodes {
+        let live = self.before.inventory.dump.named(POOL, pool.name());
+        let Some(live) = live.filter(|_| !self.has_every_node) else { return Nodes::Counted(0) };
+        if live.manifest.tree.get(&["status", "machineCount"]).is_none() {
+            return Nodes::Uncounted;
         }
-        for (Reverse(disruption), what, item) in edits {
-            if disruption == worst {
-                self.change.because.push(what.clone());
-                self.causes.insert(item);
-            }
-            self.change.edits.push(ConfigEdit { what, disruption });
-        }
+        Nodes::Counted(live.machine_count().saturating_sub(self.old_fleet.members(pool).len()))
     }
 }

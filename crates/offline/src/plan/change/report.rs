@@ -10,9 +10,11 @@ use serde::Serialize;
 pub struct ChangePlan {
     /// Whether it reboots a node, now or when a pause is lifted. `None` if that cannot be known.
     pub reboots: Option<bool>,
-    /// The outcome, in a few sentences.
+    /// Whether it was planned against a cluster's nodes. From Git alone, every count is 0.
+    pub counted: bool,
+    /// The outcome, in a few sentences. The first says whether it reboots a node.
     pub summary: Vec<String>,
-    /// Harm that it does beside that, and the parts of it that are not planned.
+    /// Harm that it does beside that, and the parts of it that have no effect.
     pub warnings: Vec<String>,
     /// The nodes that change pools.
     pub moves: Vec<Move>,
@@ -52,6 +54,8 @@ pub struct PoolChange {
     pub leaves: Vec<String>,
     /// The worst that any of its nodes goes through. `None` if that cannot be known.
     pub disruption: Option<Disruption>,
+    /// Whether any of its nodes is drained. `None` if that cannot be known.
+    pub drains: Option<bool>,
     /// The edits that cause that disruption, or why it fails to render or cannot be known.
     pub because: Vec<String>,
     /// Whether the change creates the pool.
@@ -64,6 +68,17 @@ pub struct PoolChange {
     pub actions: Vec<String>,
     /// Everything that changes on its nodes, the most disruptive first.
     pub edits: Vec<ConfigEdit>,
+}
+
+impl PoolChange {
+    /// Whether the change does nothing to the pool.
+    #[doc(hidden)]
+    pub fn is_left_alone(&self) -> bool {
+        (self.retargeted, self.created, self.affected) == (Some(false), false, 0)
+            && self.because.is_empty()
+            && self.joins.is_empty()
+            && self.leaves.is_empty()
+    }
 }
 
 /// One thing that changes on a node.

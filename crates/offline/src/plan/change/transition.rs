@@ -6,8 +6,9 @@ use statusguard::config::{Item, Merged};
 use statusguard::pool::{MachineConfigPool, NodeState};
 
 use super::attribution::Attribution;
-use super::impact::Comparison;
+use super::impact::{Comparison, Nodes};
 use super::rendering::Rendering;
+use super::side::differences;
 
 /// A way from one rendered config to another, which many nodes may share.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,10 +32,13 @@ impl<'a> Comparison<'a> {
         for transition in members.iter().filter_map(|node| self.transition(*node, pool)) {
             *transitions.entry(transition).or_default() += 1;
         }
-        let ends = old.and_then(MachineConfigPool::target).zip(pool.target());
-        if let Some((from, to)) = ends.filter(|(from, to)| members.is_empty() && from != to) {
-            let transition = Transition { from, bound_for: from, to, old_pool: Some(pool.name()) };
-            transitions.insert(transition, self.machine_count(pool, members));
+        let unseen = match self.unseen_nodes(pool) {
+            Nodes::Counted(0) if !members.is_empty() => return transitions,
+            Nodes::Counted(count) => count,
+            Nodes::Uncounted => 0,
+        };
+        if let Some(transition) = old.and_then(|old| of_unseen_node(old, pool)) {
+            *transitions.entry(transition).or_default() += unseen;
         }
         transitions
     }
@@ -70,15 +74,19 @@ impl<'a> Comparison<'a> {
         rendering: &Rendering,
     ) -> Option<BTreeMap<Item, String>> {
         let Self { before, after, .. } = self;
-        let destination = match rendering {
-            Rendering::Fresh(_, merged) if pool.target() == Some(transition.to) => {
-                Merged::clone(merged)
-            }
-            _ => before.contents(transition.to)?,
+        let names = BTreeSet::from([transition.from, transition.bound_for]).into_iter();
+        let (destination, starts): (_, Vec<_>) = match rendering {
+            Rendering::Fresh(_, merged) if pool.target() == Some(transition.to) => (
+                Merged::clone(merged),
+                names.filter_map(|name| before.merged_contents(name)).collect(),
+            ),
+            _ => (
+                before.contents(transition.to)?,
+                names.filter_map(|name| before.contents(name)).collect(),
+            ),
         };
-        let names = BTreeSet::from([transition.from, transition.bound_for]);
-        let starts: Vec<_> = names.into_iter().filter_map(|name| before.contents(name)).collect();
-        let differences = starts.iter().map(|start| differences(&destination, start));
+        let release = before.release_of(before.inventory.pool(pool.name()).unwrap_or(pool));
+        let differences = starts.iter().map(|start| differences(&destination, start, release));
         let mut items = differences.reduce(|these, those| &these & &those)?;
         items.extend(self.pending_image(transition, pool));
 
@@ -95,10 +103,21 @@ impl<'a> Comparison<'a> {
         let is_resumed =
             old.is_paused() && !pool.is_paused() && transition.old_pool == Some(old.name());
         let held_back = self.before.contents(old.target().filter(|_| is_resumed)?)?;
-        differences(&held_back, &self.before.contents(transition.from)?).take(&Item::OsImage)
+        differences(&held_back, &self.before.contents(transition.from)?, None).take(&Item::OsImage)
     }
 }
 
-fn differences(next: &Merged, current: &Merged) -> BTreeSet<Item> {
-    next.changes_from(current).into_iter().map(|change| change.item).collect()
+/// That of a node that the dump lacks. It has at least the config that the whole pool has reached.
+fn of_unseen_node<'a>(
+    old: &'a MachineConfigPool,
+    pool: &'a MachineConfigPool,
+) -> Option<Transition<'a>> {
+    let (target, to) = (old.target()?, pool.target()?);
+    let reached = old.status.as_ref().map_or("", |status| &status.configuration.name);
+    let is_resumed = old.is_paused() && !pool.is_paused();
+    let from = if reached.is_empty() && !is_resumed { target } else { reached };
+    let bound_for = if is_resumed { from } else { target };
+    // Some nodes may have left `from`, so a revert to it moves them.
+    let from = if from == to { bound_for } else { from };
+    (bound_for != to).then_some(Transition { from, bound_for, to, old_pool: Some(pool.name()) })
 }
