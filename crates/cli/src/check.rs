@@ -83,7 +83,7 @@ pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> 
     } else {
         checker.check_all(search.sources(), &search.guides(), &mut report);
     }
-    (report.skipped_files, report.ignored.paths) = (search.skipped, search.ignored);
+    (report.skipped_files, report.ignored.paths) = (search.skipped(), search.ignored);
     search.dangling.into_iter().for_each(|link| checker.leave_unchecked(link, &mut report));
     let text = match args.format {
         CheckFormat::Text => render::text::report(&report),

@@ -74,7 +74,9 @@ pub fn run(cli: Cli) -> Result<Output, InputError> {
 fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
     let paths: Vec<&PathBuf> = match &cli.command {
         Command::Check(args) => args.paths.iter().chain(&args.old).collect(),
-        Command::Plan(args) => args.paths.iter().chain(&args.apply).chain(&args.delete).collect(),
+        Command::Plan(args) => {
+            [&args.paths, &args.old, &args.apply, &args.delete].into_iter().flatten().collect()
+        }
         Command::Review(args) => args.old.iter().chain([&args.file]).collect(),
         Command::Preflight(args) => args.paths.iter().chain(&args.alerts).collect(),
         Command::Manifests(_) | Command::Explain(_) | Command::Completions { .. } => Vec::new(),

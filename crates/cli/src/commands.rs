@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use statusguard::Settings;
 use statusguard_offline::{Dump, InputError, Sieve};
 
 use crate::input;
@@ -34,11 +33,10 @@ impl From<InputError> for Output {
     }
 }
 
-/// A file in a folder is parsed only if it names a guarded kind, or one of `more_kinds`. A
-/// must-gather has thousands of others, some of them broken.
-pub fn read_dump(paths: &[PathBuf], more_kinds: &[&'static str]) -> (Dump, Vec<InputError>) {
-    let sieve = Sieve::new(&Settings::default()).and_kinds(more_kinds.iter().copied());
+/// A file in a folder is parsed only if it passes the sieve. A must-gather has thousands of others,
+/// some of them broken.
+pub fn read_dump(paths: &[PathBuf], sieve: &Sieve) -> (Dump, Vec<InputError>) {
     let mut dump = Dump::default();
-    let errors = input::read_each(paths, &sieve, |source| dump.read(source));
+    let errors = input::read_each(paths, sieve, |source| dump.read(source));
     (dump, errors)
 }

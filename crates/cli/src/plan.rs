@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use statusguard::Settings;
 use statusguard::pool::MaxUnavailable;
-use statusguard_offline::{Change, Dump, InputError, Needs, Plan, Update};
+use statusguard_offline::{Change, Dump, InputError, Needs, Part, Plan, Update};
 
+use crate::args::ReleaseArg;
 use crate::commands::{Exit, Output, read_dump};
-use crate::input::read_each;
+use crate::input::Search;
 use crate::live::{Cluster, LiveArgs};
 use crate::render;
 
@@ -16,8 +17,11 @@ use crate::render;
 #[command(group = clap::ArgGroup::new("change").multiple(true))]
 pub struct PlanArgs {
     /// Files, folders, or - for standard input, with the pools, nodes and MachineConfigs
-    #[arg(value_name = "PATH", required_unless_present = "live", conflicts_with = "LiveArgs")]
+    #[arg(value_name = "PATH", required_unless_present_any = ["live", "old"], conflicts_with = "LiveArgs")]
     pub paths: Vec<PathBuf>,
+    /// The manifests as they were: plan what a pruning sync does to get from these to --apply (repeatable)
+    #[arg(long, value_name = "PATH", requires = "apply")]
+    pub old: Vec<PathBuf>,
     /// Plan the change of applying these manifests (repeatable)
     #[arg(long, value_name = "PATH", group = "change")]
     pub apply: Vec<PathBuf>,
@@ -27,6 +31,8 @@ pub struct PlanArgs {
     /// Replace the live object with the manifest, instead of merging the manifest over it
     #[arg(long, requires = "change")]
     pub replace: bool,
+    #[command(flatten)]
+    pub release: ReleaseArg,
     /// Exit with 1 if the change reboots a node, and with 2 if that cannot be known
     #[arg(long, requires = "change")]
     pub fail_on_reboot: bool,
@@ -54,16 +60,11 @@ fn pool_limit(text: &str) -> Result<(String, MaxUnavailable), String> {
 }
 
 pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
-    let mut plan = if args.cluster.live {
-        let cluster = read_cluster(args, settings)?;
-        let mut plan = plan(args, &cluster.dump);
-        plan.not_checked = cluster.unread_kinds();
-        plan
-    } else {
-        let (dump, errors) = read_dump(&args.paths, &["MachineOSConfig", "MachineConfiguration"]);
-        let mut plan = plan(args, &dump);
-        plan.errors.splice(..0, errors);
-        plan
+    let mut plan = match read_change(args) {
+        Ok(change) if args.cluster.live => plan_live(args, change.as_ref(), settings)?,
+        Ok(Some(change)) if args.paths.is_empty() => plan_from_git(args, &change)?,
+        Ok(change) => plan_from_dump(args, change.as_ref()),
+        Err(errors) => failed(errors),
     };
     let gated = plan.change.as_ref().filter(|_| args.fail_on_reboot);
     let exit = match gated.map(|change| change.reboots) {
@@ -83,26 +84,66 @@ pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
     Ok(Output::new(text, exit, &plan.errors))
 }
 
-fn has_change(args: &PlanArgs) -> bool {
-    !args.apply.is_empty() || !args.delete.is_empty()
-}
-
-fn read_cluster(args: &PlanArgs, settings: &Settings) -> Result<Cluster, InputError> {
-    let mut cluster = Cluster::connect(&args.cluster, settings)?;
-    cluster.read_needs(if has_change(args) { Needs::PLAN_CHANGE } else { Needs::PLAN })?;
-    Ok(cluster)
-}
-
-fn plan(args: &PlanArgs, dump: &Dump) -> Plan {
-    if has_change(args) { plan_change(args, dump) } else { dump.plan(&args.max_unavailable) }
-}
-
-fn plan_change(args: &PlanArgs, dump: &Dump) -> Plan {
-    let mut change = Change::new(if args.replace { Update::Replace } else { Update::Merge });
-    // In a folder, a file that names no kind that could change a node is not ours to refuse.
-    let (mut failed, sieve) = (Plan::default(), Change::sieve());
-    failed.errors.extend(read_each(&args.apply, &sieve, |file| change.apply(file)));
-    failed.errors.extend(read_each(&args.delete, &sieve, |file| change.delete(file)));
+/// `None` if the arguments give no change.
+fn read_change(args: &PlanArgs) -> Result<Option<Change>, Vec<InputError>> {
+    if args.apply.is_empty() && args.delete.is_empty() {
+        return Ok(None);
+    }
+    let update = if args.replace { Update::Replace } else { Update::Merge };
+    let (mut change, mut errors) = (Change::new(update).on(args.release.given), Vec::new());
+    let parts =
+        [(Part::Base, &args.old), (Part::Applied, &args.apply), (Part::Deleted, &args.delete)];
+    for (part, paths) in parts.into_iter().filter(|(_, paths)| !paths.is_empty()) {
+        let search = Search::for_change(paths, &Change::sieve());
+        search.tell_of_dangling_links();
+        errors.extend(change.read(part, search.all_sources(), &search.guides()));
+    }
     // The plan of a part of the change could say that nothing reboots.
-    if failed.errors.is_empty() { dump.plan_change(&change, &args.max_unavailable) } else { failed }
+    if errors.is_empty() { Ok(Some(change)) } else { Err(errors) }
+}
+
+fn plan_live(
+    args: &PlanArgs,
+    change: Option<&Change>,
+    settings: &Settings,
+) -> Result<Plan, InputError> {
+    let mut cluster = Cluster::connect(&args.cluster, settings)?;
+    cluster.read_needs(if change.is_some() { Needs::PLAN_CHANGE } else { Needs::PLAN })?;
+    cluster.read_counterparts(&change.map(Change::partner_places).unwrap_or_default())?;
+    let mut plan = plan(args, &cluster.dump, change);
+    plan.not_checked = cluster.unread_kinds();
+    Ok(plan)
+}
+
+fn plan_from_git(args: &PlanArgs, change: &Change) -> Result<Plan, InputError> {
+    if !args.max_unavailable.is_empty() {
+        return Err(InputError::new("--max-unavailable", "needs nodes; give a dump, or --live"));
+    }
+    Ok(change.plan_from_git())
+}
+
+fn plan_from_dump(args: &PlanArgs, change: Option<&Change>) -> Plan {
+    let sieve =
+        if change.is_some() { Change::sieve() } else { Needs::PLAN.sieve(&Settings::default()) };
+    let (dump, errors) = read_dump(&args.paths, &sieve);
+    // What could not be read may be the very pool that reboots.
+    if change.is_some() && !errors.is_empty() {
+        return failed(errors);
+    }
+    let mut plan = plan(args, &dump, change);
+    plan.errors.splice(..0, errors);
+    plan
+}
+
+fn plan(args: &PlanArgs, dump: &Dump, change: Option<&Change>) -> Plan {
+    match change {
+        Some(change) => dump.plan_change(change, &args.max_unavailable),
+        None => dump.plan(&args.max_unavailable),
+    }
+}
+
+fn failed(errors: Vec<InputError>) -> Plan {
+    let mut plan = Plan::default();
+    plan.errors = errors;
+    plan
 }

@@ -58,8 +58,7 @@ fn survey(
         options.unread = unread.map(|unread| (unread.listing.kind.clone(), unread.why())).collect();
         return Ok((cluster.dump.preflight_with(&options, settings), cluster.unread));
     }
-    let (dump, errors) =
-        read_dump(&args.paths, &Vec::from_iter(Needs::PREFLIGHT.kinds().map(|kind| kind.name)));
+    let (dump, errors) = read_dump(&args.paths, &Needs::PREFLIGHT.sieve(&Settings::default()));
     if !errors.is_empty() {
         return Err(errors);
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use statusguard_offline::{InputError, KUSTOMIZATIONS, Sieve, Sifted, Source};
 
-use super::walk::{Entry, Place, Walker};
+use super::walk::{Entry, MANIFESTS, MANIFESTS_AND_SOURCES, Place, Walker};
 use super::{Ignores, name_of, read};
 use crate::render;
 
@@ -26,8 +26,9 @@ pub struct Search {
     files: Vec<Result<Place, InputError>>,
     /// The kustomizations and generators among the files.
     guides: BTreeSet<PathBuf>,
+    /// The files that name no wanted kind.
+    others: Vec<Place>,
     pub dangling: Vec<InputError>,
-    pub skipped: usize,
     /// Whether a skipped file has an object of some other kind.
     pub has_skipped_content: bool,
     pub ignored: usize,
@@ -35,7 +36,16 @@ pub struct Search {
 
 impl Search {
     pub fn run(paths: &[PathBuf], named: Named, ignores: &Ignores, sieve: &Sieve) -> Self {
-        let mut entries = Walker::new(ignores).entries(paths);
+        Self::among(Walker::new(ignores, MANIFESTS).entries(paths), named, sieve)
+    }
+
+    /// For `plan`, to which a template, a patch or a Butane file matters too.
+    pub fn for_change(paths: &[PathBuf], sieve: &Sieve) -> Self {
+        let entries = Walker::new(&Ignores::none(), MANIFESTS_AND_SOURCES).entries(paths);
+        Self::among(entries, Named::AsNamed, sieve)
+    }
+
+    fn among(mut entries: Vec<Entry>, named: Named, sieve: &Sieve) -> Self {
         let sifted: Vec<_> =
             entries.par_iter_mut().map(|entry| sift(entry, named, sieve)).collect();
         let mut search = Self::default();
@@ -59,7 +69,7 @@ impl Search {
         if file.is_named || sifted.is_none_or(|sifted| sifted.may_hold_objects) {
             self.files.push(Ok(file));
         } else {
-            self.skipped += 1;
+            self.others.push(file);
             self.has_skipped_content |= sifted.is_some_and(|sifted| sifted.has_any_object);
         }
     }
@@ -71,13 +81,18 @@ impl Search {
         }
     }
 
-    /// The files, read one at a time.
+    /// The files that name a wanted kind, read one at a time.
     pub fn sources(&self) -> impl Iterator<Item = Result<Source, InputError>> {
-        self.files.iter().map(|file| {
-            let file = file.as_ref().map_err(InputError::clone)?;
-            let source = read(&file.shown)?.at(&file.full);
-            Ok(if file.is_named { source } else { source.found_in_folder() })
-        })
+        self.files.iter().map(|file| source(file.as_ref().map_err(InputError::clone)?))
+    }
+
+    /// Those, and then the others. One of the others that is no text is none of ours to refuse.
+    pub fn all_sources(&self) -> impl Iterator<Item = Result<Source, InputError>> {
+        self.sources().chain(self.others.iter().map(source).filter(Result::is_ok))
+    }
+
+    pub fn skipped(&self) -> usize {
+        self.others.len()
     }
 
     /// With the kustomizations above each file, since only a changed patch may be named.
@@ -93,6 +108,11 @@ impl Search {
             above.filter(|path| path.is_file()).chain(self.guides.clone()).collect();
         paths.iter().filter_map(|path| read(path).ok()).collect()
     }
+}
+
+fn source(file: &Place) -> Result<Source, InputError> {
+    let source = read(&file.shown)?.at(&file.full);
+    Ok(if file.is_named { source } else { source.found_in_folder() })
 }
 
 /// `None` for what cannot be read twice, as a pipe, or cannot be read at all.

@@ -15,7 +15,10 @@ use statusguard_offline::InputError;
 use super::ignores::{Ignores, Rules, Shape};
 use super::{STDIN, name_of};
 
-const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+pub(super) const MANIFESTS: &[&str] = &["yaml", "yml", "json"];
+/// With the files that a tool turns into manifests.
+pub(super) const MANIFESTS_AND_SOURCES: &[&str] =
+    &["yaml", "yml", "json", "bu", "butane", "j2", "tmpl", "tpl"];
 const PASSED_OVER: [&str; 2] = [".git", "node_modules"];
 
 pub(super) enum Entry {
@@ -86,13 +89,14 @@ enum Leaf {
 
 pub(super) struct Walker<'a> {
     ignores: &'a Ignores,
+    extensions: &'a [&'a str],
     /// Links can lead to one file or folder by many paths, or in a circle.
     seen: HashSet<std::ffi::OsString>,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(ignores: &'a Ignores) -> Self {
-        Self { ignores, seen: HashSet::new() }
+    pub fn new(ignores: &'a Ignores, extensions: &'a [&'a str]) -> Self {
+        Self { ignores, extensions, seen: HashSet::new() }
     }
 
     pub fn entries(mut self, paths: &[PathBuf]) -> Vec<Entry> {
@@ -121,9 +125,11 @@ impl<'a> Walker<'a> {
         while !level.is_empty() {
             level.sort_by(|a, b| a.place.shown.cmp(&b.place.shown));
             level.retain(|folder| self.is_new(&folder.place));
-            let ignores = self.ignores;
-            let children: Vec<_> =
-                level.into_par_iter().flat_map_iter(|folder| list(folder, ignores)).collect();
+            let (ignores, extensions) = (self.ignores, self.extensions);
+            let children: Vec<_> = level
+                .into_par_iter()
+                .flat_map_iter(|folder| list(folder, ignores, extensions))
+                .collect();
             level = Vec::new();
             for child in children {
                 match child {
@@ -152,7 +158,7 @@ fn order(path: &Path) -> Vec<u8> {
     bytes.map(|byte| if std::path::is_separator(char::from(*byte)) { 0 } else { *byte }).collect()
 }
 
-fn list(folder: Folder, ignores: &Ignores) -> Vec<Child> {
+fn list(folder: Folder, ignores: &Ignores, extensions: &[&str]) -> Vec<Child> {
     let Folder { place, rules } = folder;
     let listed = fs::read_dir(&place.shown).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let entries = match listed {
@@ -168,7 +174,7 @@ fn list(folder: Folder, ignores: &Ignores) -> Vec<Child> {
         let is_ignored = |shape| ignores.excludes(&rules, &place, shape);
         let leaf = match shape {
             Ok(Some(Shape::Folder)) if PASSED_OVER.iter().any(|over| name == over) => return None,
-            Ok(Some(Shape::File)) if !is_manifest(&place.shown) => return None,
+            Ok(Some(Shape::File)) if !has_any(&place.shown, extensions) => return None,
             Ok(None) => return None,
             Ok(Some(shape)) if is_ignored(shape) => Leaf::Ignored,
             Ok(Some(Shape::Folder)) => {
@@ -178,7 +184,7 @@ fn list(folder: Folder, ignores: &Ignores) -> Vec<Child> {
             Err(_) if is_ignored(Shape::File) => Leaf::Ignored,
             // It may lead to a folder.
             Err(error) if error.kind() == ErrorKind::PermissionDenied => Leaf::Error(error),
-            Err(error) => is_manifest(&place.shown).then_some(Leaf::Dangling(error))?,
+            Err(error) => has_any(&place.shown, extensions).then_some(Leaf::Dangling(error))?,
         };
         Some(Child::Leaf(place, leaf))
     });
@@ -199,7 +205,8 @@ fn shape(entry: &fs::DirEntry, place: &mut Place) -> io::Result<Option<Shape>> {
     })
 }
 
-fn is_manifest(path: &Path) -> bool {
+fn has_any(path: &Path, extensions: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
-    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    let is_kustomization = path.ends_with("Kustomization") && extensions == MANIFESTS_AND_SOURCES;
+    is_kustomization || extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -155,11 +155,12 @@ fn in_a_folder_only_files_that_could_change_a_node_are_read() {
 }
 
 #[test]
-fn a_config_inside_a_template_is_named_as_not_planned() {
-    let objects = read_yaml("examples/chrony.yaml");
+fn a_config_inside_a_template_is_planned() {
+    let objects =
+        [config(merged(json!({"ignition": {"version": "3.4.0"}}), file("/etc/a", "data:,a")))];
     let template = json!({"apiVersion": "template.openshift.io/v1", "kind": "Template", "metadata": {"name": "time"}, "objects": objects});
     let said = applying(&template, "").stdout;
-    assert!(said.contains("Not planned, and may reboot nodes: Template time"), "{said}");
+    assert!(said.starts_with("This change reboots 5 workers"), "{said}");
 }
 
 #[needs("../shared/real")]

@@ -1,6 +1,6 @@
 //! A plan for a comment on a pull request.
 
-use statusguard_offline::{Plan, PoolPlan};
+use statusguard_offline::{Plan, PoolPlan, PoolState};
 
 use super::outline;
 use super::section::{Section, sections};
@@ -19,6 +19,7 @@ pub fn markdown(plan: &Plan) -> String {
     }
     if let Some(change) = &plan.change {
         change.summary.iter().for_each(|line| comment.add("sentence", &escaped(line)));
+        outline::unjudged(plan).iter().for_each(|line| comment.add("sentence", &escaped(line)));
         warnings.extend(change.warnings.iter().cloned());
     }
     warnings.extend(plan.update.iter().map(outline::cluster_update));
@@ -26,20 +27,26 @@ pub fn markdown(plan: &Plan) -> String {
     for warning in warnings {
         comment.add("warning", &format!("> Warning: {}", escaped(&warning)));
     }
-    let rows = plan.pools.iter().map(|pool| row(&OVERVIEW, &overview(pool)));
+    let rows = outline::pools(plan).map(|pool| row(&OVERVIEW, &overview(pool)));
     comment.add_table("row", &head(&OVERVIEW), rows);
-    plan.pools.iter().filter_map(details).for_each(|it| comment.add("folded section", &it));
+    outline::pools(plan).filter_map(details).for_each(|it| comment.add("folded section", &it));
     comment.finish()
 }
 
 fn overview(pool: &PoolPlan) -> Vec<String> {
     let nodes = match (&pool.change, &pool.status) {
+        _ if pool.state == PoolState::NodesUnknown
+            && pool.change.as_ref().is_some_and(|it| it.machine_count == 0) =>
+        {
+            String::new()
+        }
         (Some(change), _) => change.machine_count.to_string(),
         (None, Some(status)) => status.counts.machines.to_string(),
         (None, None) => String::new(),
     };
     let headline = outline::headline(pool);
-    let mut state = vec![format!("{}{}.", headline.state, headline.detail)];
+    let pace = headline.pace.map(|pace| format!(", {pace}")).unwrap_or_default();
+    let mut state = vec![format!("{}{}{pace}.", headline.state, headline.detail)];
     state.extend(outline::pool_notes(pool));
     vec![pool.name.clone(), nodes, state.join(" ")]
 }

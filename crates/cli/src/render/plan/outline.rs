@@ -11,6 +11,20 @@ pub struct Headline {
     pub style: Style,
     pub state: &'static str,
     pub detail: String,
+    /// A last clause, which stays on one line.
+    pub pace: Option<String>,
+}
+
+/// What a change leaves alone is never mentioned.
+pub fn pools(plan: &Plan) -> impl Iterator<Item = &PoolPlan> {
+    plan.pools.iter().filter(|pool| !pool.change.as_ref().is_some_and(PoolChange::is_left_alone))
+}
+
+/// The parts of a change of which the answer says nothing.
+pub fn unjudged(plan: &Plan) -> Vec<String> {
+    let lines = plan.unjudged.iter().take(LISTED).map(|part| format!("Not judged: {part}"));
+    let more = plan.unjudged.len().saturating_sub(LISTED);
+    lines.chain((more > 0).then(|| format!("The JSON form has {more} more."))).collect()
 }
 
 pub fn headline(pool: &PoolPlan) -> Headline {
@@ -21,7 +35,9 @@ pub fn headline(pool: &PoolPlan) -> Headline {
     if pool.paused && state != "paused" {
         detail += "; paused, so it starts no update";
     }
-    Headline { style, state, detail }
+    let is_moving = pool.change.is_none() && state == "updating";
+    let pace = is_moving.then(|| format!("{} at a time", pool.limit.unwrap_or(1)));
+    Headline { style, state, detail, pace }
 }
 
 fn state(pool: &PoolPlan) -> (Style, &'static str, String) {
@@ -40,7 +56,7 @@ fn state(pool: &PoolPlan) -> (Style, &'static str, String) {
         PoolState::ImageBuilt => {
             (DIM, "not planned", "; a pool built as an image is out of scope".into())
         }
-        _ => (CYAN, "updating", format!(" to {target}, {} at a time", pool.limit.unwrap_or(1))),
+        _ => (CYAN, "updating", format!(" to {target}")),
     }
 }
 
@@ -55,6 +71,7 @@ fn outcome(change: &PoolChange) -> (Style, &'static str, String) {
     let of_all = |count| format!("{count} of {}", counted(change.machine_count, "node"));
     let detail = match change.disruption {
         _ if change.rebooting > 0 => format!("; reboots {}", of_all(change.rebooting)),
+        Some(Disruption::Reboot) if change.machine_count == 0 => "; any node of it reboots".into(),
         Some(_) if change.affected > 0 => {
             format!("; updates {} with no reboot", of_all(change.affected))
         }
@@ -116,7 +133,7 @@ pub fn warnings(plan: &Plan) -> Vec<String> {
     if plan.contested.len() > LISTED {
         warnings.push(format!("The same goes for {} more.", plan.contested.len() - LISTED));
     }
-    if plan.nodes == 0 && !plan.pools.is_empty() {
+    if plan.nodes == 0 && !plan.pools.is_empty() && plan.change.is_none() {
         let hint = "The input has no Nodes, so every pool looks empty. Add the output of oc get nodes -o yaml.";
         warnings.push(hint.into());
     }

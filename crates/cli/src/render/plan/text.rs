@@ -17,10 +17,11 @@ pub fn text(plan: &Plan) -> String {
     let mut parts = Vec::new();
     if let Some(change) = &plan.change {
         parts.push(paragraphs(BOLD, &change.summary));
+        parts.push(paragraphs(YELLOW, &outline::unjudged(plan)));
         parts.push(paragraphs(YELLOW, &change.warnings));
     }
     parts.extend(plan.update.iter().map(|u| paragraphs(YELLOW, &[outline::cluster_update(u)])));
-    parts.extend(plan.pools.iter().map(pool));
+    parts.extend(outline::pools(plan).map(pool));
     parts.push(paragraphs(YELLOW, &outline::warnings(plan)));
     parts.retain(|part| !part.is_empty());
     parts.join("\n")
@@ -35,8 +36,11 @@ fn pool(pool: &PoolPlan) -> String {
     let (name, headline) = (styled(BOLD, printable(&pool.name)), outline::headline(pool));
     let (state, detail) = (styled(headline.style, headline.state), printable(&headline.detail));
     let line = format!("{name}  {state}{detail}");
-    let mut text = match line.rsplit_once(", ").filter(|_| display_width(&line) > WIDTH) {
-        Some((start, clause)) => wrapped("", "  ", &format!("{start},\n{clause}")),
+    let mut text = match headline.pace {
+        Some(pace) if display_width(&format!("{line}, {pace}")) > WIDTH => {
+            wrapped("", "  ", &format!("{line},\n{pace}"))
+        }
+        Some(pace) => wrapped("", "  ", &format!("{line}, {pace}")),
         None => wrapped("", "  ", &line),
     };
     if pool.change.is_none() {
