@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use statusguard::{Release, Rule, Settings};
 use statusguard_offline::{
-    Alerts, Baseline, Change, Checker, Dump, InputError, Report, Source, Update,
+    Alerts, Baseline, Change, Checker, Dump, InputError, Part, Report, Source, Update,
 };
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
@@ -35,9 +35,11 @@ struct ReviewOptions {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct PlanOptions {
+    old: Option<String>,
     apply: Option<String>,
     delete: Option<String>,
     replace: bool,
+    release: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -95,24 +97,41 @@ pub fn check(text: &str, options: &str) -> Result<String, JsError> {
     Ok(serde_json::to_string(&report)?)
 }
 
-/// The plan for a dump, or for a change to it.
+/// The plan for a dump, or for a change to it. With an earlier commit, the dump may be empty.
 #[wasm_bindgen]
 pub fn plan(text: &str, options: &str) -> Result<String, JsError> {
-    let PlanOptions { apply, delete, replace } = read_options(options)?;
-    if replace && apply.is_none() {
-        return Err(JsError::new("options: replace needs apply"));
-    }
-    let dump = dump(INPUT, text)?;
-    let plan = if apply.is_none() && delete.is_none() {
-        dump.plan(&[])
-    } else {
-        let mut change = Change::new(if replace { Update::Replace } else { Update::Merge });
-        refuse(&change.apply(&Source::decode("<apply>", apply.unwrap_or_default())?))?;
-        refuse(&change.delete(&Source::decode("<delete>", delete.unwrap_or_default())?))?;
-        dump.plan_change(&change, &[])
+    let options: PlanOptions = read_options(options)?;
+    let is_from_git = text.is_empty() && options.old.is_some();
+    let plan = match change(options)? {
+        Some(change) if is_from_git => change.plan_from_git(),
+        Some(change) => dump(INPUT, text)?.plan_change(&change, &[]),
+        None => dump(INPUT, text)?.plan(&[]),
     };
     refuse(&plan.errors)?;
     Ok(serde_json::to_string(&plan)?)
+}
+
+fn change(options: PlanOptions) -> Result<Option<Change>, JsError> {
+    let PlanOptions { old, apply, delete, replace, release } = options;
+    let release = read_release(release.as_deref())?;
+    match (&apply, &delete) {
+        (None, _) if replace => return Err(JsError::new("options: replace needs apply")),
+        (None, _) if old.is_some() => return Err(JsError::new("options: old needs apply")),
+        (None, None) => return Ok(None),
+        _ => {}
+    }
+    let mut change = Change::new(if replace { Update::Replace } else { Update::Merge }).on(release);
+    let parts = [
+        (Part::Base, "<old>", old),
+        (Part::Applied, "<apply>", apply),
+        (Part::Deleted, "<delete>", delete),
+    ];
+    for (part, name, text) in parts {
+        if let Some(text) = text {
+            refuse(&change.read(part, [Source::decode(name, text)], &[]))?;
+        }
+    }
+    Ok(Some(change))
 }
 
 /// Whether an update of the dumped cluster would start now, and finish.

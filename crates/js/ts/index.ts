@@ -30,15 +30,17 @@ export function check(text: string, options?: CheckOptions): Report {
 /**
  * Shows where each pool's update stands, from a dump of pools and nodes in YAML or JSON. With
  * `apply` or `delete`, it shows the pools after that change; the dump then needs the MachineConfigs.
+ * With `old` and `apply`, the dump may be `null`, and the answer is then from those two alone.
  * @throws Error if a text has a fault, or the dump has no pool, or a pool that cannot be planned.
  */
 // eslint-disable-next-line @typescript-eslint/unified-signatures -- only the next one fits `map`
-export function plan(text: string, options?: PlanOptions): Plan;
+export function plan(text: string | null, options?: PlanOptions): Plan;
 /** So that `texts.map(plan)` works, an index in place of the options is passed over. */
 export function plan(text: string): Plan;
-export function plan(text: string, options?: PlanOptions | number): Plan {
+export function plan(text: string | null, options?: PlanOptions | number): Plan {
   const given = typeof options === "number" ? undefined : options;
-  return call(() => wasm.plan(requireText(text), toJson("options", given ?? {}))) as Plan;
+  const dump = given?.old === undefined ? text : (text ?? "");
+  return call(() => wasm.plan(requireText(dump), toJson("options", given ?? {}))) as Plan;
 }
 
 /**

@@ -55,22 +55,32 @@ export interface CheckOptions {
   strict?: boolean;
   /** Judge an export that has a `uid` as a write, not as a stored object. */
   asManifest?: boolean;
+  /** The release that the cluster is on, such as `4.18`. */
+  release?: string;
 }
 
 /** The change to plan, as in the flags of `statusguard plan`. */
 export interface PlanOptions {
+  /** The manifests as they were. The change is then what a pruning sync does to get from these to `apply`. */
+  old?: string;
   /** Manifests to create or update, in YAML or JSON. */
   apply?: string;
   /** Manifests of the objects to delete. */
   delete?: string;
   /** Replace the live object, instead of merging the manifest over it. */
   replace?: boolean;
+  /** The release that the cluster is on, such as `4.18`. */
+  release?: string;
 }
 
 /** The flags of `statusguard preflight`. */
 export interface PreflightOptions {
   /** The version to update to, such as `4.19.2`. */
   to?: string;
+  /** The answer of Prometheus' `/api/v1/alerts`, as JSON text. */
+  alerts?: string;
+  /** Blockers to turn into warnings, each as `RULE=[NAMESPACE/]NAME`. */
+  waive?: readonly string[];
   /** The name to give the text in the report and in errors. */
   file?: string;
   settings?: Settings | null;
