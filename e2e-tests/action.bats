@@ -112,12 +112,53 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   INPUT_PATH=misspelt run -2 action
 }
 
+@test "action: a folder may get its first manifest" {
+  mkdir cluster && echo text >cluster/README
+  git add . && git commit --quiet --message=folder
+  propose chrony.yaml cluster/chrony.yaml
+  INPUT_PATH=cluster INPUT_FAIL_ON_REBOOT=true run -1 action
+}
+
 @test "action: manifests that the workflow rendered are compared with its base" {
   mkdir ../old ../new
   cp "$root/examples/chrony.yaml" ../old
   cp unrelated.yaml ../new
   GITHUB_SHA=0 INPUT_PATH=../new INPUT_BASE=../old INPUT_FAIL_ON_REBOOT=true run -1 action
   [[ $(last_comment) == *reboots*/etc/chrony.conf* ]]
+}
+
+@test "action: a failed or empty render never passes" {
+  export GITHUB_SHA=0
+  mkdir ../empty-folder ../folder-with-an-empty-file
+  touch ../empty.yaml ../folder-with-an-empty-file/all.yaml
+  echo 'Error: accumulating resources' >../error.yaml
+  local failed
+  for failed in ../missing.yaml ../empty.yaml ../error.yaml ../empty-folder ../folder-with-an-empty-file; do
+    echo "$failed"
+    INPUT_PATH=$failed INPUT_BASE=unrelated.yaml run -2 action
+    [[ $(last_comment) == *'No plan was made'* ]]
+    INPUT_PATH=unrelated.yaml INPUT_BASE=$failed run -2 action
+    [[ $(last_comment) == *'No plan was made'* ]]
+  done
+}
+
+@test "action: what a step has written or removed is not taken for the pull request's change" {
+  propose chrony.yaml cluster/chrony.yaml
+  cp unrelated.yaml rendered.yaml
+  INPUT_PATH=rendered.yaml run -2 action
+  [[ $output == *'give base'* ]]
+  rm -r cluster
+  INPUT_PATH=cluster run -2 action
+  [[ $output == *'give base'* && $(comment_count) == 0 ]]
+}
+
+@test "action: a reboot that cannot be told fails the job only on request" {
+  echo '{apiVersion: kataconfiguration.openshift.io/v1, kind: KataConfig, metadata: {name: kata}}' >kata.yaml
+  open_pull_request
+  run -0 action
+  [[ $(last_comment) == *KataConfig* ]]
+  INPUT_FAIL_ON_REBOOT=true run -2 action
+  [[ $(last_comment) == *KataConfig* ]]
 }
 
 @test "action: a checkout that is not the pull request's merge is refused" {

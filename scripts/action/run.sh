@@ -18,8 +18,10 @@ work=$(mktemp -d "$RUNNER_TEMP/statusguard.XXXXXX")
 statusguard=$work/statusguard
 
 new=$INPUT_PATH
-old=$INPUT_BASE
-if [[ -z $old ]]; then
+if [[ -n $INPUT_BASE ]]; then
+  options=("--old=$INPUT_BASE")
+else
+  export GIT_LITERAL_PATHSPECS=1
   # GitHub checks a pull request out as a merge, whose first parent is the base branch. Any other
   # commit's parent would hide a part of the change.
   if [[ $GITHUB_EVENT_NAME != pull_request || $(git rev-parse HEAD) != "$GITHUB_SHA" ]] ||
@@ -27,21 +29,24 @@ if [[ -z $old ]]; then
     fail "Run on pull_request, after a checkout with fetch-depth: 2 and no ref. Or give base."
   fi
   [[ $new != /* && $new != ..* ]] || fail "A path outside the checkout needs base."
+
+  # Git tells what the pull request adds or removes. A file that is merely missing is a failed render.
+  has_path() { [[ -n $(git ls-tree "$1" -- "$INPUT_PATH") ]]; }
+  if ! git diff --quiet HEAD -- "$new" || { [[ -e $new ]] && ! has_path HEAD; }; then
+    fail "path is not as the pull request has it. If a step renders it, render the base branch too, and give base."
+  fi
+  has_path HEAD || has_path 'HEAD^1' || fail "path is in neither the pull request nor its base."
+
   git worktree add --quiet --detach "$work/base" 'HEAD^1'
   trap 'git worktree remove --force "$work/base"' EXIT
-  old=$work/base/$new
-
-  [[ -e $old || -e $new ]] || fail "path is in neither the pull request nor its base."
-  if [[ -e $new && ! -e $old ]] && git check-ignore --quiet -- "$new"; then
-    fail "Git ignores path, so the base branch does not have it. Render that too, and give base."
-  fi
-  # The pull request may add the whole path, or remove it.
-  echo '{"apiVersion": "v1", "kind": "List", "items": []}' >"$work/nothing.json"
-  [[ -e $old ]] || old=$work/nothing.json
-  [[ -e $new ]] || new=$work/nothing.json
+  # The command takes a side with no object for a failed render. This one it passes over.
+  nothing=$work/nothing.json
+  echo '{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "none"}}' >"$nothing"
+  options=("--old=$nothing")
+  if has_path 'HEAD^1'; then options+=("--old=$work/base/$new"); fi
+  has_path HEAD || new=$nothing
 fi
 
-options=("--old=$old")
 [[ -z $INPUT_SETTINGS ]] || options+=("--settings=$INPUT_SETTINGS")
 [[ -z $INPUT_OPENSHIFT_RELEASE ]] || options+=("--release=$INPUT_OPENSHIFT_RELEASE")
 plan_options=("${options[@]}" "--apply=$new" --format=markdown)
