@@ -4,6 +4,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::merged;
+use statusguard_testkit::registries::{digest_set, entry};
 use statusguard_testkit::sources::{self, kubelet_config};
 
 use crate::repository::Repository;
@@ -82,4 +83,19 @@ fn a_patch_may_replace_a_map() {
         ("a.json", &kubelet_config("a", "worker", thresholds).to_string()),
     ]);
     assert_eq!(repository.check("."), (0, String::new()));
+}
+
+#[test]
+fn a_directive_makes_a_patch_even_with_no_kustomization_in_sight() {
+    let labels = json!({"matchLabels": {"$patch": "replace"}});
+    let patch = merged(high_threshold(), json!({"spec": {"machineConfigPoolSelector": labels}}));
+    let repository = Repository::with(&[("patch.json", &patch.to_string())]);
+    assert_eq!(repository.check("patch.json"), (0, String::new()));
+}
+
+#[test]
+fn a_blank_to_fill_in_is_left_unchecked() {
+    let set = digest_set("apps", [entry("quay.io/apps", &["<mirror.example:8443>/apps"])]);
+    let ran = Repository::with(&[("set.json", &set.to_string())]).run("check . --format json");
+    assert_eq!((ran.code, ran.json()["unchecked"].as_array().unwrap().len()), (0, 1));
 }

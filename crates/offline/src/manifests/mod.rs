@@ -191,8 +191,13 @@ impl File<'_> {
     }
 
     fn write(&self, manifest: Manifest, place: &Place) -> Entry {
-        let removes = place.usage.removes(&manifest);
-        let extent = place.usage.extent(&manifest).or(removes.then_some(Extent::Whole));
+        // Its kustomization may be out of sight.
+        let is_patch = place.usage == Usage::Whole
+            && place.host.is_none()
+            && write::has_directive(&manifest.tree);
+        let usage = if is_patch { Usage::Patch } else { place.usage };
+        let removes = usage.removes(&manifest);
+        let extent = usage.extent(&manifest).or(removes.then_some(Extent::Whole));
         let Some(extent) = extent.filter(|_| !is_in_release_payload(&manifest)) else {
             return Entry::NoWrite;
         };

@@ -3,6 +3,7 @@
 use statusguard::{Kind, PathStep};
 
 use super::write::is_directive;
+use crate::node_effects::SOURCES;
 use crate::read::{Manifest, Tree};
 
 /// How a value that SOPS has encrypted begins.
@@ -61,8 +62,13 @@ pub(crate) fn key_of(step: &PathStep) -> Option<&str> {
 
 /// Those that show a file to be a template: they stand where a rule would find them wrong.
 pub(crate) fn in_manifest(manifest: &Manifest) -> Vec<Placeholder> {
-    let mut search =
-        Search { is_placeholder: is_out_of_place, path: Vec::new(), found: Vec::new() };
+    let is_source = manifest.guarded_kind().is_some_and(|kind| SOURCES.contains(&kind));
+    let is_placeholder = if is_source && !has_vault_path(manifest) {
+        is_out_of_place_or_blank
+    } else {
+        is_out_of_place
+    };
+    let mut search = Search { is_placeholder, path: Vec::new(), found: Vec::new() };
     // A virtual machine's cloud-init data may rightly hold a template.
     let fields: &[&[&str]] = match manifest.guarded_kind() {
         Some(Kind::MachineConfig | Kind::Node) => {
@@ -89,11 +95,15 @@ pub(crate) fn in_embedded(manifest: &Manifest) -> Vec<Placeholder> {
 
 /// Those that Argo CD Vault or SOPS fills in during a sync.
 pub(crate) fn from_secrets(manifest: &Manifest) -> Vec<Placeholder> {
-    // With a path for the whole manifest, `<key>` is enough.
-    if manifest.tree.get(&["metadata", "annotations", "avp.kubernetes.io/path"]).is_some() {
+    if has_vault_path(manifest) {
         return anywhere_in(&manifest.tree, |_, text| text.contains('<') && text.contains('>'));
     }
     anywhere_in(&manifest.tree, |_, text| is_secret_reference(text))
+}
+
+/// With a path for the whole manifest, Argo CD Vault fills in each `<key>`.
+fn has_vault_path(manifest: &Manifest) -> bool {
+    manifest.tree.get(&["metadata", "annotations", "avp.kubernetes.io/path"]).is_some()
 }
 
 /// Whether a file's text could have any of [`from_secrets`].
@@ -166,6 +176,12 @@ fn is_out_of_place(path: &[PathStep], text: &str) -> bool {
         key if FREE_TEXT.iter().any(|free| free.eq_ignore_ascii_case(key)) => false,
         _ => has_braces(text) || has_variable(text),
     }
+}
+
+/// Reference configurations leave such blanks as `<mirror>/ubi9`. A store's are judged around.
+fn is_out_of_place_or_blank(path: &[PathStep], text: &str) -> bool {
+    let has_blank = text.split_once('<').is_some_and(|(_, rest)| rest.contains('>'));
+    is_out_of_place(path, text) || (has_blank && !is_secret_reference(text))
 }
 
 fn has_braces(text: &str) -> bool {

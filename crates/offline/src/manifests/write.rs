@@ -190,6 +190,11 @@ pub(crate) fn is_directive(key: &str) -> bool {
     matches!(name, "$patch" | "$retainKeys" | "$setElementOrder" | "$deleteFromPrimitiveList")
 }
 
+pub(crate) fn has_directive(tree: &Tree) -> bool {
+    tree.items().iter().any(has_directive)
+        || tree.members().iter().any(|(key, member)| is_directive(key) || has_directive(member))
+}
+
 fn remove_directives(value: &mut Value) {
     match value {
         Value::Object(members) => {

@@ -6,7 +6,7 @@ use super::pairs::Destination;
 use super::twins::{Version, substance};
 use crate::cluster::{CONFIG, POOL};
 use crate::manifests::placeholders::{self, Placeholder, is_secret_reference, key_of};
-use crate::manifests::write::Write;
+use crate::manifests::write::{Write, has_directive};
 use crate::plan::change::notes::FILL_IT_IN;
 use crate::read::Manifest;
 use crate::{Unjudged, node_effects};
@@ -65,6 +65,12 @@ pub(super) fn legibility(version: &Version<'_>, destination: Destination) -> Leg
             Unjudged::of_write(write, "it has no name, so it is a part of some other object")
                 .settled_by("Render it first, with kustomize build."),
         ),
+        None if old.into_iter().chain(new).any(|write| has_directive(&write.manifest.tree)) => {
+            Legibility::Obscure(
+                Unjudged::of_write(write, "it is a patch with a directive such as $patch")
+                    .settled_by("Render it first, with kustomize build."),
+            )
+        }
         None => Legibility::Plain,
     }
 }
