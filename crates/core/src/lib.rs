@@ -12,56 +12,46 @@
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::panic, clippy::unwrap_used))]
 
-mod advice;
 mod catalogue;
-mod checks;
 pub mod condition;
 pub mod config;
-mod document;
-mod finding;
-mod inspection;
 mod json;
+mod judging;
 mod kind;
 #[cfg(feature = "reconcile")]
 pub mod kubevirt;
 pub mod lookup;
 #[cfg(feature = "reconcile")]
 pub mod operator;
-mod pipeline;
 pub mod pool;
-mod reader;
 #[doc(hidden)]
 pub mod release;
 mod request;
-#[cfg(feature = "reconcile")]
-mod resource;
 mod review;
 mod route;
-mod rule;
 mod selector;
 mod settings;
-mod softening;
 #[doc(hidden)]
 pub mod source;
-mod spelling;
-mod text;
-mod unreadable;
 pub mod version;
+mod wording;
 
 pub use catalogue::Rule;
-pub use finding::{Finding, Softening, Verdict};
+pub use catalogue::finding::{Finding, Softening, Verdict};
+pub use catalogue::rule::{Level, Reads, RuleInfo, UnknownRule};
 pub use json::PathStep;
 pub use kind::Kind;
+#[cfg(feature = "reconcile")]
+pub use kind::resource::Unmodelled;
 pub use release::{Release, ReleaseError};
 pub use request::RequestError;
-#[cfg(feature = "reconcile")]
-pub use resource::Unmodelled;
+#[doc(hidden)]
+pub use review::in_context;
 pub use review::{
     review, review_payload, review_payload_with, review_with, try_review, try_review_with,
 };
-pub use rule::{Level, Reads, RuleInfo, UnknownRule};
 pub use settings::{ListedKind, Principal, Settings, SettingsBuilder, SettingsError};
-pub use spelling::nearest;
+pub use wording::spelling::nearest;
 
 /// The table of kinds, for the generator of `deploy/`. It is no part of the public API.
 #[doc(hidden)]

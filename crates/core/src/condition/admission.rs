@@ -1,12 +1,12 @@
 //! `conditions-invalid`: a fault of form that the stored conditions did not have.
 
-use super::ConditionViews;
 use crate::Rule;
-use crate::checks::Checks;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Path;
-use crate::text::Quoted;
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
+use crate::request::ConditionViews;
+use crate::wording::text::Quoted;
 
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     if write.keeps_status() {
@@ -19,7 +19,7 @@ fn invalid(write: &Inspection<'_>) -> Vec<Fault> {
         (write.stored.status.get("conditions"), write.sent.status.get("conditions"));
     // Seeing that one list is sound costs less than comparing two.
     let is_untouched = write.action.is_update() && stored.is_identical(sent);
-    if is_untouched || ConditionViews::sent(write).are_sound() {
+    if is_untouched || write.sent_conditions().are_sound() {
         return Vec::new();
     }
     let Some(change) = write.change(stored, sent) else {

@@ -7,11 +7,9 @@ mod model;
 mod schema;
 #[cfg(feature = "reconcile")]
 mod standard;
-mod view;
 
 pub(crate) use admission::inspect;
 #[cfg(feature = "reconcile")]
 pub use model::{Condition, ConditionStatus, Conditions};
 #[cfg(feature = "reconcile")]
 pub use standard::UndatedCondition;
-pub(crate) use view::ConditionViews;

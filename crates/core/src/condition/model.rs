@@ -4,7 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use serde::{Deserialize, Serialize};
 
 use crate::Unmodelled;
-use crate::resource::null_as_default;
+use crate::kind::resource::null_as_default;
 
 const OBSERVED_GENERATION: &str = "observedGeneration";
 

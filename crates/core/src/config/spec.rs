@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::ignition::{Flaws, Ignition, Value};
 use crate::json::{Json, Object};
 use crate::nearest;
-use crate::reader::Reader;
 use crate::release::{Fact, Span, Unjudged};
-use crate::text::Quoted;
+use crate::request::reader::Reader;
+use crate::wording::text::Quoted;
 
 const LARGE_PAGES: &str = "64k-pages";
 const KERNEL_TYPES: [&str; 3] = ["default", "realtime", LARGE_PAGES];

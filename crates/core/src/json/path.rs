@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::{Json, Object};
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// One step of the way to a field.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! The guarded kinds. Everything that differs between them is in one table.
 
+#[cfg(feature = "reconcile")]
+pub(crate) mod resource;
 pub(crate) mod row;
 mod table;
 

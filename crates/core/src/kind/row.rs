@@ -1,8 +1,8 @@
 //! The columns of the table of kinds.
 
-use crate::checks::Checks;
-use crate::inspection::Inspection;
-pub use crate::route::Action;
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
+pub use crate::request::Action;
 
 /// Everything that statusguard knows about one kind.
 pub struct Row {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Unmodelled;
-use crate::resource::resource;
+use crate::kind::resource::resource;
 
 resource! {
     /// A KubeVirt installation.

@@ -4,11 +4,13 @@ use std::borrow::Cow;
 
 use super::cluster::Listed;
 use super::{Cluster, Part};
-use crate::condition::ConditionViews;
 use crate::json::Json;
-use crate::pool::MASTER;
-use crate::reader::Reader;
+use crate::request::ConditionViews;
+use crate::request::reader::Reader;
 use crate::selector::Selector;
+
+pub(crate) const MASTER: &str = "master";
+pub(crate) const WORKER: &str = "worker";
 
 pub(crate) struct PoolView<'a> {
     pub name: Cow<'a, str>,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Unmodelled;
 use crate::condition::Conditions;
-use crate::resource::{null_as_default, resource};
+use crate::kind::resource::{null_as_default, resource};
 
 resource! {
     /// An operator's report on itself. [`super::Operator`] computes its status.

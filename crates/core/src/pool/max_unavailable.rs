@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// The controller reads a number into 32 bits. With a larger one it cannot decode the pool.
 const MAX_NODES: u64 = i32::MAX as u64;

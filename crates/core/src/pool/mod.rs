@@ -16,9 +16,9 @@ pub use max_unavailable::{InvalidMaxUnavailable, MaxUnavailable};
 pub use reconcile::*;
 pub(crate) use running::Running;
 
+pub(crate) use crate::lookup::pools::{MASTER, WORKER};
+
 #[cfg(feature = "reconcile")]
 pub use crate::selector::Selector;
 
-pub(crate) const MASTER: &str = "master";
-pub(crate) const WORKER: &str = "worker";
 const ARBITER: &str = "arbiter";

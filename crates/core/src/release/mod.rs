@@ -6,13 +6,13 @@
 
 mod fact;
 mod name;
-mod review;
 mod search;
 mod table;
+mod unjudged;
 
 pub use fact::{Holds, Span};
 pub use name::{Release, ReleaseError};
-pub use review::{Context, Review, Unjudged, review_in, try_review_in};
-pub(crate) use search::ReleaseSearch;
 pub use search::find;
+pub(crate) use search::{COMPLETED, ReleaseSearch};
 pub use table::Fact;
+pub use unjudged::Unjudged;

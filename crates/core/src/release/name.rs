@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::fact::Minor;
 use super::table::RELEASES;
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// A minor release of OpenShift or OKD. Its patch number makes no difference to any rule.
 ///

@@ -5,11 +5,11 @@ use std::cell::{Cell, OnceCell};
 
 use super::{Fact, Holds, Release, Unjudged};
 use crate::json::Json;
-use crate::lookup::pools::PoolView;
+use crate::lookup::pools::{MASTER, PoolView, WORKER};
 use crate::lookup::{Cluster, Freshness, Lookup, Part, query};
-use crate::pool::{MASTER, WORKER};
-use crate::version::COMPLETED;
 
+/// The state of an entry of the ClusterVersion's history whose update has finished.
+pub(crate) const COMPLETED: &str = "Completed";
 /// On a rendered config: the release whose controller rendered it.
 const RENDERED_BY: &str = "machineconfiguration.openshift.io/release-image-version";
 

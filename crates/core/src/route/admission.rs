@@ -1,13 +1,14 @@
 //! The route rules: a write that the API server would drop, or that is not the writer's to make.
 
+use super::halves;
 use super::strategy::{Fate, Strategy};
-use super::{Action, Role, halves};
-use crate::checks::Checks;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::{Comparison, Mismatch, Path};
-use crate::reader::Stumble;
-use crate::text::{Quoted, Shown};
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
+use crate::request::reader::Misread;
+use crate::request::{Action, Role};
+use crate::wording::text::{Quoted, Shown};
 use crate::{Level, Rule};
 
 const GUARDED: &Strategy<'_> = &Strategy::GUARDED;
@@ -130,7 +131,7 @@ fn describe<'a>(
         Comparison::Differs(mismatch) => mismatch,
         Comparison::Same => return None,
         Comparison::TooLarge => {
-            write.read.stumble(Stumble::TooLargeToCompare { section });
+            write.read.note_misread(Misread::TooLargeToCompare { section });
             return None;
         }
     };

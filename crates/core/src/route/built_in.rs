@@ -1,8 +1,8 @@
 //! What Kubernetes' own kinds keep. A test holds each row to a real API server.
 
-use super::WrittenKind;
 use super::defaults::{Tables, table};
 use super::strategy::{Fate, Strategy};
+use crate::request::WrittenKind;
 
 /// Groups that an API server implements in code, beside those with no dot in their name. Their
 /// kinds follow no common pattern, so one that has no row is not judged.

@@ -1,9 +1,10 @@
 //! Compares the two halves of a write: the status, and everything else.
 
+use super::metadata;
 use super::strategy::{ALL_METADATA, Fate, Strategy};
-use super::{Action, metadata};
-use crate::inspection::Inspection;
 use crate::json::{Comparison, Keys, Object, Omitted};
+use crate::judging::inspection::Inspection;
+use crate::request::Action;
 
 /// These lose no field by accident, so one that they leave out was removed on purpose.
 const BY_HAND: [&str; 2] = ["kubectl-patch", "kubectl-edit"];

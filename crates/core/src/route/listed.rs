@@ -2,13 +2,14 @@
 
 use super::defaults::{BuiltInDefaults, SchemaDefaults};
 use super::strategy::Strategy;
-use super::{Action, admission, built_in, halves};
+use super::{admission, built_in, halves};
 use crate::Rule;
-use crate::checks::Checks;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::{Json, Omitted, Type};
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
 use crate::lookup::{Freshness, Query, query};
+use crate::request::Action;
 
 pub(crate) fn inspect_listed(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let Some(listing) = write.kind.listing else {

@@ -1,7 +1,7 @@
 //! Tells a status that came along in a manifest from one that the writer set on purpose.
 
-use crate::inspection::Inspection;
 use crate::json::{Comparison, Json, Omitted, Path};
+use crate::judging::inspection::Inspection;
 
 pub(super) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::manifest::LAST_APPLIED;
-use crate::document::Document;
 use crate::json::{Comparison, Json, Keys, Object, Omitted, Type};
+use crate::request::document::Document;
 
 /// `omitted` is what a missing entry means: a label, an annotation, a finalizer or an owner.
 pub(super) fn compare<'a>(

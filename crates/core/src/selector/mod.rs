@@ -15,7 +15,7 @@ pub(crate) use search::first_fault;
 pub(crate) use validity::{Relation, SelectorFault, check_key, check_value, is_dns_subdomain};
 
 use crate::json::{Json, Object};
-use crate::reader::Reader;
+use crate::request::reader::Reader;
 
 /// A larger selector is not matched, since that is done for every node. No real one comes near.
 const MAX_BYTES: usize = 64 << 10;

@@ -2,7 +2,7 @@
 
 use super::{Relation, SelectorFault, check_key, check_value};
 use crate::json::{Json, Path};
-use crate::reader::Reader;
+use crate::request::reader::Reader;
 
 /// `selector` is the value of the spec's `field`.
 pub(crate) fn first_fault<'a>(

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Relation {

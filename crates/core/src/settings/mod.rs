@@ -10,11 +10,10 @@ pub use build::{ListedKind, Principal, SettingsBuilder};
 pub(crate) use other_kinds::OtherKind;
 pub use parse::SettingsError;
 
-use crate::finding::Fault;
 use crate::json::{Json, Malformed};
 use crate::kind::row::RouteRules;
-use crate::route::{Writer, WrittenKind};
-use crate::{Finding, Kind, Level, PathStep, Rule, softening};
+use crate::request::{Writer, WrittenKind};
+use crate::{Kind, Level, Rule};
 
 /// Validated settings. The default enforces every rule at its default level.
 ///
@@ -121,20 +120,6 @@ impl Settings {
     /// Whether `otherKinds` has an entry.
     pub fn has_other_kinds(&self) -> bool {
         !self.other_kinds.is_empty()
-    }
-
-    /// A finding of a rule that runs outside admission, at the level that these settings give it.
-    /// `None` if the rule is off. With no `remedy` the catalogue's is used.
-    pub fn finding(
-        &self,
-        rule: Rule,
-        path: Vec<PathStep>,
-        problem: String,
-        remedy: Option<String>,
-    ) -> Option<Finding> {
-        let (level, softened) = softening::grade(rule, self, || None)?;
-        let fault = remedy.into_iter().fold(Fault::new(path, problem), Fault::with_remedy);
-        Some(fault.into_whole_finding(rule, level, softened))
     }
 
     /// The entry of `otherKinds` that says the most about a kind.

@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use super::{Grant, Mode, OtherKind, Settings, Subject};
 use crate::json::{Json, Object, Type};
-use crate::spelling::nearest;
-use crate::text::{Quoted, Shown};
+use crate::wording::spelling::nearest;
+use crate::wording::text::{Quoted, Shown};
 use crate::{Kind, Level, PathStep, Rule};
 
 const KEYS: &[&str] = &[

@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::finding::Fault;
+use crate::catalogue::finding::Fault;
 use crate::json::{Json, Path, PathStep, Step};
 use crate::nearest;
 use crate::release::{Fact, Holds};
-use crate::text::{Quoted, Shown};
+use crate::wording::text::{Quoted, Shown};
 
 /// Finding a flaw's path reads the whole section, so their number is bounded.
 const MAX_FLAWS: usize = 64;

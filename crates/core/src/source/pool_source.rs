@@ -7,7 +7,7 @@ use super::kubelet::{File, Setting, Spec};
 use super::targeting::SELECTOR;
 use super::{naming, runtime};
 use crate::json::{Json, Object};
-use crate::reader::Reader;
+use crate::request::reader::Reader;
 use crate::selector::Selector;
 use crate::{Kind, Release};
 

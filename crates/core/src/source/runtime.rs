@@ -4,12 +4,12 @@ use super::flaw::{Flaws, REFUSED, choose, faults, write};
 use super::targeting::{self, Edit};
 use super::units::{quantity, quantity_meant, text};
 use crate::Rule;
-use crate::checks::Checks;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::{Json, Object};
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
 use crate::lookup::query::RUNTIME_CONFIGS;
-use crate::reader::Reader;
+use crate::request::reader::Reader;
 
 const SECTION: &str = "containerRuntimeConfig";
 const MIN_PIDS: i64 = 20;

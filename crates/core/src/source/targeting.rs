@@ -4,17 +4,17 @@ use std::borrow::Cow;
 
 use super::flaw::{Flaw, Flaws};
 use super::naming::{self, LAST_SUFFIX};
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::{Json, Object};
+use crate::judging::inspection::Inspection;
 use crate::lookup::pools::PoolView;
 use crate::lookup::query::{self, ROLE};
 use crate::lookup::{Freshness, Got, Listed, Query};
-use crate::reader::Reader;
 use crate::release::{Fact, Holds, Unjudged};
-use crate::route::Action;
+use crate::request::Action;
+use crate::request::reader::Reader;
 use crate::selector::{self, Selector};
-use crate::text::{Few, Quoted};
+use crate::wording::text::{Few, Quoted};
 
 pub(super) const SELECTOR: &str = "machineConfigPoolSelector";
 const SELECTOR_PATH: &str = "spec.machineConfigPoolSelector";

@@ -9,4 +9,3 @@ mod release;
 pub(crate) use admission::inspect;
 #[cfg(feature = "reconcile")]
 pub use reconcile::*;
-pub(crate) use release::COMPLETED;

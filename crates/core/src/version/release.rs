@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::json::same_bytes;
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// A release as any part of a ClusterVersion names it. Either field may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,17 +36,21 @@ impl fmt::Display for ReleaseId<'_> {
 
 /// An entry of `status.history`, as far as the rules read it.
 #[derive(Clone, Debug)]
-pub(super) struct Visit<'a> {
+pub(super) struct PastRelease<'a> {
     pub release: ReleaseId<'a>,
     pub is_completed: bool,
     pub started: Cow<'a, str>,
 }
 
-pub(crate) const COMPLETED: &str = "Completed";
 pub(super) const PRECONDITION_FAILED: &str = "UpgradePreconditionCheckFailed";
 
-pub(super) fn newest_completed<'h, 'a>(history: &'h [Visit<'a>]) -> Option<&'h ReleaseId<'a>> {
-    history.iter().find(|visit| visit.is_completed).map(|visit| &visit.release)
+pub(super) fn newest_completed<'h, 'a>(
+    history: &'h [PastRelease<'a>],
+) -> Option<&'h ReleaseId<'a>> {
+    history
+        .iter()
+        .find(|past_release| past_release.is_completed)
+        .map(|past_release| &past_release.release)
 }
 
 /// Whether a condition says that the operator refuses the requested update.
@@ -67,10 +71,10 @@ pub(super) enum Obstacle {
 /// `refused` is the release that the spec requests, if the status refuses it.
 pub(super) fn obstacle_to_desired(
     to: &ReleaseId<'_>,
-    history: &[Visit<'_>],
+    history: &[PastRelease<'_>],
     refused: Option<&ReleaseId<'_>>,
 ) -> Option<Obstacle> {
-    if !history.iter().any(|visit| visit.release.is_same(to)) {
+    if !history.iter().any(|past_release| past_release.release.is_same(to)) {
         return Some(Obstacle::NotInHistory);
     }
     let is_reached = newest_completed(history).is_some_and(|reached| reached.is_same(to));

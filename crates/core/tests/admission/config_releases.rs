@@ -2,8 +2,9 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
+use statusguard::in_context::{Context, review_in};
 use statusguard::lookup::Outage;
-use statusguard::release::{Context, Fact, Holds, Unjudged, find, review_in};
+use statusguard::release::{Fact, Holds, Unjudged, find};
 use statusguard::{Release, Settings};
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::configs::{self, Answer, ROLE, config, file, files, ignition};

@@ -3,7 +3,8 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard::Settings;
-use statusguard::release::{Context, Unjudged, review_in};
+use statusguard::in_context::{Context, review_in};
+use statusguard::release::Unjudged;
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::sources::{self, kubelet_config, pool_selector, runtime_config};
 use statusguard_testkit::{Write, merged, parse_yaml};

@@ -37,7 +37,7 @@ where
     Ok(if took {
         OnMain::Took(confirmed(answer, lost, Vec::new()))
     } else {
-        doubt(object, answer, lost)
+        unclear_or_dropped(object, answer, lost)
     })
 }
 
@@ -78,11 +78,11 @@ where
     Ok(if took {
         OnMain::Took(confirmed(answer, lost, Vec::new()))
     } else {
-        doubt(object, answer, lost)
+        unclear_or_dropped(object, answer, lost)
     })
 }
 
-fn doubt<K>(object: &K, answer: Answer, lost: Vec<String>) -> OnMain<K>
+fn unclear_or_dropped<K>(object: &K, answer: Answer, lost: Vec<String>) -> OnMain<K>
 where
     K: Resource + DeserializeOwned,
 {

@@ -5,8 +5,9 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Value, json};
 use statusguard::config::new_appends;
+use statusguard::in_context::{Context, Review, review_in};
 use statusguard::lookup::Lookup;
-use statusguard::release::{Context, Review, Unjudged as Open, review_in};
+use statusguard::release::Unjudged as Open;
 use statusguard::{Kind, Level, Rule};
 
 use super::screening::Obstacle;

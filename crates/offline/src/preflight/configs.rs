@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use statusguard::config::MachineConfig;
+use statusguard::in_context::{Context, review_in};
 use statusguard::pool::Selector;
-use statusguard::release::{Context, review_in};
 use statusguard::{Finding, Level, Release, Rule, Settings};
 
 use super::NextStep;

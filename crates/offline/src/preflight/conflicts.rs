@@ -1,6 +1,6 @@
 //! What the stored sources of configs do to each other. An audit looks at one object alone.
 
-use statusguard::release::{Context, review_in};
+use statusguard::in_context::{Context, review_in};
 use statusguard::{Kind, Rule};
 
 use super::stored::creation_by;

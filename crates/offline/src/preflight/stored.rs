@@ -1,7 +1,7 @@
 //! The admission rules, on the objects as they are stored.
 
 use serde_json::json;
-use statusguard::release::{Context, review_in};
+use statusguard::in_context::{Context, review_in};
 use statusguard::{Finding, Kind, PathStep, Rule};
 
 use super::survey::Survey;

@@ -53,7 +53,7 @@ fn reservation(preflight: &Preflight, unread: &[Unread]) -> &'static str {
 fn details(preflight: &Preflight) -> String {
     // In the middle of an update, the cluster has yet to reach its version.
     let from = preflight.version.as_deref().filter(|_| !has(preflight, Rule::UpdateInProgress));
-    let course = match (from.map(printable), preflight.to.as_deref().map(printable)) {
+    let from_and_to = match (from.map(printable), preflight.to.as_deref().map(printable)) {
         (Some(from), Some(to)) => format!("From {from} to {to}"),
         (Some(from), None) => format!("From {from} to any version"),
         (None, Some(to)) => format!("To {to}"),
@@ -69,7 +69,7 @@ fn details(preflight: &Preflight) -> String {
         counts += &format!(" with {}", counted(effects, "effect"));
     }
     match preflight.at_level(Level::Warn).count() {
-        0 => format!("{course}: {counts}."),
-        warnings => format!("{course}: {counts}, {}.", counted(warnings, "warning")),
+        0 => format!("{from_and_to}: {counts}."),
+        warnings => format!("{from_and_to}: {counts}, {}.", counted(warnings, "warning")),
     }
 }

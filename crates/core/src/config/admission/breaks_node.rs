@@ -1,9 +1,9 @@
 //! `config-breaks-node`: the operator takes the config, and a node then fails.
 
 use super::edit::{Edit, Side};
+use crate::catalogue::finding::Fault;
 use crate::config::ignition::{Flaws, Value};
 use crate::config::spec::Spec;
-use crate::finding::Fault;
 
 const NO_IPV6: &str = "ipv6.disable=1";
 

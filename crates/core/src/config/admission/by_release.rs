@@ -5,8 +5,8 @@ use super::faults;
 use super::invalid::blamed;
 use super::selection::selects;
 use crate::Release;
+use crate::catalogue::finding::Fault;
 use crate::config::ignition::Flaws;
-use crate::finding::Fault;
 use crate::release::{Fact, Holds, Unjudged};
 
 /// The part of `config-invalid` that depends on the release.

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::edit::{Edit, Side};
 use super::selection::selects;
+use crate::catalogue::finding::Fault;
 use crate::config::generated::{GENERATED_BY, is_generated_name};
-use crate::finding::Fault;
 use crate::json::{Json, Path};
 use crate::lookup::pools::PoolView;
 use crate::lookup::{Freshness, query};
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// Each costs a lookup, and one controller renders for them all.
 const MAX_POOLS: usize = 4;

@@ -7,20 +7,20 @@ use super::by_release::refused_by_release;
 use super::copied::generator;
 use super::faults;
 use crate::Release;
+use crate::catalogue::finding::Fault;
 use crate::config::generated::is_generated_name;
 use crate::config::ignition::{Flaws, newer_version};
 use crate::config::is_rendered;
 use crate::config::spec::Spec;
-use crate::document::Document;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
 use crate::json::{Comparison, Json, Keys, Object, Omitted};
+use crate::judging::inspection::Inspection;
 use crate::lookup::Part;
 use crate::lookup::pools::PoolView;
 use crate::lookup::query::ROLE;
-use crate::reader::Reader;
 use crate::release::Unjudged;
-use crate::route::Action;
+use crate::request::Action;
+use crate::request::document::Document;
+use crate::request::reader::Reader;
 
 pub(super) struct Edit<'w, 'a> {
     pub write: &'w Inspection<'a>,

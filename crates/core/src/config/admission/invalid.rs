@@ -5,11 +5,11 @@ use super::copied::of_another_controller;
 use super::edit::{Edit, Side};
 use super::faults;
 use super::selection::{Others, reached, selects};
+use crate::catalogue::finding::Fault;
 use crate::config::ignition::{Flaw, Flaws};
 use crate::config::rendering::MergeOrder;
 use crate::config::spec::{Kernel, Spec};
-use crate::finding::Fault;
-use crate::text::Few;
+use crate::wording::text::Few;
 
 const STOPS_POOLS: &str = ", so each pool that selects this config would stop rendering";
 

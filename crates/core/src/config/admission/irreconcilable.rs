@@ -6,15 +6,15 @@ use super::edit::Edit;
 use super::risk::could_obstruct;
 use super::selection::{Others, Reached, reached};
 use super::{faults, rendered};
+use crate::catalogue::finding::Fault;
 use crate::config::irreconcilable::{Overrides, first_boot_differences, obstacles};
 use crate::config::rendering::{MergeOrder, Rendering};
 use crate::config::spec::Spec;
-use crate::finding::Fault;
 use crate::json::Json;
 use crate::lookup::{Cluster, Freshness, query};
 use crate::pool::Running;
 use crate::release::{Fact, Holds};
-use crate::text::Few;
+use crate::wording::text::Few;
 
 /// Each costs a lookup and two merges.
 const MAX_RUNNING_CONFIGS: usize = 3;

@@ -18,9 +18,9 @@ pub(crate) use irreconcilable::differences_for_a_node;
 
 use super::ignition::Flaw;
 use crate::Rule;
-use crate::checks::Checks;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
 
 /// For each rule. More would bury the first, and overflow the API server's room for warnings.
 const MAX_FAULTS: usize = 3;

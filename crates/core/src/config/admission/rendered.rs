@@ -5,14 +5,14 @@ use super::faults;
 use super::irreconcilable::{Harm, overrides};
 use super::selection::Others;
 use crate::Release;
+use crate::catalogue::finding::Fault;
 use crate::config::ignition::Flaws;
 use crate::config::irreconcilable::{Overrides, obstacles};
 use crate::config::rendering::{MergeOrder, Rendering};
-use crate::finding::Fault;
 use crate::lookup::pools::PoolView;
 use crate::pool::Running;
 use crate::release::{Fact, Holds};
-use crate::text::{Few, Quoted};
+use crate::wording::text::{Few, Quoted};
 
 pub(super) fn config_regenerated(edit: &Edit<'_, '_>) -> Option<Fault> {
     let pool = pool_that_targets(edit).filter(renders_well)?;

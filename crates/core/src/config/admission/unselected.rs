@@ -2,12 +2,12 @@
 
 use super::edit::Edit;
 use super::selection::selects;
-use crate::finding::Fault;
+use crate::catalogue::finding::Fault;
 use crate::lookup::pools::PoolView;
 use crate::lookup::query::ROLE;
 use crate::lookup::{Freshness, Got, query};
 use crate::nearest;
-use crate::text::{Few, Quoted};
+use crate::wording::text::{Few, Quoted};
 
 pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
     let config =

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Version;
 use super::shape::{Field, Identity, Shape};
 use crate::json::Json;
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// It has no `Debug` or `Display`, because nearly any value may be a secret.
 #[derive(Clone)]

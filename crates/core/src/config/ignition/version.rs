@@ -4,7 +4,7 @@ use super::Flaws;
 use super::read::is_spelling_of;
 use crate::json::{Cursor, Json, Malformed, Type};
 use crate::release::Fact;
-use crate::text::Shown;
+use crate::wording::text::Shown;
 
 /// Longer than any version that someone meant as one.
 const SHOWN_BYTES: usize = 24;

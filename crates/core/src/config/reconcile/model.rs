@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{ConfigError, Merged};
 use crate::config::generated::is_generated_name;
 use crate::config::{GENERATED_BY, is_rendered};
+use crate::kind::resource::null_as_default;
 use crate::lookup::query::ROLE;
-use crate::resource::null_as_default;
 use crate::{Release, Unmodelled};
 
 /// Files, units and kernel settings for the nodes of each pool that selects it.

@@ -5,11 +5,11 @@ use std::fmt;
 
 use super::counts::SentCounts;
 use super::missing::is_missing;
-use crate::finding::Fault;
-use crate::inspection::{Change, Inspection};
+use crate::catalogue::finding::Fault;
 use crate::json::Json;
-use crate::route::Action;
-use crate::text::Quoted;
+use crate::judging::inspection::{Change, Inspection};
+use crate::request::Action;
+use crate::wording::text::Quoted;
 
 pub(super) const TARGET: &str = "spec.configuration.name";
 const REACHED: &str = "status.configuration.name";

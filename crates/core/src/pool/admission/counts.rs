@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::condition::ConditionViews;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Path;
+use crate::judging::inspection::Inspection;
 use crate::pool::Counts;
+use crate::request::ConditionViews;
 
 const MACHINES: &str = "machineCount";
 const UPDATED: &str = "updatedMachineCount";
@@ -99,10 +99,9 @@ fn overlap(ready: Count, unavailable: Count, machines: Count) -> Option<(&'stati
 pub(super) fn updated_too_early(write: &Inspection<'_>, counts: &SentCounts) -> Option<Fault> {
     let progress = counts.unfinished()?;
     let is_updated = |conditions: &ConditionViews<'_>| conditions.find("Updated", "True").is_some();
-    let is_newly_claimed = || {
-        write.status_change("conditions").is_some() && !is_updated(&ConditionViews::stored(write))
-    };
-    (is_updated(ConditionViews::sent(write)) && (counts.have_moved() || is_newly_claimed())).then(
+    let is_newly_claimed =
+        || write.status_change("conditions").is_some() && !is_updated(&write.stored_conditions());
+    (is_updated(write.sent_conditions()) && (counts.have_moved() || is_newly_claimed())).then(
         || {
             Fault::new(
                 "status.conditions",

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Json;
+use crate::judging::inspection::Inspection;
 use crate::lookup::nodes::NodeView;
 use crate::lookup::{Freshness, Got, query};
-use crate::text::{Few, Quoted};
+use crate::wording::text::{Few, Quoted};
 
 /// Each config costs a lookup, and the webhook has two seconds.
 const MAX_CONFIGS: usize = 24;

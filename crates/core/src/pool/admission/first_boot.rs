@@ -4,12 +4,12 @@
 use std::borrow::Cow;
 
 use super::moves::{Cause, Move, Moves};
+use crate::catalogue::finding::Fault;
 use crate::config::differences_for_a_node;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::judging::inspection::Inspection;
 use crate::lookup::Part;
 use crate::lookup::pools::PoolView;
-use crate::text::{Few, Quoted};
+use crate::wording::text::{Few, Quoted};
 
 /// Each costs two lookups.
 const MAX_COMPARISONS: usize = 3;

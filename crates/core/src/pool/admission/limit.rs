@@ -1,10 +1,10 @@
 //! The rules on `spec.maxUnavailable`.
 
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Json;
+use crate::judging::inspection::Inspection;
 use crate::pool::{MASTER, MaxUnavailable};
-use crate::text::Shown;
+use crate::wording::text::Shown;
 
 const PATH: &str = "spec.maxUnavailable";
 const USUAL_CONTROL_PLANE: u64 = 3;

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use super::moves::{Cause, Move, Moves};
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Object;
+use crate::judging::inspection::Inspection;
 use crate::lookup::pools::PoolView;
 use crate::lookup::{Freshness, query};
-use crate::text::Few;
+use crate::wording::text::Few;
 
 /// Each costs a lookup.
 const MAX_POOLS_CONFIRMED: usize = 4;

@@ -1,12 +1,12 @@
 //! `config-missing`: a pool or a node is pointed at a MachineConfig that does not exist.
 
 use super::configuration::{Renaming, TARGET};
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Path;
+use crate::judging::inspection::Inspection;
 use crate::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
 use crate::lookup::{Freshness, Got, query};
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 pub(super) fn pool_target(write: &Inspection<'_>) -> Option<Fault> {
     let name = Renaming::of_target(write)?.to;

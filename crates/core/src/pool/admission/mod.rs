@@ -16,10 +16,10 @@ use moves::Moves;
 
 use super::MASTER;
 use crate::Rule;
-use crate::checks::Checks;
-use crate::finding::Fault;
-use crate::inspection::{Change, Inspection};
-use crate::route::Action;
+use crate::catalogue::finding::Fault;
+use crate::judging::checks::Checks;
+use crate::judging::inspection::{Change, Inspection};
+use crate::request::Action;
 use crate::selector::Selector;
 
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {

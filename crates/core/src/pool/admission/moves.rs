@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::inspection::Inspection;
 use crate::json::Object;
+use crate::judging::inspection::Inspection;
 use crate::lookup::Part;
 use crate::lookup::nodes::{CURRENT_CONFIG, NodeView};
 use crate::lookup::pools::PoolView;
 use crate::pool::placement::Placement;
-use crate::route::Action;
+use crate::request::Action;
 use crate::selector::Selector;
 
 type NamedSelectors<'w> = Vec<(Cow<'w, str>, Selector<'w>)>;

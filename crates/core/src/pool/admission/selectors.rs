@@ -1,8 +1,8 @@
 //! The rules on a pool's two selectors. Each is judged by itself.
 
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Json;
+use crate::judging::inspection::Inspection;
 use crate::lookup::query::ROLE;
 use crate::pool::{ARBITER, MASTER, WORKER};
 use crate::selector::{Selector, first_fault};

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Unmodelled;
 use crate::condition::Conditions;
+use crate::kind::resource::{null_as_default, resource};
 use crate::pool::Counts;
-use crate::resource::{null_as_default, resource};
 
 resource! {
     /// A group of nodes that share a configuration.

@@ -1,9 +1,10 @@
 //! A built-in kind's defaults, matched by a field's name at any depth. A name that stands for too
 //! much can only hide a dropped write, and never makes a false finding.
 
-use crate::inspection::Inspection;
 use crate::json::{Comparison, Defaults, Json, Keys, Object, Omitted, Type};
-use crate::route::{Action, halves};
+use crate::judging::inspection::Inspection;
+use crate::request::Action;
+use crate::route::halves;
 
 /// The fields that the server fills in, for one kind.
 #[derive(Clone, Copy)]

@@ -3,12 +3,12 @@
 use super::decode::UnknownKey;
 use super::schema::letters;
 use super::{Spec, stored};
-use crate::finding::Fault;
+use crate::catalogue::finding::Fault;
 use crate::json::Path;
 use crate::nearest;
 use crate::source::flaw::{MAX_FAULTS, path_within};
 use crate::source::targeting::Edit;
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// The fields beside `kubeletConfig`, which a slip of indentation puts inside it.
 const OF_THE_SPEC: [&str; 4] =

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::Spec;
 use crate::config::MergeOrder;
-use crate::inspection::Inspection;
 use crate::json::Object;
+use crate::judging::inspection::Inspection;
 use crate::lookup::pools::PoolView;
-use crate::reader::Reader;
+use crate::request::reader::Reader;
 use crate::source::naming::{self, config_names};
 use crate::source::targeting::{Edit, SELECTOR, merges_role, selects};
 

@@ -22,12 +22,12 @@ pub(super) use spec::Spec;
 use super::flaw::{REFUSED, faults};
 use super::targeting::{self, Edit};
 use crate::Rule;
-use crate::checks::Checks;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
 use crate::lookup::query::KUBELET_CONFIGS;
-use crate::reader::Reader;
-use crate::text::Few;
+use crate::request::reader::Reader;
+use crate::wording::text::Few;
 
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let Some(edit) = Edit::of(write) else { return };

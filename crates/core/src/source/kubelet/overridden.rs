@@ -3,10 +3,10 @@
 use super::files::{File, Setting};
 use super::layers::{Layers, Origin, Other};
 use super::{Spec, stored};
-use crate::finding::Fault;
+use crate::catalogue::finding::Fault;
 use crate::json::Object;
 use crate::source::targeting::{Edit, SELECTOR, selects};
-use crate::text::{Few, Quoted};
+use crate::wording::text::{Few, Quoted};
 
 const AUTO_SIZING: &str = "autoSizingReserved";
 

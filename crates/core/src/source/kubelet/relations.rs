@@ -10,7 +10,7 @@ use crate::release::{Fact, Holds};
 use crate::source::flaw::Flaws;
 use crate::source::targeting::named_pool;
 use crate::source::units::{seconds, text};
-use crate::text::Shown;
+use crate::wording::text::Shown;
 
 const GC_HIGH: &str = "imageGCHighThresholdPercent";
 const GC_LOW: &str = "imageGCLowThresholdPercent";

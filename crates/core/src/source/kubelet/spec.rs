@@ -5,12 +5,12 @@ use super::files::{self, Setting};
 use super::settings::Settings;
 use super::{managers, options, relations, reservations};
 use crate::json::{Object, Path};
-use crate::reader::Reader;
 use crate::release::{Fact, Holds};
+use crate::request::reader::Reader;
 use crate::source::Values;
 use crate::source::flaw::{Flaw, Flaws};
 use crate::source::targeting::{self, SELECTOR};
-use crate::text::Shown;
+use crate::wording::text::Shown;
 
 const MAX_LOG_LEVEL: i64 = 10;
 

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::mirror_set::MIRROR_KINDS;
 use super::{MirrorSet, SourcePolicy};
+use crate::catalogue::finding::Fault;
 use crate::config::Index;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::judging::inspection::Inspection;
 use crate::lookup::{Cluster, Freshness};
 use crate::source::flaw::MAX_FAULTS;
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// Two entries for one source that disagree.
 pub struct Conflict<'a> {

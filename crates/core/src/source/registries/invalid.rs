@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::mirror_set::ENTRY_KEYS;
 use super::{MirrorSet, RegistrySources, SourcePolicy, scope};
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::{Json, Type};
+use crate::judging::inspection::Inspection;
 use crate::release::{Fact, Holds};
 use crate::source::flaw::{Flaw, Flaws, choose, faults, write};
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 const NO_LOCATION: &str = "which is no registry or repository";
 const LOCATION_FORM: &str =

@@ -7,7 +7,7 @@ use super::scope;
 use crate::Kind;
 use crate::json::{Json, Path};
 use crate::lookup::{Listed, Query, query};
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 /// Which pulls a mirror serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

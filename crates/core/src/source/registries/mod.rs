@@ -16,8 +16,8 @@ pub use mirror_set::{Entry, MirrorSet, Pull, SourcePolicy};
 pub use soundness::Soundness;
 
 use crate::Rule;
-use crate::checks::Checks;
-use crate::inspection::Inspection;
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
 
 pub(crate) fn inspect_mirror_set(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let Some(kind) = write.kind.guarded.and_then(MirrorKind::of) else { return };

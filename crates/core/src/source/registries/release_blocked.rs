@@ -2,11 +2,11 @@
 
 use super::mirror_set::MIRROR_KINDS;
 use super::{MirrorSet, Pull, RegistrySources, scope};
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Path;
+use crate::judging::inspection::Inspection;
 use crate::lookup::{Cluster, Freshness, query};
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 pub(super) fn registry_release_blocked(
     write: &Inspection<'_>,

@@ -3,51 +3,61 @@
 
 use semver::Version;
 
-use super::course::{Course, Minor, Target, minor};
 use super::read::KnownReleases;
-use crate::finding::Fault;
+use super::requested_move::{Minor, RequestedMove, Target, minor};
+use crate::catalogue::finding::Fault;
 use crate::version::release::newest_completed;
 
-pub(super) fn downgrade(known: &KnownReleases<'_, '_>, course: &Course<'_>) -> Option<Fault> {
-    let is_below = match &course.target {
-        Target::Minor(target) => *target < minor(&course.current),
+pub(super) fn downgrade(
+    known: &KnownReleases<'_, '_>,
+    requested: &RequestedMove<'_>,
+) -> Option<Fault> {
+    let is_below = match &requested.target {
+        Target::Minor(target) => *target < minor(&requested.current),
         Target::Release { version, .. } => {
-            version.cmp_precedence(&course.current).is_lt() && !is_rollback(known, course)
+            version.cmp_precedence(&requested.current).is_lt() && !is_rollback(known, requested)
         }
     };
-    (is_below && !is_offered(known, course))
-        .then(|| Fault::new(course.path, format!("{course}, a downgrade from {}", known.current)))
+    (is_below && !is_offered(known, requested)).then(|| {
+        Fault::new(requested.path, format!("{requested}, a downgrade from {}", known.current))
+    })
 }
 
-pub(super) fn skips_minor(known: &KnownReleases<'_, '_>, course: &Course<'_>) -> Option<Fault> {
+pub(super) fn skips_minor(
+    known: &KnownReleases<'_, '_>,
+    requested: &RequestedMove<'_>,
+) -> Option<Fault> {
     // A patch of the current minor is how a stuck update is rescued.
-    if !course.is_to_later_minor() {
+    if !requested.is_to_later_minor() {
         return None;
     }
     // Going back to the last completed release is the way out of a forced downgrade.
     let completed = newest_completed(&known.history);
-    if completed.is_some_and(|release| course.target.may_be(release)) {
+    if completed.is_some_and(|release| requested.target.may_be(release)) {
         return None;
     }
     let completed = completed
         .and_then(|release| Some((release, minor(&Version::parse(&release.version).ok()?))))
-        .filter(|(_, completed)| *completed < minor(&course.current));
+        .filter(|(_, completed)| *completed < minor(&requested.current));
     let (which, release, base) = match completed {
         Some((release, completed)) => ("last completed", release, completed),
-        None => ("current", &known.current, minor(&course.current)),
+        None => ("current", &known.current, minor(&requested.current)),
     };
-    (is_over_one_step(base, course.target.minor()) && !is_offered(known, course)).then(|| {
-        Fault::new(course.path, format!("{course}, over one minor ahead of the {which} {release}"))
+    (is_over_one_step(base, requested.target.minor()) && !is_offered(known, requested)).then(|| {
+        Fault::new(
+            requested.path,
+            format!("{requested}, over one minor ahead of the {which} {release}"),
+        )
     })
 }
 
-fn is_rollback(known: &KnownReleases<'_, '_>, course: &Course<'_>) -> bool {
-    course.target.minor() == minor(&course.current)
-        && known.previous().is_some_and(|previous| course.target.may_be(previous))
+fn is_rollback(known: &KnownReleases<'_, '_>, requested: &RequestedMove<'_>) -> bool {
+    requested.target.minor() == minor(&requested.current)
+        && known.previous().is_some_and(|previous| requested.target.may_be(previous))
 }
 
-fn is_offered(known: &KnownReleases<'_, '_>, course: &Course<'_>) -> bool {
-    known.offered(&|offer| course.target.may_be(offer)).is_some()
+fn is_offered(known: &KnownReleases<'_, '_>, requested: &RequestedMove<'_>) -> bool {
+    known.offered(&|offer| requested.target.may_be(offer)).is_some()
 }
 
 fn is_over_one_step(from: Minor, to: Minor) -> bool {

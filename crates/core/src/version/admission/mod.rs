@@ -1,22 +1,22 @@
 //! The admission rules for a ClusterVersion.
 
-mod course;
 mod direction;
 mod read;
 mod readiness;
+mod requested_move;
 mod spec;
 mod status;
 mod update;
 
-use course::Course;
 use read::KnownReleases;
+use requested_move::RequestedMove;
 use update::UpdateRequest;
 
 use crate::Rule;
-use crate::checks::Checks;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
-use crate::route::Action;
+use crate::catalogue::finding::Fault;
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
+use crate::request::Action;
 
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     if write.keeps_spec() {
@@ -45,22 +45,22 @@ fn inspect_update<'a>(
 ) {
     checks.run(Rule::UpdateInvalid, || update::invalid(request));
     let known = KnownReleases::read(write);
-    let course = known.as_ref().and_then(|known| Course::of(request, known));
+    let requested = known.as_ref().and_then(|known| RequestedMove::of(request, known));
     if let Some(known) = &known {
         checks.run(Rule::UpdateMismatch, || update::mismatch(request, known));
         checks.run(Rule::UpdateUnlisted, || update::unlisted(request, known));
     }
-    if let Some((known, course)) = known.as_ref().zip(course.as_ref()) {
-        checks.run(Rule::UpdateDowngrade, || direction::downgrade(known, course));
-        checks.run(Rule::UpdateSkipsMinor, || direction::skips_minor(known, course));
-        checks.run(Rule::UpdateBlocked, || readiness::blocked(write, course));
-        checks.run(Rule::UpdateNotRecommended, || readiness::not_recommended(known, course));
-        checks.run(Rule::UpdateUnsettled, || readiness::unsettled(write, course));
+    if let Some((known, requested)) = known.as_ref().zip(requested.as_ref()) {
+        checks.run(Rule::UpdateDowngrade, || direction::downgrade(known, requested));
+        checks.run(Rule::UpdateSkipsMinor, || direction::skips_minor(known, requested));
+        checks.run(Rule::UpdateBlocked, || readiness::blocked(write, requested));
+        checks.run(Rule::UpdateNotRecommended, || readiness::not_recommended(known, requested));
+        checks.run(Rule::UpdateUnsettled, || readiness::unsettled(write, requested));
     }
     checks.run(Rule::UpdateForced, || update::forced(write, request));
     checks.run(Rule::UpdateImageTag, || update::image_tag(request));
     checks.run(Rule::UpdatePoolsUnready, || {
-        readiness::pools_unready(write, request, course.as_ref())
+        readiness::pools_unready(write, request, requested.as_ref())
     });
 }
 

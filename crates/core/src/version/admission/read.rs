@@ -2,10 +2,11 @@
 
 use std::cell::OnceCell;
 
-use crate::inspection::Inspection;
 use crate::json::Json;
-use crate::reader::{Reader, Records};
-use crate::version::release::{COMPLETED, ReleaseId, Visit};
+use crate::judging::inspection::Inspection;
+use crate::release::COMPLETED;
+use crate::request::reader::{Reader, Records};
+use crate::version::release::{PastRelease, ReleaseId};
 
 const KEYS: [&str; 2] = ["version", "image"];
 const VISIT_KEYS: [&str; 4] = ["version", "image", "state", "startedTime"];
@@ -18,17 +19,17 @@ pub(super) fn release<'a>(read: &Reader<'a>, json: Json<'a>) -> Option<ReleaseId
     id(read, read.fields(json, KEYS)?)
 }
 
-pub(super) fn history<'a>(read: &Reader<'a>, json: Json<'a>) -> Records<Visit<'a>> {
-    read.records(json, VISIT_KEYS, |_, fields| visit(read, fields))
+pub(super) fn history<'a>(read: &Reader<'a>, json: Json<'a>) -> Records<PastRelease<'a>> {
+    read.records(json, VISIT_KEYS, |_, fields| past_release(read, fields))
 }
 
-pub(super) fn newest_visit<'a>(read: &Reader<'a>, json: Json<'a>) -> Option<Visit<'a>> {
-    visit(read, read.list(json)?.records(VISIT_KEYS).next()?.ok()?)
+pub(super) fn newest_entry<'a>(read: &Reader<'a>, json: Json<'a>) -> Option<PastRelease<'a>> {
+    past_release(read, read.list(json)?.records(VISIT_KEYS).next()?.ok()?)
 }
 
-fn visit<'a>(read: &Reader<'a>, fields: [Json<'a>; 4]) -> Option<Visit<'a>> {
+fn past_release<'a>(read: &Reader<'a>, fields: [Json<'a>; 4]) -> Option<PastRelease<'a>> {
     let [version, image, state, started] = fields;
-    Some(Visit {
+    Some(PastRelease {
         release: id(read, [version, image])?,
         is_completed: read.text(state)? == COMPLETED,
         started: started.as_str().unwrap_or_default(),
@@ -40,7 +41,7 @@ pub(super) struct KnownReleases<'w, 'a> {
     write: &'w Inspection<'a>,
     pub current: ReleaseId<'a>,
     pub available: Vec<ReleaseId<'a>>,
-    pub history: Vec<Visit<'a>>,
+    pub history: Vec<PastRelease<'a>>,
     conditional: OnceCell<Vec<ConditionalUpdate<'a>>>,
 }
 
@@ -93,14 +94,14 @@ impl<'w, 'a> KnownReleases<'w, 'a> {
             return None;
         }
         let is_wanted = |known: &ReleaseId<'a>| known.image == image && !known.version.is_empty();
-        let visited = self.history.iter().map(|visit| &visit.release);
+        let visited = self.history.iter().map(|past_release| &past_release.release);
         let mut at_hand = self.available.iter().chain(visited).chain([&self.current]);
         at_hand.find(|known| is_wanted(known)).or_else(|| self.offered(&is_wanted))
     }
 
     /// The release before the current one. A refused request may stand in front of both.
     pub fn previous(&self) -> Option<&ReleaseId<'a>> {
-        let visited = self.history.iter().map(|visit| &visit.release);
+        let visited = self.history.iter().map(|past_release| &past_release.release);
         let own = visited.clone().position(|release| release.is_same(&self.current));
         visited.skip(own.unwrap_or(0)).find(|release| !release.is_same(&self.current))
     }

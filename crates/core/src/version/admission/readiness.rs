@@ -1,31 +1,35 @@
 //! The rules that ask whether the cluster is ready for an update.
 
-use super::course::{Course, Target};
 use super::read::KnownReleases;
+use super::requested_move::{RequestedMove, Target};
 use super::update::{UPDATE, UpdateRequest};
-use crate::condition::ConditionViews;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::Json;
-use crate::reader::Reader;
-use crate::route::Action;
-use crate::text::{Few, Quoted};
+use crate::judging::inspection::Inspection;
+use crate::request::Action;
+use crate::request::ConditionViews;
+use crate::request::reader::Reader;
+use crate::wording::text::{Few, Quoted};
 
-pub(super) fn blocked(write: &Inspection<'_>, course: &Course<'_>) -> Option<Fault> {
-    if !course.is_to_later_minor() {
+pub(super) fn blocked(write: &Inspection<'_>, requested: &RequestedMove<'_>) -> Option<Fault> {
+    if !requested.is_to_later_minor() {
         return None;
     }
-    let reason = ConditionViews::stored(write).find("Upgradeable", "False")?.reason();
-    let problem = format!("{course}, a later minor, while Upgradeable=False: {}", Quoted(&reason));
-    Some(Fault::new(course.path, problem))
+    let reason = write.stored_conditions().find("Upgradeable", "False")?.reason();
+    let problem =
+        format!("{requested}, a later minor, while Upgradeable=False: {}", Quoted(&reason));
+    Some(Fault::new(requested.path, problem))
 }
 
-pub(super) fn not_recommended(known: &KnownReleases<'_, '_>, course: &Course<'_>) -> Option<Fault> {
-    let Target::Release { name, .. } = course.target else {
+pub(super) fn not_recommended(
+    known: &KnownReleases<'_, '_>,
+    requested: &RequestedMove<'_>,
+) -> Option<Fault> {
+    let Target::Release { name, .. } = requested.target else {
         return None;
     };
     // The operator lists a conditional update as available once it recommends it.
-    if !course.leaves_current() || known.available.iter().any(|offer| offer.version == name) {
+    if !requested.leaves_current() || known.available.iter().any(|offer| offer.version == name) {
         return None;
     }
     let update = known.conditional().iter().find(|update| update.release.version == name)?;
@@ -35,31 +39,31 @@ pub(super) fn not_recommended(known: &KnownReleases<'_, '_>, course: &Course<'_>
     }
     let risks = update.risks.records(["name"]).flatten().filter_map(|[name]| Json::as_str(name));
     let problem = match &Vec::from_iter(risks)[..] {
-        [] => format!("{course}, which is not recommended"),
-        risks => format!("{course}, which is not recommended because of {}", Few(risks)),
+        [] => format!("{requested}, which is not recommended"),
+        risks => format!("{requested}, which is not recommended because of {}", Few(risks)),
     };
-    Some(Fault::new(course.path, problem))
+    Some(Fault::new(requested.path, problem))
 }
 
-pub(super) fn unsettled(write: &Inspection<'_>, course: &Course<'_>) -> Option<Fault> {
-    if !course.leaves_current() {
+pub(super) fn unsettled(write: &Inspection<'_>, requested: &RequestedMove<'_>) -> Option<Fault> {
+    if !requested.leaves_current() {
         return None;
     }
-    let conditions = ConditionViews::stored(write);
+    let conditions = write.stored_conditions();
     let mut types = ["Invalid", "Failing", "Progressing"].into_iter();
     let type_ = types.find(|type_| conditions.find(type_, "True").is_some())?;
-    Some(Fault::new(course.path, format!("{course}, while the cluster has {type_}=True")))
+    Some(Fault::new(requested.path, format!("{requested}, while the cluster has {type_}=True")))
 }
 
 pub(super) fn pools_unready(
     write: &Inspection<'_>,
     request: &UpdateRequest<'_>,
-    course: Option<&Course<'_>>,
+    requested: Option<&RequestedMove<'_>>,
 ) -> Option<Fault> {
     // A move to another architecture keeps the version, and still updates every node.
     let stays = !request.names_architecture
-        && course.is_some_and(|course| {
-            matches!(course.target, Target::Release { .. }) && !course.leaves_current()
+        && requested.is_some_and(|requested| {
+            matches!(requested.target, Target::Release { .. }) && !requested.leaves_current()
         });
     if write.action != Action::Update || request.names_nothing || stays {
         return None;

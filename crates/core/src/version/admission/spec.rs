@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::{Json, Path};
-use crate::reader::Reader;
+use crate::judging::inspection::Inspection;
 use crate::release::{Fact, Holds, Release};
-use crate::spelling::closest;
-use crate::text::Quoted;
+use crate::request::reader::Reader;
+use crate::wording::spelling::closest;
+use crate::wording::text::Quoted;
 
 const CLUSTER_ID: &str = "spec.clusterID";
 

@@ -3,13 +3,12 @@
 use std::cell::OnceCell;
 
 use super::read;
-use crate::condition::ConditionViews;
-use crate::finding::Fault;
-use crate::inspection::Inspection;
-use crate::reader::Records;
-use crate::route::Action;
+use crate::catalogue::finding::Fault;
+use crate::judging::inspection::Inspection;
+use crate::request::Action;
+use crate::request::reader::Records;
 use crate::version::release::{
-    Obstacle, ReleaseId, Visit, is_refusal, newest_completed, obstacle_to_desired,
+    Obstacle, PastRelease, ReleaseId, is_refusal, newest_completed, obstacle_to_desired,
 };
 
 const DESIRED: &str = "status.desired";
@@ -17,31 +16,32 @@ const DESIRED: &str = "status.desired";
 /// The sent history, which is read at most once.
 pub(super) struct SentHistory<'w, 'a> {
     write: &'w Inspection<'a>,
-    visits: OnceCell<Records<Visit<'a>>>,
+    entries: OnceCell<Records<PastRelease<'a>>>,
 }
 
 impl<'w, 'a> SentHistory<'w, 'a> {
     pub fn new(write: &'w Inspection<'a>) -> Self {
-        Self { write, visits: OnceCell::new() }
+        Self { write, entries: OnceCell::new() }
     }
 
-    fn visits(&self) -> &Records<Visit<'a>> {
+    fn entries(&self) -> &Records<PastRelease<'a>> {
         let Inspection { read, sent, .. } = self.write;
-        self.visits.get_or_init(|| read::history(read, sent.status.get("history")))
+        self.entries.get_or_init(|| read::history(read, sent.status.get("history")))
     }
 }
 
 pub(super) fn history<'a>(write: &Inspection<'a>, sent: &SentHistory<'_, 'a>) -> Option<Fault> {
     let change = write.status_change("history")?;
-    let sent = sent.visits();
-    let newest = read::newest_visit(&write.read, change.before)?;
+    let sent = sent.entries();
+    let newest = read::newest_entry(&write.read, change.before)?;
     let release = &newest.release;
     // After a rollback the release also has an earlier entry, which does not stand in for this one.
-    let is_earlier = |visit: &Visit<'_>| is_before(&visit.started, &newest.started);
+    let is_earlier =
+        |past_release: &PastRelease<'_>| is_before(&past_release.started, &newest.started);
     let mut kept = sent.readable.iter().filter(|v| v.release.is_same(release) && !is_earlier(v));
     let problem = if kept.clone().next().is_none() {
         sent.is_complete.then(|| format!("status.history loses its newest entry, {release}"))?
-    } else if newest.is_completed && !kept.any(|visit| visit.is_completed) {
+    } else if newest.is_completed && !kept.any(|past_release| past_release.is_completed) {
         format!("status.history had {release} as Completed, and no longer does")
     } else {
         return None;
@@ -59,7 +59,7 @@ pub(super) fn desired<'a>(write: &Inspection<'a>, sent: &SentHistory<'_, 'a>) ->
     let from = read::release(&write.read, change.before)?;
     let to = read::release(&write.read, change.after)?;
     if write.action == Action::Audit {
-        return stored_desired(&to, sent.visits());
+        return stored_desired(&to, sent.entries());
     }
     if to.is_same(&from) {
         return None;
@@ -69,11 +69,11 @@ pub(super) fn desired<'a>(write: &Inspection<'a>, sent: &SentHistory<'_, 'a>) ->
             format!("{DESIRED} ({from} -> unset) would no longer name the running release");
         return Some(Fault::new(DESIRED, problem).with_remedy("Keep it as it is."));
     }
-    let why = obstacle(&to, sent.visits(), refused_request(write).as_ref())?;
+    let why = obstacle(&to, sent.entries(), refused_request(write).as_ref())?;
     Some(Fault::new(DESIRED, format!("{DESIRED} ({from} -> {to}) {why}")))
 }
 
-fn stored_desired(desired: &ReleaseId<'_>, history: &Records<Visit<'_>>) -> Option<Fault> {
+fn stored_desired(desired: &ReleaseId<'_>, history: &Records<PastRelease<'_>>) -> Option<Fault> {
     if history.readable.is_empty() {
         return None;
     }
@@ -89,7 +89,7 @@ fn stored_desired(desired: &ReleaseId<'_>, history: &Records<Visit<'_>>) -> Opti
 
 fn obstacle(
     to: &ReleaseId<'_>,
-    history: &Records<Visit<'_>>,
+    history: &Records<PastRelease<'_>>,
     refused: Option<&ReleaseId<'_>>,
 ) -> Option<&'static str> {
     match obstacle_to_desired(to, &history.readable, refused)? {
@@ -101,7 +101,7 @@ fn obstacle(
 }
 
 fn refused_request<'a>(write: &Inspection<'a>) -> Option<ReleaseId<'a>> {
-    let is_refused = ConditionViews::sent(write).iter().any(|condition| {
+    let is_refused = write.sent_conditions().iter().any(|condition| {
         let (type_, status) = condition.parts();
         is_refusal(type_, status, &condition.reason())
     });

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use semver::Version;
 
 use super::read::KnownReleases;
-use crate::finding::Fault;
-use crate::inspection::{Change, Inspection};
+use crate::catalogue::finding::Fault;
 use crate::json::{Comparison, Json, Keys, Object, Omitted, Type};
-use crate::text::Quoted;
+use crate::judging::inspection::{Change, Inspection};
+use crate::wording::text::Quoted;
 
 pub(super) const UPDATE: &str = "spec.desiredUpdate";
 pub(super) const VERSION: &str = "spec.desiredUpdate.version";

@@ -3,7 +3,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
 use super::{HistoryEntry, Release, Verification};
-use crate::version::release::COMPLETED;
+use crate::release::COMPLETED;
 
 const ALWAYS_KEPT: usize = 5;
 

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Unmodelled;
 use crate::condition::Conditions;
-use crate::resource::{null_as_default, resource};
-use crate::version::release::{COMPLETED, ReleaseId};
+use crate::kind::resource::{null_as_default, resource};
+use crate::release::COMPLETED;
+use crate::version::release::ReleaseId;
 
 resource! {
     /// The cluster's requested and running release. [`super::VersionSync`] computes its status.

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{ClusterVersion, Release, Verification, VersionStatus, history};
 use crate::condition::ConditionStatus::{False, True};
 use crate::condition::{Condition, Conditions};
-use crate::version::release::{PRECONDITION_FAILED, Visit, is_refusal, obstacle_to_desired};
+use crate::version::release::{PRECONDITION_FAILED, PastRelease, is_refusal, obstacle_to_desired};
 
 const FAILING: &str = "Failing";
 const PROGRESSING: &str = "Progressing";
@@ -143,15 +143,15 @@ impl VersionSync {
     }
 
     fn may_be_desired(&self, object: &ClusterVersion, status: &VersionStatus) -> bool {
-        let visits = status.history.iter().map(|entry| Visit {
+        let entries = status.history.iter().map(|entry| PastRelease {
             release: entry.release.id(),
             is_completed: entry.is_completed(),
             started: "".into(),
         });
         let refused = refusals(&status.conditions).next().and(object.spec.desired_update.as_ref());
-        let (visits, refused): (Vec<_>, _) = (visits.collect(), refused.map(Release::id));
+        let (entries, refused): (Vec<_>, _) = (entries.collect(), refused.map(Release::id));
         has_image(&self.running)
-            && obstacle_to_desired(&self.running.id(), &visits, refused.as_ref()).is_none()
+            && obstacle_to_desired(&self.running.id(), &entries, refused.as_ref()).is_none()
     }
 }
 

@@ -45,8 +45,8 @@ impl Impact {
     }
 
     /// A pool with no nodes reboots none, whatever it renders.
-    pub fn doubt(&self) -> Option<&Unknown> {
-        self.outcome.doubt().filter(|_| self.nodes != Nodes::Counted(0))
+    pub fn open_question(&self) -> Option<&Unknown> {
+        self.outcome.open_question().filter(|_| self.nodes != Nodes::Counted(0))
     }
 }
 

@@ -160,7 +160,7 @@ impl Outcome {
     }
 
     /// `None` if it is known.
-    pub fn doubt(&self) -> Option<&Unknown> {
+    pub fn open_question(&self) -> Option<&Unknown> {
         self.unknown.as_ref().filter(|_| !self.reboots())
     }
 
@@ -182,14 +182,17 @@ impl Outcome {
         let edit =
             |edit: &NodeEdit| ConfigEdit { what: edit.what.clone(), disruption: edit.disruption.0 };
         change.edits = self.edits.iter().map(edit).collect();
-        let drains =
-            self.edits.iter().map(|edit| edit.drains).chain(self.doubt().map(|_| Drains::Unknown));
+        let drains = self
+            .edits
+            .iter()
+            .map(|edit| edit.drains)
+            .chain(self.open_question().map(|_| Drains::Unknown));
         change.drains = match drains.max().unwrap_or(Drains::No) {
             Drains::No => Some(false),
             Drains::Unknown => None,
             Drains::Yes => Some(true),
         };
-        if let Some(Unknown { reason, .. }) = self.doubt() {
+        if let Some(Unknown { reason, .. }) = self.open_question() {
             change.because.insert(0, format!("cannot be known: {reason}"));
             return;
         }

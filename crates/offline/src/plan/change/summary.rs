@@ -20,7 +20,7 @@ pub(super) fn conclude(
     mut notes: Notes,
 ) {
     let pools = Vec::from_iter(plan.pools.iter().zip(&impacts));
-    for (unknown, names) in grouped(&pools, |_, impact| impact.doubt()) {
+    for (unknown, names) in grouped(&pools, |_, impact| impact.open_question()) {
         let unjudged = Unjudged::new(named("Pool", &names), &unknown.reason);
         notes.unjudged.push(Unjudged { remedy: unknown.remedy.map(str::to_owned), ..unjudged });
     }
@@ -73,15 +73,15 @@ fn sentences(whole: &ChangePlan, mut pools: Pools<'_>, for_every_node: &[String]
     if !whole.deleted_pools.is_empty() {
         deeds.push(format!("deletes the {}", named("pool", &whole.deleted_pools)));
     }
-    let doubt = whole
+    let cannot_tell = whole
         .reboots
         .is_none()
         .then(|| "Cannot tell whether this change reboots a node.".to_owned());
     let deeds = deeds.iter().enumerate().map(|(index, deed)| {
-        let subject = if index == 0 && doubt.is_none() { "This change" } else { "It" };
+        let subject = if index == 0 && cannot_tell.is_none() { "This change" } else { "It" };
         sentence(format!("{subject} {deed}"))
     });
-    doubt.iter().cloned().chain(deeds).collect()
+    cannot_tell.iter().cloned().chain(deeds).collect()
 }
 
 /// As in `pools infra and worker`.
@@ -112,7 +112,7 @@ fn rollouts(pools: &Pools<'_>) -> Vec<String> {
             format!("updates {nodes} with no reboot")
         }
     };
-    let is_known = |impact: &Impact| impact.outcome.doubt().is_none();
+    let is_known = |impact: &Impact| impact.outcome.open_question().is_none();
     let counted = pools.iter().filter(|(_, impact)| impact.change.affected > 0 && is_known(impact));
     let counted = counted.map(|(pool, impact)| {
         let count = if impact.change.rebooting > 0 {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::super::index::Prefixes;
 use super::super::{Index, Record};
 use super::Checker;
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 
 pub(super) const NODE_LISTS: [&str; 3] = ["files", "directories", "links"];
 

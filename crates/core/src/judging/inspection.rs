@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use crate::Settings;
-use crate::condition::ConditionViews;
-use crate::document::Document;
 use crate::json::{Comparison, Json, Keys, Object, Omitted, Type};
 use crate::kind::row::StatusAt;
 use crate::lookup::Cluster;
-use crate::reader::Reader;
+use crate::request::ConditionViews;
 use crate::request::Request;
-use crate::route::{Action, Role, Writer, WrittenKind};
+use crate::request::document::Document;
+use crate::request::reader::Reader;
+use crate::request::{Action, Role, Writer, WrittenKind};
 
 pub(crate) struct Inspection<'a> {
     pub kind: WrittenKind<'a>,
@@ -40,6 +40,16 @@ pub(crate) struct Change<'a> {
 }
 
 impl<'a> Inspection<'a> {
+    pub fn stored_conditions(&self) -> ConditionViews<'a> {
+        ConditionViews::read(&self.read, self.stored.status.get("conditions"))
+    }
+
+    /// What cannot be read in these is left for `conditions-invalid` to report, if they change.
+    pub fn sent_conditions(&self) -> &ConditionViews<'a> {
+        let list = self.sent.status.get("conditions");
+        self.sent_conditions.get_or_init(|| ConditionViews::read(&Reader::default(), list))
+    }
+
     pub fn name(&self) -> Cow<'a, str> {
         let object = if self.action == Action::Delete { self.stored } else { self.sent };
         object.metadata.get("name").as_str().unwrap_or_default()

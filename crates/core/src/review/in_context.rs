@@ -1,12 +1,10 @@
 //! A review for callers that may be told the release, and that report what was not judged.
 
-use std::fmt;
-
-use super::Release;
+use super::no_request;
+use super::pipeline::judge_in;
 use crate::lookup::Lookup;
-use crate::pipeline::judge_in;
+use crate::release::{Release, Unjudged};
 use crate::request::{Envelope, RequestError};
-use crate::review::no_request;
 use crate::{Settings, Verdict};
 
 /// What is known beside the request.
@@ -25,34 +23,6 @@ pub struct Review {
     pub verdict: Verdict,
     /// Why an allowed write is no all-clear.
     pub unjudged: Option<Unjudged>,
-}
-
-/// Why an object could not be judged in full.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Unjudged {
-    /// A release outside the table may read its version of Ignition.
-    NewerIgnition,
-    /// Some releases refuse it, and the release is unknown.
-    DependsOnRelease,
-    /// It has too many entries to read.
-    TooLarge,
-}
-
-impl Unjudged {
-    pub(crate) const fn reason(self) -> &'static str {
-        match self {
-            Self::NewerIgnition => "its Ignition version is newer than this program knows",
-            Self::DependsOnRelease => "only some releases take it, and the release is unknown",
-            Self::TooLarge => "it has too many entries",
-        }
-    }
-}
-
-impl fmt::Display for Unjudged {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.reason())
-    }
 }
 
 /// [`crate::review`] in a context.

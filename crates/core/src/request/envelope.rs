@@ -1,7 +1,7 @@
 //! Reads an admission request in one pass, by borrowing.
 
-use crate::document::Document;
 use crate::json::{Cursor, Json, Malformed};
+use crate::request::document::Document;
 
 /// Why some bytes are not an admission request.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,15 +1,15 @@
 //! The rule that owns up to what the other rules could not read.
 
-use crate::finding::Fault;
-use crate::inspection::Inspection;
+use crate::catalogue::finding::Fault;
 use crate::json::{MAX_DEPTH, MAX_ENTRIES, Path};
+use crate::judging::inspection::Inspection;
 use crate::lookup::query::CRDS;
-use crate::reader::Stumble;
 use crate::request::RequestError;
+use crate::request::reader::Misread;
 
 pub(crate) fn fields(write: &Inspection<'_>) -> Vec<Fault> {
-    let fault = |stumble| match stumble {
-        Stumble::Value { value, expected } => {
+    let fault = |misread| match misread {
+        Misread::Value { value, expected } => {
             let (whose, path) = match write.sent.path_to(value) {
                 Some(path) => ("", Some(path)),
                 None => ("the stored ", write.stored.path_to(value)),
@@ -19,12 +19,12 @@ pub(crate) fn fields(write: &Inspection<'_>) -> Vec<Fault> {
                 format!("{whose}{path} is not {expected}, so rules that need it were skipped");
             Fault::new(path, problem)
         }
-        Stumble::TooLargeToCompare { section } => {
+        Misread::TooLargeToCompare { section } => {
             let size = format!("over {MAX_DEPTH} levels or {MAX_ENTRIES} keys");
             Fault::new(section, format!("{section} has {size}, so it was not compared"))
         }
     };
-    write.read.stumbles().into_iter().map(fault).collect()
+    write.read.misreads().into_iter().map(fault).collect()
 }
 
 pub(crate) fn request(error: &RequestError) -> Fault {

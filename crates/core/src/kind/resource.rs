@@ -33,7 +33,7 @@ macro_rules! resource {
             /// The standard metadata.
             pub metadata: k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta,
             /// What is asked for.
-            #[serde(deserialize_with = "crate::resource::null_as_default")]
+            #[serde(deserialize_with = "crate::kind::resource::null_as_default")]
             pub spec: $spec,
             /// What the controller reports.
             #[serde(skip_serializing_if = "Option::is_none")]

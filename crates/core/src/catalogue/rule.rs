@@ -6,8 +6,8 @@ use std::str::FromStr;
 use serde::{Serialize, Serializer};
 
 use crate::catalogue::Rule;
-use crate::spelling::nearest;
-use crate::text::Quoted;
+use crate::wording::spelling::nearest;
+use crate::wording::text::Quoted;
 
 /// What a finding does to the write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

@@ -6,8 +6,8 @@ use semver::Version;
 
 use super::read::KnownReleases;
 use super::update::{IMAGE, UpdateRequest, VERSION};
-use crate::text::Quoted;
 use crate::version::release::ReleaseId;
+use crate::wording::text::Quoted;
 
 /// The major and the minor number.
 pub(super) type Minor = (u64, u64);
@@ -17,7 +17,7 @@ pub(super) fn minor(version: &Version) -> Minor {
 }
 
 /// It displays as the start of a sentence about the request.
-pub(super) struct Course<'k> {
+pub(super) struct RequestedMove<'k> {
     /// The field that gives the target.
     pub path: &'static str,
     pub current: Version,
@@ -33,7 +33,7 @@ pub(super) enum Target<'k> {
     Minor(Minor),
 }
 
-impl<'k> Course<'k> {
+impl<'k> RequestedMove<'k> {
     /// `None` if either end is unknown.
     pub fn of(request: &'k UpdateRequest<'_>, known: &'k KnownReleases<'_, '_>) -> Option<Self> {
         let current = Version::parse(&known.current.version).ok()?;
@@ -62,7 +62,7 @@ impl<'k> Course<'k> {
     }
 }
 
-impl fmt::Display for Course<'_> {
+impl fmt::Display for RequestedMove<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path;
         match self.target {

@@ -9,18 +9,18 @@ use std::cell::RefCell;
 use crate::json::{Json, MAX_ENTRIES, Object, Type};
 
 /// Keeps the warnings of one response within the API server's 4,096 bytes.
-const MAX_STUMBLES: usize = 3;
+const MAX_MISREADS: usize = 3;
 /// From here on a list is counted first, because growing by doubling takes twice the memory.
 const LONG_LIST: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct Reader<'a> {
-    stumbles: RefCell<Vec<Stumble<'a>>>,
+    misreads: RefCell<Vec<Misread<'a>>>,
 }
 
 /// Something that could not be read.
 #[derive(Clone, Copy)]
-pub(crate) enum Stumble<'a> {
+pub(crate) enum Misread<'a> {
     Value { value: Json<'a>, expected: &'static str },
     TooLargeToCompare { section: &'static str },
 }
@@ -32,7 +32,7 @@ pub(crate) struct Records<T> {
     pub is_complete: bool,
 }
 
-impl Stumble<'_> {
+impl Misread<'_> {
     fn is_at_same_place(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Value { value: a, .. }, Self::Value { value: b, .. }) => {
@@ -47,21 +47,21 @@ impl Stumble<'_> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn stumbles(&self) -> Vec<Stumble<'a>> {
-        self.stumbles.borrow().clone()
+    pub fn misreads(&self) -> Vec<Misread<'a>> {
+        self.misreads.borrow().clone()
     }
 
     #[cold]
-    pub fn stumble(&self, stumble: Stumble<'a>) {
-        let mut seen = self.stumbles.borrow_mut();
-        if seen.len() < MAX_STUMBLES && !seen.iter().any(|seen| seen.is_at_same_place(&stumble)) {
-            seen.push(stumble);
+    pub fn note_misread(&self, misread: Misread<'a>) {
+        let mut seen = self.misreads.borrow_mut();
+        if seen.len() < MAX_MISREADS && !seen.iter().any(|seen| seen.is_at_same_place(&misread)) {
+            seen.push(misread);
         }
     }
 
     /// Notes that `value` is not what was `expected`, such as "a string".
     pub fn refuse<T>(&self, value: Json<'a>, expected: &'static str) -> Option<T> {
-        self.stumble(Stumble::Value { value, expected });
+        self.note_misread(Misread::Value { value, expected });
         None
     }
 
@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
                 let length = json.items().count();
                 if length > MAX_ENTRIES {
                     let expected = "a list of readable length";
-                    self.stumble(Stumble::Value { value: json, expected });
+                    self.note_misread(Misread::Value { value: json, expected });
                     return Records { readable: Vec::new(), is_complete: false };
                 }
                 records.readable.reserve_exact(length - index);

@@ -2,17 +2,19 @@
 
 use std::cell::OnceCell;
 
-use crate::checks::Checks;
-use crate::document::Document;
-use crate::finding::Weight;
-use crate::inspection::Inspection;
+use super::in_context::{Context, Review};
+use super::{advice, softening, unreadable};
+use crate::catalogue::finding::Weight;
 use crate::json::Type;
+use crate::judging::checks::Checks;
+use crate::judging::inspection::Inspection;
 use crate::lookup::{Cluster, Lookup};
-use crate::reader::Reader;
-use crate::release::{Context, Review};
+use crate::request::document::Document;
+use crate::request::reader::Reader;
+use crate::request::{Action, Writer, WrittenKind};
 use crate::request::{Request, RequestError};
-use crate::route::{self, Action, Writer, WrittenKind};
-use crate::{Finding, Level, Reads, Rule, Settings, Verdict, advice, softening, unreadable};
+use crate::route;
+use crate::{Finding, Level, Reads, Rule, Settings, Verdict};
 
 pub(crate) fn judge(
     request: &Request<'_>,

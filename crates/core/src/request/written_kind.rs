@@ -7,7 +7,7 @@ use super::Action;
 use crate::kind::row::RouteRules;
 use crate::request::{Request, RequestError};
 use crate::settings::OtherKind;
-use crate::text::Quoted;
+use crate::wording::text::Quoted;
 use crate::{Kind, Settings};
 
 /// A kind from the table, a kind that `otherKinds` lists, or one that is both.

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::json::{Path, PathStep};
-use crate::text::clipped;
+use crate::wording::text::clipped;
 use crate::{Level, Rule};
 
 /// The API server may cut a longer warning.

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use crate::inspection::Inspection;
 use crate::json::Json;
-use crate::reader::Reader;
+use crate::request::reader::Reader;
 
 /// `type_` and `status` are `None` when they cannot be read.
 pub(crate) struct ConditionView<'a> {
@@ -49,16 +48,6 @@ impl<'a> ConditionViews<'a> {
         });
         records.readable.sort_unstable_by(ConditionView::order);
         Self { sorted: records.readable, is_complete: records.is_complete }
-    }
-
-    pub fn stored(write: &Inspection<'a>) -> Self {
-        Self::read(&write.read, write.stored.status.get("conditions"))
-    }
-
-    /// What cannot be read in these is left for `conditions-invalid` to report, if they change.
-    pub fn sent<'w>(write: &'w Inspection<'a>) -> &'w Self {
-        let list = write.sent.status.get("conditions");
-        write.sent_conditions.get_or_init(|| Self::read(&Reader::default(), list))
     }
 
     /// Whether all could be read, and none has a fault.

@@ -3,7 +3,7 @@
 //! A remedy ends each message, and shares a warning's 256 bytes with the problem: keep it short.
 //! An example is a shell command. A rule's number never changes, so a new rule takes the next one.
 
-use crate::rule::{Level, Reads, RuleInfo, catalogue};
+use crate::catalogue::rule::{Level, Reads, RuleInfo, catalogue};
 
 catalogue! {
     "Every kind" {

@@ -1,10 +1,16 @@
 //! The ways in: a request's bytes and some settings give a verdict.
 
-use crate::finding::Fault;
+mod advice;
+pub mod in_context;
+mod pipeline;
+mod softening;
+mod unreadable;
+
+use self::pipeline::judge;
+use crate::catalogue::finding::Fault;
 use crate::lookup::Lookup;
-use crate::pipeline::judge;
 use crate::request::{Envelope, RequestError};
-use crate::{Level, Rule, Settings, Verdict, softening, unreadable};
+use crate::{Level, Rule, Settings, Verdict};
 
 /// Judges an AdmissionReview, or the bare request in one, given as JSON.
 ///

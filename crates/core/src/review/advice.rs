@@ -1,8 +1,8 @@
 //! Fits a remedy to its reader. A controller has no kubectl, and its author looks for an API call.
 
 use crate::Rule;
-use crate::finding::Fault;
-use crate::route::Writer;
+use crate::catalogue::finding::Fault;
+use crate::request::Writer;
 
 /// A remedy that the rule itself chose stays.
 pub(crate) fn fitted(fault: Fault, rule: Rule, writer: &Writer<'_>) -> Fault {

@@ -1,6 +1,6 @@
 //! Runs the rules that are switched on, and collects what they find.
 
-use crate::finding::Fault;
+use crate::catalogue::finding::Fault;
 use crate::{Level, Reads, Rule, Settings};
 
 pub(crate) struct Checks<'s> {

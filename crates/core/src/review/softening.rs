@@ -1,11 +1,11 @@
 //! Gives each fault its level. Wrongly denying a cluster's own controller is the worst outcome,
 //! so most doubts end in a warning.
 
-use crate::finding::{Fault, Weight};
-use crate::inspection::Inspection;
+use crate::catalogue::finding::{Fault, Weight};
+use crate::judging::inspection::Inspection;
 use crate::route;
 use crate::settings::Mode;
-use crate::{Level, Reads, Rule, Settings, Softening};
+use crate::{Finding, Level, PathStep, Reads, Rule, Settings, Softening};
 
 /// It creates its pool over the nodes that it was told to use, and cannot act on a denial.
 const SANDBOXED_CONTAINERS: &str = "openshift-sandboxed-containers-operator";
@@ -80,4 +80,20 @@ fn is_edited_export(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> bool {
     rule == Rule::StatusViaMain
         && route::came_from_manifest(write, &fault.path)
         && route::changes_kept_half(write)
+}
+
+impl Settings {
+    /// A finding of a rule that runs outside admission, at the level that these settings give it.
+    /// `None` if the rule is off. With no `remedy` the catalogue's is used.
+    pub fn finding(
+        &self,
+        rule: Rule,
+        path: Vec<PathStep>,
+        problem: String,
+        remedy: Option<String>,
+    ) -> Option<Finding> {
+        let (level, softened) = grade(rule, self, || None)?;
+        let fault = remedy.into_iter().fold(Fault::new(path, problem), Fault::with_remedy);
+        Some(fault.into_whole_finding(rule, level, softened))
+    }
 }

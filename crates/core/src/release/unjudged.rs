@@ -1,0 +1,31 @@
+//! Why an allowed write may be no all-clear.
+
+use std::fmt;
+
+/// Why an object could not be judged in full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Unjudged {
+    /// A release outside the table may read its version of Ignition.
+    NewerIgnition,
+    /// Some releases refuse it, and the release is unknown.
+    DependsOnRelease,
+    /// It has too many entries to read.
+    TooLarge,
+}
+
+impl Unjudged {
+    pub(crate) const fn reason(self) -> &'static str {
+        match self {
+            Self::NewerIgnition => "its Ignition version is newer than this program knows",
+            Self::DependsOnRelease => "only some releases take it, and the release is unknown",
+            Self::TooLarge => "it has too many entries",
+        }
+    }
+}
+
+impl fmt::Display for Unjudged {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.reason())
+    }
+}

@@ -1,0 +1,4 @@
+//! Puts what users wrote into messages, and finds what they meant.
+
+pub(crate) mod spelling;
+pub(crate) mod text;
