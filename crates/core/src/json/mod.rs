@@ -111,7 +111,7 @@ impl<'a> Json<'a> {
         if let Ok(integer) = self.0.parse() {
             return Some(Number::Integer(integer));
         }
-        let float: f64 = self.0.parse().ok()?;
+        let float: f64 = serde_json::from_str(self.0).ok()?;
         let whole = float as i64;
         // The cast saturates, so the top of the range proves nothing.
         Some(if whole as f64 == float && whole != i64::MAX {

@@ -27,7 +27,7 @@ pub(super) fn quantity(text: &str) -> Option<Quantity> {
     let (sign, unsigned) = split_sign(text);
     let (digits, suffix) = split_number(unsigned);
     // Kubernetes takes missing digits for a zero.
-    let number = if matches!(digits, "" | ".") { 0.0 } else { digits.parse::<f64>().ok()? };
+    let number = if matches!(digits, "" | ".") { 0.0 } else { decimal(digits)? };
     let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
     let thousands = |prefix: &str| {
         PREFIXES.find(prefix).filter(|_| prefix.len() == 1).map(|position| position as i32 + 1)
@@ -54,7 +54,7 @@ pub(super) fn quantity(text: &str) -> Option<Quantity> {
 pub(super) fn quantity_meant(text: &str) -> Option<String> {
     let (digits, unit) = split_number(text.trim_start_matches(['<', '=', ' ']));
     let prefix = unit.trim_start().chars().next()?.to_ascii_uppercase();
-    (PREFIXES.contains(prefix) && digits.len() < 16 && digits.parse::<f64>().is_ok())
+    (PREFIXES.contains(prefix) && digits.len() < 16 && decimal(digits).is_some())
         .then(|| format!("{digits}{prefix}i"))
 }
 
@@ -77,7 +77,7 @@ pub(super) fn seconds(text: &str) -> Option<f64> {
             "h" => 3600.0,
             _ => return None,
         };
-        total += digits.parse::<f64>().ok()? * length;
+        total += decimal(digits)? * length;
         if next.is_empty() {
             return Some(sign * total);
         }
@@ -93,6 +93,16 @@ pub(super) fn duration_remedy(text: &str) -> String {
         (Ok(days), "d") => format!("Write \"{}h\": the largest unit is h.", u64::from(days) * 24),
         _ => "Write it with the units h, m and s, such as \"1m30s\".".to_owned(),
     }
+}
+
+/// Digits with one point at most. The standard library's parser would add 17 KB to the module.
+fn decimal(digits: &str) -> Option<f64> {
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let mut all = whole.chars().chain(fraction.chars()).peekable();
+    all.peek()?;
+    let scaled =
+        all.try_fold(0.0, |sum, digit| Some(sum * 10.0 + f64::from(digit.to_digit(10)?)))?;
+    Some(scaled / 10f64.powi(fraction.len().try_into().ok()?))
 }
 
 fn split_sign(text: &str) -> (f64, &str) {

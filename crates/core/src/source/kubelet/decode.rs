@@ -104,7 +104,9 @@ impl<'a> Decoded<'a> {
                 None => self.wrong_type(shape, json),
             },
             (Shape::Fraction, Type::Number) => {
-                if json.source().parse().is_ok_and(|share: f64| share <= 0.0 || share > 1.0) {
+                if quantity(json.source())
+                    .is_some_and(|share| share.value <= 0.0 || share.value > 1.0)
+                {
                     self.fatal.add(json, "which is out of range", "Write above 0, and at most 1.");
                 }
             }

@@ -64,7 +64,7 @@ impl Form {
 
     fn fits(self, text: &str) -> bool {
         let amount = || quantity(text).map(|quantity| quantity.value);
-        let percentage = || text.trim_end_matches('%').parse::<f64>().ok();
+        let percentage = || quantity(text.trim_end_matches('%')).map(|share| share.value);
         match self {
             Self::Any => true,
             Self::OneOf(values) => values.contains(&text),

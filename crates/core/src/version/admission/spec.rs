@@ -1,6 +1,6 @@
 //! The rules on the rest of a ClusterVersion's spec.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 
 use crate::catalogue::finding::Fault;
 use crate::json::{Json, Path};
@@ -14,10 +14,12 @@ const CLUSTER_ID: &str = "spec.clusterID";
 
 pub(super) fn overrides(write: &Inspection<'_>) -> Option<Fault> {
     let change = write.spec_change("overrides")?;
-    let before: HashSet<String> =
-        unmanaged(&write.read, change.before).into_iter().map(|(_, id)| id).collect();
+    let before = unmanaged(&write.read, change.before).into_iter().map(|(_, id)| Cow::from(id));
+    let mut before = Vec::from_iter(before);
+    before.sort_unstable();
+    let is_new = |id: &str| before.binary_search(&id.into()).is_err();
     let (index, object) =
-        unmanaged(&write.read, change.after).into_iter().find(|(_, id)| !before.contains(id))?;
+        unmanaged(&write.read, change.after).into_iter().find(|(_, id)| is_new(id))?;
     let path = Path::from("spec.overrides").index(index).key("unmanaged");
     let [current] = write.stored.status.get("desired").pick(["version"]);
     let release = current.as_str().and_then(|version| Release::read(&version));
