@@ -85,6 +85,15 @@ fn an_edit_is_blamed_only_for_what_it_newly_hides() {
 }
 
 #[test]
+fn a_hidden_config_may_gain_what_the_winner_has() {
+    let around = cluster([pods(""), numbered(pids("worker"), "1")]);
+    let limit =
+        |pids| Write::patch(pods(""), json!({"spec": {"kubeletConfig": {"podPidsLimit": pids}}}));
+    around.assert_finds(limit(8192), "");
+    around.assert_finds(limit(9000), OVERRIDDEN);
+}
+
+#[test]
 fn a_hidden_config_still_sets_its_own_files_and_its_other_pools() {
     let later = numbered(pids("worker"), "1");
     let log_level = Write::patch(pods(""), json!({"spec": {"logLevel": 4}}));

@@ -115,22 +115,27 @@ fn is_hidden(
     let added = after.iter().filter(|setting| !before.contains(setting));
     let removed = before.iter().filter(|old| after.iter().all(|setting| setting.name != old.name));
     let changed = added.chain(removed).filter(|setting| setting.file == File::KubeletConf);
-    let changed = Some(Vec::from_iter(changed.map(|it| &it.name))).filter(|it| !it.is_empty())?;
+    let mut changed = Some(Vec::from_iter(changed)).filter(|it| !it.is_empty())?;
     let generated = layers.generated(spec);
     let mut winner = None;
     for pool in layers.pools.iter().filter(|pool| selects(spec.get(SELECTOR), pool)) {
         let merged = layers.merged_by(pool, &generated);
         match merged.last() {
             Some(Origin::Other(other)) if merged.iter().any(|it| matches!(it, Origin::Written)) => {
-                winner = Some(&other.name);
+                winner = Some(*other);
             }
             _ => return None,
         }
     }
+    let (winner, theirs) = (winner?, settings_of(winner?));
+    // A value that the winner has too reaches the nodes all the same.
+    changed.retain(|setting| !(after.contains(setting) && theirs.contains(setting)));
+    let changed =
+        Some(Vec::from_iter(changed.iter().map(|it| &it.name))).filter(|it| !it.is_empty())?;
     let problem = format!(
         "{} would reach no node, since KubeletConfig {} hides this one in every pool that it selects",
         Few(&changed),
-        Quoted(winner?)
+        Quoted(&winner.name)
     );
     Some(Fault::new("spec", problem))
 }
