@@ -5,6 +5,7 @@ mod condition;
 mod coverage;
 mod kinds;
 pub(crate) mod lookup;
+mod mirror_sets;
 mod object;
 mod pod;
 
@@ -18,6 +19,7 @@ pub(crate) use condition::Condition;
 pub(crate) use coverage::{Coverage, Gap};
 pub use kinds::DumpKind;
 pub(crate) use kinds::MACHINES;
+pub(crate) use mirror_sets::MirrorSets;
 pub(crate) use object::Live;
 use object::resource_version;
 pub(crate) use pod::Pod;
@@ -31,6 +33,9 @@ pub(crate) const POOL: &str = "MachineConfigPool";
 /// The label by which pools select configs.
 pub(crate) const ROLE: &str = "machineconfiguration.openshift.io/role";
 pub(crate) const BUILT_IN_POOLS: [&str; 2] = ["master", "worker"];
+pub(crate) const BUILT_IN_LABEL: &str = "machineconfiguration.openshift.io/mco-built-in";
+/// With its name at the end, the operator gives each built-in pool this label. Admins copy the habit.
+pub(crate) const POOL_LABEL: &str = "pools.operator.machineconfiguration.openshift.io/";
 
 /// Objects as a cluster holds them: those of each [`DumpKind`], and those whose edits reboot nodes.
 ///

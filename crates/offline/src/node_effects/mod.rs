@@ -14,6 +14,7 @@ use crate::cluster::MACHINES;
 use crate::manifests::placeholders::is_unfilled;
 use crate::read::Manifest;
 
+/// The kinds from which the operator generates MachineConfigs.
 pub(crate) const SOURCES: [Kind; 6] = [
     Kind::KubeletConfig,
     Kind::ContainerRuntimeConfig,

@@ -8,12 +8,13 @@ use statusguard::{Finding, Level, Release, Rule, Settings};
 
 use super::NextStep;
 use super::order::Stage;
-use super::stored::{SOURCES, audit_of};
+use super::stored::audit_of;
 use super::survey::Survey;
 use super::trouble::Trouble;
 use super::update::Update;
 use super::words::{argument, name};
 use crate::cluster::Live;
+use crate::node_effects::SOURCES;
 use crate::read::Tree;
 use crate::{Dump, Unjudged};
 

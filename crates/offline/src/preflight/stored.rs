@@ -10,16 +10,6 @@ use super::words::name;
 use crate::Unjudged;
 use crate::cluster::Live;
 
-/// The kinds from which the operator generates MachineConfigs.
-pub(super) const SOURCES: [Kind; 6] = [
-    Kind::KubeletConfig,
-    Kind::ContainerRuntimeConfig,
-    Kind::Image,
-    Kind::ImageDigestMirrorSet,
-    Kind::ImageTagMirrorSet,
-    Kind::ImageContentSourcePolicy,
-];
-
 pub(super) fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
     let (dump, settings) = (survey.dump, survey.settings);
     let release = dump.release();

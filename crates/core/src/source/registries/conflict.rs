@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::mirror_set::MIRROR_KINDS;
 use super::{MirrorSet, SourcePolicy};
+use crate::PathStep;
 use crate::catalogue::finding::Fault;
 use crate::config::Index;
 use crate::judging::inspection::Inspection;
@@ -52,6 +53,11 @@ impl Conflict<'_> {
     /// The place, among the sets that it was found in, of the set that it is told of.
     pub fn set(&self) -> usize {
         self.first.set
+    }
+
+    /// The field of that set.
+    pub fn path(&self, sets: &[MirrorSet<'_>]) -> Vec<PathStep> {
+        sets[self.first.set].path_to(self.first.entry).into_steps()
     }
 
     /// A clause that names the source and the other set.

@@ -2,18 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use statusguard::Release;
 use statusguard::source::registries::{
     Harm, IMAGE_NAME, MirrorSet, RegistrySources, Soundness, conflicts, scope,
 };
-use statusguard::{Kind, Release};
 
 use super::conf::RegistriesConf;
 use crate::Dump;
-use crate::cluster::Live;
+use crate::cluster::MirrorSets;
 use crate::plan::change::title;
-
-const MIRROR_KINDS: [Kind; 3] =
-    [Kind::ImageDigestMirrorSet, Kind::ImageTagMirrorSet, Kind::ImageContentSourcePolicy];
+use crate::read::Tree;
 
 /// The contents of each file. With `None`, the operator leaves the release's own in place.
 #[derive(PartialEq, Eq)]
@@ -28,21 +26,11 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn of(cluster: &Dump, release: Option<Release>) -> Self {
-        let json = |live: &Live, keys| {
-            live.manifest.tree.get(keys).map(|it| it.to_value()).unwrap_or_default().to_string()
-        };
-        let specs = MIRROR_KINDS
-            .into_iter()
-            .flat_map(|kind| cluster.of_kind(kind.name()).map(move |live| (kind, live)));
-        let specs = Vec::from_iter(
-            specs.map(|(kind, live)| (kind, live.manifest.name(), json(live, &["spec"]))),
-        );
-        let sets = Vec::from_iter(
-            specs.iter().filter_map(|(kind, name, spec)| MirrorSet::parse(*kind, name, spec)),
-        );
+        let mirror_sets = MirrorSets::of(cluster);
+        let (_, sets) = mirror_sets.read();
         let image = cluster.named("Image", IMAGE_NAME);
-        let sources =
-            image.map(|live| json(live, &["spec", "registrySources"])).unwrap_or_default();
+        let sources = image.and_then(|live| live.manifest.tree.get(&["spec", "registrySources"]));
+        let sources = sources.map(Tree::to_value).unwrap_or_default().to_string();
         let sources = RegistrySources::parse(&sources).unwrap_or_default();
         let repository = release_repository(cluster);
 
