@@ -4,7 +4,10 @@ kind: List
 items:
   - apiVersion: machineconfiguration.openshift.io/v1
     kind: MachineConfigPool
-    metadata: {name: master, resourceVersion: "503"}
+    metadata:
+      name: master
+      resourceVersion: "503"
+      labels: {pools.operator.machineconfiguration.openshift.io/master: ""}
     spec:
       configuration: {name: rendered-master-1, source: [{name: 00-master}]}
       machineConfigSelector: {matchLabels: {machineconfiguration.openshift.io/role: master}}
@@ -44,7 +47,10 @@ items:
   - {apiVersion: v1, kind: Node, metadata: {<<: *master, name: master-3}}
   - apiVersion: machineconfiguration.openshift.io/v1
     kind: MachineConfigPool
-    metadata: {name: worker, resourceVersion: "505"}
+    metadata:
+      name: worker
+      resourceVersion: "505"
+      labels: {pools.operator.machineconfiguration.openshift.io/worker: ""}
     spec:
       configuration: {name: rendered-worker-1, source: [{name: 00-worker}]}
       machineConfigSelector: {matchLabels: {machineconfiguration.openshift.io/role: worker}}

@@ -9,7 +9,7 @@ use statusguard_offline::{Change, Dump, InputError, Needs, Part, Plan, Update};
 
 use crate::args::ReleaseArg;
 use crate::commands::{Exit, Output, read_dump};
-use crate::input::Search;
+use crate::input::{Bases, Search};
 use crate::live::{Cluster, LiveArgs};
 use crate::render;
 
@@ -94,7 +94,10 @@ fn read_change(args: &PlanArgs) -> Result<Option<Change>, Vec<InputError>> {
     let parts =
         [(Part::Base, &args.old), (Part::Applied, &args.apply), (Part::Deleted, &args.delete)];
     for (part, paths) in parts.into_iter().filter(|(_, paths)| !paths.is_empty()) {
-        let search = Search::for_change(paths, &Change::sieve());
+        // With nothing to compare it with, a kustomization cannot be told whatever it builds on.
+        let is_compared = !args.old.is_empty() && part != Part::Deleted;
+        let bases = if is_compared { Bases::Followed } else { Bases::LeftOut };
+        let search = Search::for_change(paths, bases, &Change::sieve());
         search.tell_of_dangling_links();
         errors.extend(change.read(part, search.all_sources(), &search.guides()));
     }

@@ -47,6 +47,8 @@ pub use cluster::{Dump, DumpKind};
 pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
 #[doc(hidden)]
+pub use manifests::kustomization_inputs;
+#[doc(hidden)]
 pub use needs::Needs;
 #[doc(hidden)]
 pub use plan::Part;

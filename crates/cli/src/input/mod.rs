@@ -1,6 +1,7 @@
 //! Finds and reads the files that the arguments name.
 
 mod baseline;
+mod bases;
 mod ignores;
 mod search;
 mod walk;
@@ -13,7 +14,7 @@ use statusguard_offline::{InputError, MAX_BYTES, Sieve, Source};
 
 pub use baseline::{read_baseline, with_lookups};
 pub use ignores::Ignores;
-pub use search::{Named, Search};
+pub use search::{Bases, Named, Search};
 
 pub const STDIN: &str = "-";
 

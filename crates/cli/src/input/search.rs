@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use statusguard_offline::{InputError, KUSTOMIZATIONS, Sieve, Sifted, Source};
 
 use super::walk::{Entry, MANIFESTS, MANIFESTS_AND_SOURCES, Place, Walker};
-use super::{Ignores, name_of, read};
+use super::{Ignores, bases, name_of, read};
 use crate::render;
 
 /// How a file on the command line is taken.
@@ -19,6 +19,13 @@ pub enum Named {
     AsNamed,
     /// As if it was found in a folder.
     AsFound,
+}
+
+/// Whether to read what a kustomization builds on, outside the named folders.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Bases {
+    Followed,
+    LeftOut,
 }
 
 #[derive(Default)]
@@ -40,8 +47,13 @@ impl Search {
     }
 
     /// For `plan`, to which a template, a patch or a Butane file matters too.
-    pub fn for_change(paths: &[PathBuf], sieve: &Sieve) -> Self {
-        let entries = Walker::new(&Ignores::none(), MANIFESTS_AND_SOURCES).entries(paths);
+    pub fn for_change(paths: &[PathBuf], bases: Bases, sieve: &Sieve) -> Self {
+        let ignores = Ignores::none();
+        let mut walker = Walker::new(&ignores, MANIFESTS_AND_SOURCES);
+        let mut entries = walker.entries(paths);
+        if bases == Bases::Followed {
+            bases::add_to(&mut entries, &mut walker);
+        }
         Self::among(entries, Named::AsNamed, sieve)
     }
 
@@ -61,9 +73,7 @@ impl Search {
     }
 
     fn add(&mut self, file: Place, sifted: Option<Sifted>) {
-        let is_kustomization =
-            KUSTOMIZATIONS.iter().any(|name| file.shown.file_name() == Some(name.as_ref()));
-        if is_kustomization || sifted.is_some_and(|sifted| sifted.may_guide) {
+        if file.is_kustomization() || sifted.is_some_and(|sifted| sifted.may_guide) {
             self.guides.insert(file.full.clone());
         }
         if file.is_named || sifted.is_none_or(|sifted| sifted.may_hold_objects) {

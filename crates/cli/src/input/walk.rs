@@ -10,7 +10,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use statusguard_offline::InputError;
+use statusguard_offline::{InputError, KUSTOMIZATIONS};
 
 use super::ignores::{Ignores, Rules, Shape};
 use super::{STDIN, name_of};
@@ -65,6 +65,10 @@ impl Place {
         self.shown == *STDIN
     }
 
+    pub fn is_kustomization(&self) -> bool {
+        KUSTOMIZATIONS.iter().any(|name| self.shown.ends_with(name))
+    }
+
     pub fn real(&self) -> &Path {
         self.target.as_deref().unwrap_or(&self.full)
     }
@@ -99,7 +103,7 @@ impl<'a> Walker<'a> {
         Self { ignores, extensions, seen: HashSet::new() }
     }
 
-    pub fn entries(mut self, paths: &[PathBuf]) -> Vec<Entry> {
+    pub fn entries(&mut self, paths: &[PathBuf]) -> Vec<Entry> {
         let mut entries = Vec::new();
         for path in paths {
             let place = Place::named(path);
@@ -112,6 +116,12 @@ impl<'a> Walker<'a> {
             }
         }
         entries
+    }
+
+    /// A file that another names, unless it was seen before.
+    pub fn found(&mut self, path: &Path) -> Option<Entry> {
+        let place = Place { is_named: false, ..Place::named(path) };
+        self.is_new(&place).then_some(Entry::File(place))
     }
 
     fn is_new(&mut self, place: &Place) -> bool {

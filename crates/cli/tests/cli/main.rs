@@ -9,6 +9,7 @@ mod live;
 mod lookups;
 mod manifests;
 mod plan;
+mod plan_folders;
 mod pool_sources;
 mod preflight;
 mod released;

@@ -11,8 +11,8 @@ pub(crate) mod write;
 use statusguard::Kind;
 
 pub(crate) use unrendered::{Form, Unrendered};
-pub use usage::KUSTOMIZATIONS;
 pub(crate) use usage::{Guides, is_kustomization};
+pub use usage::{KUSTOMIZATIONS, kustomization_inputs};
 
 use self::embedded::Slot;
 use self::fleet_policy::Remediation;

@@ -64,6 +64,19 @@ pub(crate) fn is_kustomization(source: &Source) -> bool {
     source.path().file_name().is_some_and(|name| KUSTOMIZATIONS.iter().any(|known| name == *known))
 }
 
+/// The files and folders that a kustomization builds on, as it names them. Another file has none.
+#[doc(hidden)]
+pub fn kustomization_inputs(source: &Source) -> Vec<String> {
+    const LISTS: [&str; 6] =
+        ["resources", "bases", "components", "generators", "transformers", "replacements"];
+    let mut inputs = Vec::new();
+    for tree in read::documents(source).iter().flatten().filter(|_| is_kustomization(source)) {
+        let listed = LISTS.into_iter().flat_map(|key| tree.items_at(&[key]));
+        inputs.extend(listed.chain(patches(tree)).filter_map(patch_file).map(str::to_owned));
+    }
+    inputs
+}
+
 fn patches(kustomization: &Tree) -> impl Iterator<Item = &Tree> {
     let keys = ["patches", "patchesJson6902", "patchesStrategicMerge"];
     keys.into_iter().flat_map(|key| kustomization.items_at(&[key]))

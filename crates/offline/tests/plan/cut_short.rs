@@ -41,9 +41,7 @@ fn readable_cuts(text: &str) -> impl Iterator<Item = (usize, Dump)> {
 
 /// By kind, as kubectl prints them.
 fn cluster() -> Vec<Value> {
-    let label = json!({"pools.operator.machineconfiguration.openshift.io/worker": ""});
     let mut objects = Cluster::at_rest()
-        .edit("worker", json!({"metadata": {"labels": label}}))
         .with(kubelet_config("pods", "worker", json!({"maxPods": 500})))
         .with(image_config(json!({})))
         .with(merged(version(), json!({"status": {"history": null}})))

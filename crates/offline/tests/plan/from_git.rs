@@ -51,6 +51,7 @@ fn it_names_roles_and_causes_and_no_counts() {
 #[case::a_pause_lifted(Some(infra(json!({"paused": true}))), Some(infra(json!({}))), None)]
 #[case::other_nodes(Some(infra(json!({}))), Some(infra(json!({"nodeSelector": {"matchLabels": {"a": "b"}}}))), None)]
 #[case::a_directive(None, Some(merged(chrony("a"), json!({"spec": {"$patch": "replace"}}))), None)]
+#[case::only_a_role(None, Some(merged(chrony("a"), json!({"spec": null}))), None)]
 #[case::a_pool_deleted(Some(infra(json!({}))), None, None)]
 #[case::a_role_to_fill_in(None, Some(config("60-a", "${ROLE}", files(&["/etc/a"]))), None)]
 #[case::from_a_vault(None, Some(config("60-a", "worker", json!({"kernelType": "<path:kv/nodes#kernel>"}))), None)]

@@ -1,6 +1,6 @@
 //! A plan for a comment on a pull request.
 
-use statusguard_offline::{Plan, PoolPlan, PoolState};
+use statusguard_offline::{Plan, PoolPlan};
 
 use super::outline;
 use super::section::{Section, sections};
@@ -35,11 +35,7 @@ pub fn markdown(plan: &Plan) -> String {
 
 fn overview(pool: &PoolPlan) -> Vec<String> {
     let nodes = match (&pool.change, &pool.status) {
-        _ if pool.state == PoolState::NodesUnknown
-            && pool.change.as_ref().is_some_and(|it| it.machine_count == 0) =>
-        {
-            String::new()
-        }
+        _ if outline::is_uncounted(pool) => String::new(),
         (Some(change), _) => change.machine_count.to_string(),
         (None, Some(status)) => status.counts.machines.to_string(),
         (None, None) => String::new(),

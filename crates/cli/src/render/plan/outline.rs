@@ -29,7 +29,7 @@ pub fn unjudged(plan: &Plan) -> Vec<String> {
 
 pub fn headline(pool: &PoolPlan) -> Headline {
     let (style, state, mut detail) = match &pool.change {
-        Some(change) => outcome(change),
+        Some(change) => outcome(pool, change),
         None => state(pool),
     };
     if pool.paused && state != "paused" {
@@ -60,7 +60,7 @@ fn state(pool: &PoolPlan) -> (Style, &'static str, String) {
     }
 }
 
-fn outcome(change: &PoolChange) -> (Style, &'static str, String) {
+fn outcome(pool: &PoolPlan, change: &PoolChange) -> (Style, &'static str, String) {
     let (style, state) = match change.retargeted {
         _ if change.render_fails => (RED, "fails to render"),
         _ if change.created => (CYAN, "new pool"),
@@ -71,13 +71,19 @@ fn outcome(change: &PoolChange) -> (Style, &'static str, String) {
     let of_all = |count| format!("{count} of {}", counted(change.machine_count, "node"));
     let detail = match change.disruption {
         _ if change.rebooting > 0 => format!("; reboots {}", of_all(change.rebooting)),
-        Some(Disruption::Reboot) if change.machine_count == 0 => "; any node of it reboots".into(),
+        Some(Disruption::Reboot) if is_uncounted(pool) => "; its nodes reboot".into(),
         Some(_) if change.affected > 0 => {
             format!("; updates {} with no reboot", of_all(change.affected))
         }
         _ => String::new(),
     };
     (style, state, detail)
+}
+
+/// Whether nothing says how many nodes it has after a change.
+pub fn is_uncounted(pool: &PoolPlan) -> bool {
+    pool.state == PoolState::NodesUnknown
+        && pool.change.as_ref().is_some_and(|it| it.machine_count == 0)
 }
 
 pub fn disruption_look(disruption: Disruption) -> (Style, &'static str) {

@@ -5,9 +5,9 @@ use statusguard::Kind;
 
 use super::input::Batch;
 use super::notes::{Notes, title};
-use super::selection::{Labels, NODE_ROLE, POOL_LABEL, selector};
+use super::selection::{Labels, NODE_ROLE, selector};
 use crate::Dump;
-use crate::cluster::{BUILT_IN_POOLS, Live, MACHINES, POOL, ROLE};
+use crate::cluster::{BUILT_IN_LABEL, BUILT_IN_POOLS, Live, MACHINES, POOL, POOL_LABEL, ROLE};
 use crate::read::Manifest;
 
 const CONFIG_SELECTOR: &str = "machineConfigSelector";
@@ -16,8 +16,7 @@ const POOL_SELECTOR: &str = "machineConfigPoolSelector";
 pub(super) fn built_in_pools() -> Dump {
     let mut cluster = Dump::default();
     for name in BUILT_IN_POOLS {
-        let labels =
-            json!({format!("{POOL_LABEL}{name}"): "", format!("{MACHINES}/mco-built-in"): ""});
+        let labels = json!({format!("{POOL_LABEL}{name}"): "", BUILT_IN_LABEL: ""});
         let mut pool = pool(name, &labels);
         pool["spec"][CONFIG_SELECTOR] = json!({"matchLabels": {ROLE: name}});
         put(&mut cluster, &pool);

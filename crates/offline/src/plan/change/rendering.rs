@@ -66,6 +66,14 @@ pub(super) struct Renderer<'a> {
     rendered: BTreeSet<&'a str>,
 }
 
+/// In the form in which the render controller writes it.
+fn as_listed(target: &Configuration) -> Configuration {
+    Configuration::new(
+        &target.name,
+        target.source.iter().filter_map(|source| source.name.as_deref()),
+    )
+}
+
 impl<'a> Renderer<'a> {
     pub fn new(before: &'a Side<'a>, after: &'a Side<'a>, changed: &'a ChangedConfigs<'a>) -> Self {
         let pools = before.inventory.pools.iter();
@@ -95,7 +103,7 @@ impl<'a> Renderer<'a> {
         };
         let alike = old.filter(selects_alike);
         if let Some(old) = alike.filter(|old| !self.changed.touch(pool) && !self.may_mend(old)) {
-            return Rendering::Untouched(old.spec.configuration.clone());
+            return Rendering::Untouched(as_listed(&old.spec.configuration));
         }
         let has_sources = match old {
             Some(old) => before.has_sources_of(old),

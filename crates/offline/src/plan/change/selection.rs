@@ -7,12 +7,10 @@ use serde::Serialize;
 use serde_json::Value;
 use statusguard::pool::Selector;
 
-use crate::cluster::ROLE;
+use crate::cluster::{POOL_LABEL, ROLE};
 use crate::read::{Manifest, Tree};
 
 pub(super) const NODE_ROLE: &str = "node-role.kubernetes.io/";
-/// The operator gives each built-in pool this label, and admins copy the habit.
-pub(super) const POOL_LABEL: &str = "pools.operator.machineconfiguration.openshift.io/";
 
 #[derive(Default, Serialize)]
 pub(super) struct Labels(BTreeMap<String, String>);

@@ -6,7 +6,7 @@ use super::pairs::Destination;
 use super::twins::{Version, substance};
 use crate::cluster::{CONFIG, POOL};
 use crate::manifests::placeholders::{self, Placeholder, is_secret_reference, key_of};
-use crate::manifests::write::{Write, has_directive};
+use crate::manifests::write::{Extent, Write, has_directive};
 use crate::plan::change::notes::FILL_IT_IN;
 use crate::read::Manifest;
 use crate::{Unjudged, node_effects};
@@ -61,17 +61,26 @@ pub(super) fn legibility(version: &Version<'_>, destination: Destination) -> Leg
                 .at(&write.origin.name, Some(placeholder.line))
                 .settled_by(FILL_IT_IN),
         ),
-        None if write.manifest.name().is_empty() => Legibility::Obscure(
-            Unjudged::of_write(write, "it has no name, so it is a part of some other object")
-                .settled_by("Render it first, with kustomize build."),
-        ),
-        None if old.into_iter().chain(new).any(|write| has_directive(&write.manifest.tree)) => {
-            Legibility::Obscure(
-                Unjudged::of_write(write, "it is a patch with a directive such as $patch")
-                    .settled_by("Render it first, with kustomize build."),
-            )
-        }
-        None => Legibility::Plain,
+        None => sign_of_a_patch(version, destination).map_or(Legibility::Plain, |sign| {
+            let unjudged = Unjudged::of_write(write, sign);
+            Legibility::Obscure(unjudged.settled_by("Render it first, with kustomize build."))
+        }),
+    }
+}
+
+/// Why a manifest cannot be planned without the one that it changes.
+fn sign_of_a_patch(version: &Version<'_>, destination: Destination) -> Option<&'static str> {
+    let Write { manifest, extent, .. } = version.write;
+    let trees = || version.old.into_iter().chain(version.new).map(|write| &write.manifest.tree);
+    let is_bare_config = (manifest.kind(), *extent, destination)
+        == (CONFIG, Extent::Whole, Destination::Unknown)
+        && trees().all(|tree| tree.get(&["spec"]).is_none());
+    if manifest.name().is_empty() {
+        Some("it has no name, so it is a part of some other object")
+    } else if trees().any(has_directive) {
+        Some("it is a patch with a directive such as $patch")
+    } else {
+        is_bare_config.then_some("it has no spec, so it may be a patch of some other config")
     }
 }
 
