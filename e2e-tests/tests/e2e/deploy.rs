@@ -59,7 +59,7 @@ fn the_policies_follow_the_metadata_and_fail_open(#[case] folder: &str, #[case] 
 }
 
 #[test]
-fn only_one_policy_looks_up_and_it_repeats_no_rule_of_the_others() {
+fn only_one_policy_looks_up_and_it_repeats_only_the_rules_that_then_find_more() {
     let mut policies = Deployment::render("deploy").policies();
     policies.retain(|policy| policy["spec"]["settings"] != json!({}));
     let [lookups] = &policies[..] else { panic!("{policies:?}") };
@@ -67,7 +67,16 @@ fn only_one_policy_looks_up_and_it_repeats_no_rule_of_the_others() {
     let settings = Settings::from_json(&lookups["spec"]["settings"].to_string()).unwrap();
     let on = Rule::ALL.iter().filter(|rule| settings.level(**rule) != Level::Off);
     let repeated = Vec::from_iter(on.filter(|rule| rule.info().reads == Reads::Request));
-    assert_eq!(repeated, [&Rule::Unreadable, &Rule::ConfigInvalid]);
+    let find_more_with_lookups = [
+        "unreadable",
+        "config-invalid",
+        "config-unselected",
+        "kubelet-config-invalid",
+        "kubelet-config-fatal",
+        "runtime-config-invalid",
+        "registry-config-invalid",
+    ];
+    assert_eq!(Vec::from_iter(repeated.iter().map(|rule| rule.id())), find_more_with_lookups);
 }
 
 #[test]

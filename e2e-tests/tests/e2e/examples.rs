@@ -8,6 +8,8 @@ use statusguard_testkit::fixtures::{
     condition, daemon_report, kubevirt, node, operator, pool, release, rolling_pool, version,
 };
 use statusguard_testkit::merged;
+use statusguard_testkit::registries::image_config;
+use statusguard_testkit::sources::{kubelet_config, numbered, pool_selector};
 
 use crate::lookups::stage::Stage;
 
@@ -42,11 +44,12 @@ fn the_cluster_of_the_examples() -> Vec<Value> {
             "conditionalUpdates": [{"release": release("4.18.11"), "risks": [risk]}],
         },
     });
+    let labels = pool_selector("worker")["matchLabels"].take();
     vec![
         named(merged(pool("master"), json!({"status": {"machineCount": 3}}))),
         named(merged(
             rolling_pool(),
-            json!({"spec": target("rendered-worker-new"), "status": target("rendered-worker-old")}),
+            json!({"metadata": {"labels": labels}, "spec": target("rendered-worker-new"), "status": target("rendered-worker-old")}),
         )),
         named(merged(pool("infra"), json!({"spec": target("rendered-infra")}))),
         named(merged(
@@ -61,6 +64,8 @@ fn the_cluster_of_the_examples() -> Vec<Value> {
         at("rendered-worker-old", node("worker-1", &["worker"])),
         at("rendered-infra", node("infra-1", &["worker", "infra"])),
         merged(version(), troubled),
+        numbered(kubelet_config("pods", "worker", json!({"maxPods": 500})), ""),
+        image_config(json!({})),
     ]
 }
 

@@ -113,8 +113,18 @@ fn creations(deployed: &Deployed) {
             "metadata": {"name": "new"},
             "status": {"conditions": [condition("Ready", "True")]},
         });
-        // No other policy runs the route rules on a Node.
-        assert_eq!(reaches(create(&object)), *kind == Kind::Node, "{kind}");
+        // No other policy runs the route rules on these.
+        let is_left_to_it = [
+            Kind::Node,
+            Kind::KubeletConfig,
+            Kind::ContainerRuntimeConfig,
+            Kind::Image,
+            Kind::ImageDigestMirrorSet,
+            Kind::ImageTagMirrorSet,
+            Kind::ImageContentSourcePolicy,
+        ]
+        .contains(kind);
+        assert_eq!(reaches(create(&object)), is_left_to_it, "{kind}");
     }
 }
 
