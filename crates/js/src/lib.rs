@@ -97,15 +97,15 @@ pub fn check(text: &str, options: &str) -> Result<String, JsError> {
     Ok(serde_json::to_string(&report)?)
 }
 
-/// The plan for a dump, or for a change to it. With an earlier commit, the dump may be empty.
+/// The plan for a dump, or for a change to it. With an earlier commit, it needs no dump.
 #[wasm_bindgen]
-pub fn plan(text: &str, options: &str) -> Result<String, JsError> {
-    let options: PlanOptions = read_options(options)?;
-    let is_from_git = text.is_empty() && options.old.is_some();
-    let plan = match change(options)? {
-        Some(change) if is_from_git => change.plan_from_git(),
-        Some(change) => dump(INPUT, text)?.plan_change(&change, &[]),
-        None => dump(INPUT, text)?.plan(&[]),
+pub fn plan(text: Option<String>, options: &str) -> Result<String, JsError> {
+    let dump = text.map(|text| dump(INPUT, &text)).transpose()?;
+    let plan = match (dump, change(read_options(options)?)?) {
+        (Some(dump), Some(change)) => dump.plan_change(&change, &[]),
+        (Some(dump), None) => dump.plan(&[]),
+        (None, Some(change)) => change.plan_from_git(),
+        (None, None) => return Err(JsError::new("options: with no dump, give old and apply")),
     };
     refuse(&plan.errors)?;
     Ok(serde_json::to_string(&plan)?)

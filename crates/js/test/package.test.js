@@ -56,11 +56,13 @@ function assertRight(results) {
     "options: unknown field `denyWarning`, expected one of `file`, `settings`, `old`, `replace`, `as`, `asGroups`, `denyWarnings`, `strict`, `asManifest`, `release`",
     'options: "latest" is no release; write one such as 4.18, 4.18.5 or 4.18-okd',
     "options: replace needs old",
-    "<old>: holds no object",
+    "<old>: is empty; did the command that writes it fail?",
     "<input>:1: is nested over the limit of 100 levels",
     "<input>:1: is nested over the limit of 100 levels",
     "<input>:16: has aliases that expand over the limit of 4 MiB",
     "the input: has no MachineConfigPool; give the output of oc get mcp,nodes -o yaml",
+    "<input>: is empty; did the command that writes it fail?",
+    "<apply>: is empty; did the command that writes it fail?",
     "options: replace needs apply",
     '<apply>:2: duplicate key "a", first on line 1; keep one, or separate documents with ---',
     "the input: has no ClusterVersion; give the output of oc get clusterversion,co,mcp,nodes -o yaml",
@@ -81,6 +83,9 @@ function assertRight(results) {
   assert.deepEqual(results.mapped, results.plan);
   assert.deepEqual(results.applied, command(planChange));
   assert.deepEqual([results.applied.change.reboots, results.deleted], [true, ["master", "worker"]]);
+  const fromGit = command(["plan", "--old=examples/chrony.yaml", "--apply=examples/downgrade.yaml", "--release=4.18"]);
+  assert.deepEqual([results.fromGit.change, results.fromGit.pools], [fromGit.change, fromGit.pools]);
+  assert.equal(results.fromGit.change.reboots, true);
   assert.deepEqual(results.preflight, command(["preflight", "-", "--to=4.19.2"], troubled));
   assert.deepEqual([results.preflight.ready, results.readyInWarnMode], [false, true]);
   assert.deepEqual(results.waived, [["alert-firing", "warn"], ["drain-budget", "warn"]]);

@@ -39,8 +39,8 @@ export function plan(text: string | null, options?: PlanOptions): Plan;
 export function plan(text: string): Plan;
 export function plan(text: string | null, options?: PlanOptions | number): Plan {
   const given = typeof options === "number" ? undefined : options;
-  const dump = given?.old === undefined ? text : (text ?? "");
-  return call(() => wasm.plan(requireText(dump), toJson("options", given ?? {}))) as Plan;
+  const isFromGit = text === null && given?.old !== undefined;
+  return call(() => wasm.plan(isFromGit ? undefined : requireText(text), toJson("options", given ?? {}))) as Plan;
 }
 
 /**

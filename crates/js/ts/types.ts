@@ -309,7 +309,7 @@ change?: ChangePlan,
 /**
  * The parts of a change of which it cannot be told whether they reboot a node.
  */
-unjudged: Array<Unjudged>, };
+unjudged?: Array<Unjudged>, };
 
 /**
  * What a change does to one pool.
@@ -478,7 +478,7 @@ export type PreflightFinding = {
 /**
  * The object's kind.
  */
-kind: Kind | "PodDisruptionBudget",
+kind: Kind | "APIRequestCount" | "Pod" | "PodDisruptionBudget" | "Alert",
 /**
  * Its name.
  */
@@ -502,11 +502,11 @@ affected?: Array<string>,
 /**
  * Whether a waiver made this blocker a warning.
  */
-waived: boolean,
+waived?: boolean,
 /**
  * If this blocker only repeats another: that one's index among the findings.
  */
-causedBy: number | null,
+causedBy?: number,
 /**
  * The file that the object is in.
  */

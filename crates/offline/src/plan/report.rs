@@ -32,6 +32,7 @@ pub struct Plan {
     pub not_checked: Vec<String>,
     /// The parts of a change of which it cannot be told whether they reboot a node.
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub unjudged: Vec<Unjudged>,
 }
 

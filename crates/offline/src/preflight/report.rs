@@ -76,7 +76,10 @@ pub struct PreflightFinding {
     #[serde(flatten)]
     pub finding: Finding,
     /// The object's kind.
-    #[cfg_attr(feature = "typescript", ts(type = "Kind | \"PodDisruptionBudget\""))]
+    #[cfg_attr(
+        feature = "typescript",
+        ts(type = "Kind | \"APIRequestCount\" | \"Pod\" | \"PodDisruptionBudget\" | \"Alert\"")
+    )]
     pub kind: &'static str,
     /// Its name.
     pub name: String,
@@ -98,9 +101,11 @@ pub struct PreflightFinding {
     pub affected: Vec<String>,
     /// Whether a waiver made this blocker a warning.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<_>", optional))]
     pub waived: bool,
     /// If this blocker only repeats another: that one's index among the findings.
     #[serde(rename = "causedBy", skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub caused_by: Option<usize>,
     /// `remedy` in its parts.
     #[doc(hidden)]
