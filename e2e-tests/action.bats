@@ -136,9 +136,9 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   for failed in ../missing.yaml ../empty.yaml ../error.yaml ../empty-folder ../folder-with-an-empty-file; do
     echo "$failed"
     INPUT_PATH=$failed INPUT_BASE=unrelated.yaml run -2 action
-    [[ $(last_comment) == *'No plan was made'* ]]
+    [[ $(last_comment) == *'plan is incomplete'* ]]
     INPUT_PATH=unrelated.yaml INPUT_BASE=$failed run -2 action
-    [[ $(last_comment) == *'No plan was made'* ]]
+    [[ $(last_comment) == *'plan is incomplete'* ]]
   done
 }
 

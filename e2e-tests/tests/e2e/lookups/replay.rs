@@ -55,7 +55,11 @@ async fn each_scene_with_a_finding_gets_it(#[case] backend: Backend) {
         stage.set(&scene.cluster).await;
         // policy-server's caches may still hold the last scene.
         wait_until(name, || {
-            is_as_expected(&write(&cluster, &stage, &scene).arg("--dry-run=server").run(), expected)
+            let output = write(&cluster, &stage, &scene).arg("--dry-run=server").run();
+            // A service account's dry run is only warned of what rests on other objects.
+            let is_warned = |rule: &String| output.stderr.contains(&format!("Warning: [{rule}]"));
+            is_as_expected(&output, expected)
+                || (!expected.allowed && expected.deny.iter().all(is_warned))
         });
         let output = write(&cluster, &stage, &scene).run();
         assert!(is_as_expected(&output, expected), "{name}: {output:?}");

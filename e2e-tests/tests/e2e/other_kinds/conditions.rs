@@ -106,7 +106,14 @@ fn creations(deployed: &Deployed) {
     for namespace in ["kube-system", "kubewarden"] {
         assert!(!reaches(create(&probe()).arg("--namespace").arg(namespace)), "{namespace}");
     }
-    for kind in Kind::ALL {
+    // The real schemas of these prune conditions from a status before admission.
+    let pruning = [
+        Kind::Image,
+        Kind::ImageDigestMirrorSet,
+        Kind::ImageTagMirrorSet,
+        Kind::ImageContentSourcePolicy,
+    ];
+    for kind in Kind::ALL.iter().filter(|kind| !pruning.contains(kind)) {
         let object = json!({
             "apiVersion": resource_of(*kind).api_version,
             "kind": kind.name(),
@@ -114,16 +121,8 @@ fn creations(deployed: &Deployed) {
             "status": {"conditions": [condition("Ready", "True")]},
         });
         // No other policy runs the route rules on these.
-        let is_left_to_it = [
-            Kind::Node,
-            Kind::KubeletConfig,
-            Kind::ContainerRuntimeConfig,
-            Kind::Image,
-            Kind::ImageDigestMirrorSet,
-            Kind::ImageTagMirrorSet,
-            Kind::ImageContentSourcePolicy,
-        ]
-        .contains(kind);
+        let is_left_to_it =
+            [Kind::Node, Kind::KubeletConfig, Kind::ContainerRuntimeConfig].contains(kind);
         assert_eq!(reaches(create(&object)), is_left_to_it, "{kind}");
     }
 }
