@@ -155,8 +155,8 @@ fn the_state_of_a_pool(
 #[rstest]
 #[case(json!({"spec": {"maxUnavailable": "3"}}), json!({}), 1, r#"f:1: MachineConfigPool "worker" has stopped syncing: its maxUnavailable "3" is neither"#)]
 #[case(json!({"spec": {"nodeSelector": {"matchLabels": {"?": ""}}}}), json!({}), 0, r#"f:1: MachineConfigPool "worker" stops every pool: its nodeSelector has the invalid label key "?""#)]
-#[case(json!({"spec": {"paused": "no"}}), json!({}), 0, r#"f:1: MachineConfigPool "worker" cannot be read: spec.paused must be a boolean"#)]
-#[case(json!({}), json!({"spec": {"unschedulable": 1}}), 1, r#"f:2: Node "a" cannot be read: spec.unschedulable must be a boolean"#)]
+#[case(json!({"spec": {"paused": "no"}}), json!({}), 0, r#"f:1: MachineConfigPool "worker" cannot be read: spec.paused: expected a boolean"#)]
+#[case(json!({}), json!({"spec": {"unschedulable": 1}}), 1, r#"f:2: Node "a" cannot be read: spec.unschedulable: expected a boolean"#)]
 fn what_cannot_be_planned_is_named(
     #[case] pool: Value,
     #[case] node: Value,

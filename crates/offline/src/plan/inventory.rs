@@ -112,7 +112,8 @@ pub(crate) fn typed<T: DeserializeOwned>(
 /// serde quotes the value before it says what it expected, and the value may be secret.
 fn without_value(error: &serde_path_to_error::Error<serde_json::Error>) -> String {
     match error.inner().to_string().rsplit_once(", expected ") {
-        Some((_, expected)) => format!("{} must be {expected}", error.path()),
+        Some((_, "i32" | "i64")) => format!("{}: expected a whole number", error.path()),
+        Some((_, expected)) => format!("{}: expected {expected}", error.path()),
         None => error.to_string(),
     }
 }

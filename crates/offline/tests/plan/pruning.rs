@@ -73,7 +73,7 @@ fn a_mistyped_value_is_not_repeated() {
         json!({"kernelArguments": "key=hunter2"}),
     )]);
     assert!(
-        plan.errors[0].to_string().ends_with("spec.kernelArguments must be a sequence"),
+        plan.errors[0].to_string().ends_with("spec.kernelArguments: expected a sequence"),
         "{:?}",
         plan.errors
     );
