@@ -51,7 +51,7 @@ pub fn run() {
         "plan --old --apply on two renders of 5,000 objects",
         "of which MachineConfigs | seconds | to parse alone | ratio (budget 1.5)",
     );
-    [100, 5_000].into_iter().for_each(renders);
+    [100, 1_000, 5_000].into_iter().for_each(renders);
 }
 
 fn growth(name: &str, args: &str, fill: fn(&Path, usize)) {

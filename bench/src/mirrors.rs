@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 use statusguard_e2e::{HostCalls, artifact};
 use statusguard_testkit::Write;
-use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::registries::{closed_entry, digest_set, entry, tag_set};
 
 use crate::guest::MIB;
@@ -42,13 +41,14 @@ pub fn measure(meter: &Meter) -> [Measured; 2] {
     let open = entry(&source(0), &["mirror.example:5000/app"]);
     let closed = closed_entry(&source(0), &["mirror.example:5000/app"]);
     let writes = [("allowed", open, ""), ("denied", closed, "registry-mirror-conflict")];
-    writes.map(|(name, first_entry, rules)| {
+    writes.map(|(name, first_entry, rule)| {
         let [tenth, whole] = [ENTRIES / 10, ENTRIES].map(|size| {
             let written = [vec![first_entry.clone()], entries(1..size)].concat();
             let write = Write::create(digest_set("large", written)).under(json!({"lookups": true}));
             let cost = meter.cost_with(&write.payload(), HostCalls::among(others(size)));
             let response: Value = serde_json::from_slice(&cost.response).unwrap();
-            assert_eq!(Outcome::of_response(&response), Outcome::listed(rules), "{response}");
+            let denial = response["message"].as_str().unwrap_or_default();
+            assert!(denial.contains(rule) && response["accepted"] == rule.is_empty(), "{response}");
             cost
         });
         Measured { name, growth: whole.fuel / tenth.fuel, cost: whole }

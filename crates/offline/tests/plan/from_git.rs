@@ -65,6 +65,15 @@ fn one_object(
     assert_eq!(plan.unjudged.is_empty(), answer.is_some());
 }
 
+#[rstest]
+#[case("/etc/chrony.conf", false)]
+#[case("/etc/other.conf", true)]
+fn a_later_config_hides_an_edit_of_its_own_file(#[case] path: &str, #[case] answer: bool) {
+    let later = config("99-later", "worker", files(&[path]));
+    let plan = between(&[chrony("a"), later.clone()], &[chrony("b"), later]).plan_from_git();
+    assert_eq!(reboots(&plan), Some(answer));
+}
+
 #[test]
 fn what_cannot_be_judged_is_not_mentioned_while_it_is_left_alone() {
     let template = config("60-a", "${ROLE}", files(&["/etc/a"]));

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::edit::Edit;
+use super::footprint::Footprint;
 use super::placeholders::{is_known_enough, sent};
 use crate::cluster::POOL;
 use crate::manifests::write::Write;
@@ -23,7 +24,11 @@ impl<'a> Batch<'a> {
             kind == POOL || (has_planned && node_effects::is_planned(group, kind))
         };
         let is_there = |write: &&Write| !write.is_waiting && is_known_enough(write);
-        let mut context = Vec::from_iter(unchanged.filter(is_needed).filter(is_there));
+        let footprint = Footprint::of(&edits);
+        let is_near =
+            |write: &&Write| !footprint.as_ref().is_some_and(|it| it.misses(&write.manifest));
+        let mut context =
+            Vec::from_iter(unchanged.filter(is_needed).filter(is_near).filter(is_there));
         context.sort_by_key(|write| write.extent);
         Self { edits, context }
     }

@@ -3,6 +3,7 @@
 mod batch;
 mod edit;
 mod files;
+mod footprint;
 mod pairs;
 mod placeholders;
 mod twins;

@@ -47,7 +47,7 @@ impl Change {
         let versions = versions(base, &self.applied.writes, &mut unjudged);
         let versions = twins::settled(versions, destination, &mut unjudged);
         let (unchanged, changed): (Vec<_>, Vec<_>) =
-            versions.into_iter().partition(Version::is_unchanged);
+            versions.into_iter().partition(|version| version.is_unchanged);
 
         let (old_wholes, new_wholes) = (wholes(base), wholes(&self.applied.writes));
         let mut edits = Vec::new();

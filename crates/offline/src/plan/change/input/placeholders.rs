@@ -41,7 +41,7 @@ pub(super) enum Legibility {
 }
 
 pub(super) fn legibility(version: &Version<'_>, destination: Destination) -> Legibility {
-    let Version { old, new, write } = *version;
+    let Version { old, new, write, .. } = *version;
     if !node_effects::is_planned(write.manifest.group(), write.manifest.kind()) {
         return Legibility::Plain;
     }

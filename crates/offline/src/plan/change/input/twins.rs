@@ -18,15 +18,13 @@ pub(super) struct Version<'a> {
     pub new: Option<&'a Write>,
     /// The later of the two.
     pub write: &'a Write,
+    pub is_unchanged: bool,
 }
 
 impl<'a> Version<'a> {
     pub fn new(old: Option<&'a Write>, new: Option<&'a Write>) -> Option<Self> {
-        Some(Self { old, new, write: new.or(old)? })
-    }
-
-    pub fn is_unchanged(&self) -> bool {
-        self.old.zip(self.new).is_some_and(|(old, new)| old.digest() == new.digest())
+        let is_unchanged = old.zip(new).is_some_and(|(old, new)| old.digest() == new.digest());
+        Some(Self { old, new, write: new.or(old)?, is_unchanged })
     }
 
     pub fn may_matter(&self) -> bool {
@@ -64,7 +62,7 @@ pub(super) fn settled<'a>(
     }
     let mut settled = Vec::new();
     for group in groups.into_values() {
-        let changed = group.iter().find(|version| !version.is_unchanged() && version.may_matter());
+        let changed = group.iter().find(|version| !version.is_unchanged && version.may_matter());
         match changed.and_then(|one| Some((one, group.iter().find(|other| disagree(one, other))?)))
         {
             Some((one, other)) => unjudged.push(conflict(one, other)),
