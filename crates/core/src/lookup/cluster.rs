@@ -50,6 +50,11 @@ impl<'a> Cluster<'a> {
         Self { lookup, ..Self::default() }
     }
 
+    /// Without them, a rule can spare itself the work of asking.
+    pub fn has_lookups(&self) -> bool {
+        self.lookup.is_some()
+    }
+
     /// The same cluster, which the user may have said to be on this release.
     pub fn on(self, release: Option<Release>) -> Self {
         Self { release_search: ReleaseSearch::given(release), ..self }

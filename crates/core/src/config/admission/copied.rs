@@ -15,9 +15,9 @@ use crate::wording::text::Quoted;
 const MAX_POOLS: usize = 4;
 
 pub(super) fn of_another_controller(edit: &Edit<'_, '_>) -> Option<Fault> {
-    let after =
-        edit.after.as_ref().filter(|_| edit.changes_labels() || edit.changes_generator())?;
-    let sent = generator(after.annotations())?;
+    let after = edit.after.as_ref()?;
+    let sent = generator(after.annotations())
+        .filter(|_| edit.changes_labels() || edit.changes_generator())?;
     if after.is_rendered() || is_generated_name(&edit.write.name()) {
         return None;
     }

@@ -35,10 +35,11 @@ pub(super) fn reached<'e, 'w, 'a>(
     matters: Matters,
 ) -> Vec<Reached<'e, 'w, 'a>> {
     let (before, after) = (edit.before.as_ref(), edit.after.as_ref());
-    let is_relabelled = edit.changes_labels();
-    if before.into_iter().chain(after).any(|side| side.spec().is_none()) {
+    let is_unreadable = |side: &Side<'_, '_>| side.spec().is_none();
+    if !edit.write.cluster.has_lookups() || before.into_iter().chain(after).any(is_unreadable) {
         return Vec::new();
     }
+    let is_relabelled = edit.changes_labels();
     let (old, new) = (before.and_then(Side::spec), after.and_then(Side::spec));
     let if_kept = old.is_some() && new.is_some() && matters(old, new);
     let if_lost = is_relabelled && matters(old, None);

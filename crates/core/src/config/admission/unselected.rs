@@ -10,9 +10,9 @@ use crate::nearest;
 use crate::wording::text::{Few, Quoted};
 
 pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
+    let cluster = Some(&edit.write.cluster).filter(|cluster| cluster.has_lookups())?;
     let config =
         edit.after.as_ref().filter(|after| edit.changes_labels() && !after.is_rendered())?;
-    let cluster = &edit.write.cluster;
     let may_select =
         |pool: &PoolView<'_>| pool.config_selector.is_none() || selects(pool, &config.labels);
     if edit.pools()?.any(|pool| may_select(&pool)) {
