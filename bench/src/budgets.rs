@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
+use serde_json::json;
 use statusguard_e2e::artifact;
-use statusguard_testkit::{Write, cases, sources};
+use statusguard_testkit::{Write, cases, scenes, sources};
 
 use crate::guest::{MIB, assert_judges, growing_requests, growth};
 use crate::meter::Meter;
@@ -58,6 +59,14 @@ fn measure() -> Vec<Budget> {
     let recorded = recorded.map(|c| (against_stock(c.payload().to_string().as_bytes()), c.name));
     let sources = sources::recorded().into_iter();
     let sources = sources.map(|it| (against_stock(&Write::create(it.object).payload()), it.case));
+    let sound = scenes::of_sources()
+        .into_iter()
+        .map(|scene| scene.case)
+        .filter(|case| case.expected.allowed);
+    let sound = sound.map(|case| {
+        let payload = json!({"request": case.review["request"], "settings": {}});
+        (against_stock(payload.to_string().as_bytes()), case.name)
+    });
     let configs = config::SHAPES
         .map(|(name, build)| (against_stock(&config::creation(build, config::KILOBYTES)), name));
     let (growths, memories): (Vec<_>, Vec<_>) = growing_requests()
@@ -76,7 +85,8 @@ fn measure() -> Vec<Budget> {
         Budget::new("a denial", 1.0, writes(&guarded, "denial")),
         Budget::new("a write to a kind from `otherKinds`", 0.5, writes(&listed, "")),
         Budget::new("a recorded request", 1.0, recorded),
-        Budget::new("a KubeletConfig or a ContainerRuntimeConfig", 1.0, sources),
+        Budget::new("a recorded write of a source that is allowed", 1.0, sound),
+        Budget::new("a request of 1 KB for a source, even if it is denied", 2.0, sources),
         Budget::new("a MachineConfig of 500 KB", 1.5, configs),
         Budget::new("fuel for ten times the entries of mirror sets", 12.0, mirror_sets),
         Budget::new("fuel for ten times a hostile input", 12.0, growths),

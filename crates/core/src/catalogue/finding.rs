@@ -218,9 +218,9 @@ impl Fault {
         softened: Option<Softening>,
     ) -> Finding {
         let stop = if self.problem.ends_with(['.', '?']) { "" } else { "." };
-        let message = format!("{}{stop} {}", self.problem, self.remedy(rule));
+        let message = [&self.problem, stop, " ", self.remedy(rule)].concat();
         let remedy_start = message.len() - self.remedy(rule).len();
-        let path = clipped(self.path.to_string(), WARNING_BYTES);
+        let path = clipped(self.path.text_with_room(0), WARNING_BYTES);
         Finding {
             rule,
             level,

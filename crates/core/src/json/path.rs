@@ -113,6 +113,17 @@ impl From<Vec<PathStep>> for Path<'_> {
     }
 }
 
+impl Path<'_> {
+    /// As it displays, with room for this much more. Growing a string costs more than writing it.
+    pub fn text_with_room(&self, bytes: usize) -> String {
+        const USUAL_BYTES: usize = 64;
+        let mut text = String::with_capacity(USUAL_BYTES + bytes);
+        // Writing to a string cannot fail.
+        let _ = fmt::write(&mut text, format_args!("{self}"));
+        text
+    }
+}
+
 impl fmt::Display for Path<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (depth, step) in self.leaf_first.iter().rev().enumerate() {
@@ -120,7 +131,7 @@ impl fmt::Display for Path<'_> {
                 Step::Index(index) => write!(f, "[{index}]")?,
                 Step::Key(key) if !is_plain(key) => write!(f, "[{}]", Quoted(key))?,
                 Step::Key(key) if depth == 0 => f.write_str(key)?,
-                Step::Key(key) => write!(f, ".{key}")?,
+                Step::Key(key) => f.write_str(".").and_then(|()| f.write_str(key))?,
             }
         }
         Ok(())

@@ -12,6 +12,8 @@ use crate::wording::text::{Quoted, Shown};
 const MAX_FLAWS: usize = 64;
 /// For each rule. More would bury the first, and overflow the API server's room for warnings.
 pub(super) const MAX_FAULTS: usize = 3;
+/// Enough for a problem and its harm.
+const SENTENCE_BYTES: usize = 192;
 /// Ends the sentence about a flaw that the operator finds.
 pub(super) const REFUSED: &str = ", so the operator would refuse the whole object";
 
@@ -56,7 +58,7 @@ impl Flaw {
 
     pub fn describe(&self) -> String {
         let release = if self.releases.is_empty() { "" } else { " on this release" };
-        format!("{} {}{release}", self.path, self.problem)
+        self.path.text_with_room(SENTENCE_BYTES) + " " + &self.problem + release
     }
 
     /// An entry that only moves in its list is the same.
@@ -152,7 +154,9 @@ pub(super) fn write(value: &str) -> Cow<'static, str> {
 pub(super) fn choose(text: &str, values: &[&str]) -> Cow<'static, str> {
     // Eviction signals end alike, so one that begins differently is another word.
     let initial = |word: &str| word.bytes().next().map(|byte| byte.to_ascii_lowercase());
-    match nearest(text, values.iter().copied().filter(|value| initial(value) == initial(text))) {
+    let mut alike = values.iter().copied().filter(|value| initial(value) == initial(text));
+    let near = alike.clone();
+    match alike.find(|value| value.eq_ignore_ascii_case(text)).or_else(|| nearest(text, near)) {
         Some(value) => write(value),
         None => format!("Write one of {}.", values.join(", ")).into(),
     }

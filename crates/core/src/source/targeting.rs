@@ -68,7 +68,9 @@ impl<'w, 'a> Edit<'w, 'a> {
 }
 
 fn is_empty(selector: Json<'_>) -> bool {
-    Selector::read(selector).is_some_and(|selector| selector.is_empty())
+    // Only a label has a slash, so most need not be read to see that they are not empty.
+    !selector.source().contains('/')
+        && Selector::read(selector).is_some_and(|selector| selector.is_empty())
 }
 
 pub(super) fn selects(selector: Json<'_>, pool: &PoolView<'_>) -> bool {

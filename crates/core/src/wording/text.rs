@@ -14,6 +14,12 @@ pub(crate) struct Quoted<'a>(pub &'a str);
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
+        let needs_no_escape =
+            |byte: u8| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+        if self.0.len() <= QUOTE_BYTES && self.0.bytes().all(needs_no_escape) {
+            f.write_str(self.0)?;
+            return f.write_char('"');
+        }
         let mut bytes = 0;
         for character in self.0.chars() {
             let escaped = character.escape_debug();
