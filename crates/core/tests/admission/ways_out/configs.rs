@@ -70,7 +70,7 @@ pub const WAYS: &[Way] = &[
                 .with(config("60-disk", "infra", disk()))
                 .patched(&target, json!({"spec": disk()}))
         });
-        infra_emptied(walk.is_refused(|at| at.delete("60-disk")))
+        infra_emptied(walk.refuses(|at| at.delete("60-disk")))
             .passes(|at| at.delete("60-disk"))
             .passes(|at| at.delete("infra"))
     }),
@@ -82,14 +82,14 @@ pub const WAYS: &[Way] = &[
         });
         walk.passes(|at| roles(at, "worker-1", &[("gpu", true)]))
             .meanwhile(|cluster| cluster.patched("gpu", json!({"status": {"machineCount": 1}})))
-            .is_refused(|_| Write::create(config("60-fips", "gpu", json!({"fips": true}))))
+            .refuses(|_| Write::create(config("60-fips", "gpu", json!({"fips": true}))))
             .passes(|at| at.delete("60-disk"))
             .passes(|at| roles(at, "worker-1", &[("gpu", false)]))
     }),
     (Rule::ConfigInUse, |walk| {
         let target = walk.cluster.target_of("infra");
         with_a_node_behind(walk)
-            .is_refused(|at| at.delete("rendered-older"))
+            .refuses(|at| at.delete("rendered-older"))
             .meanwhile(|cluster| {
                 cluster.patched("infra-1", daemon_report(&[("currentConfig", &target)]))
             })

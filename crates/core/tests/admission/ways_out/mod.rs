@@ -45,7 +45,7 @@ impl Walk {
 
     /// The rule denies the write, and it is not made.
     #[track_caller]
-    fn is_refused(self, write: impl FnOnce(&Self) -> Write) -> Self {
+    fn refuses(self, write: impl FnOnce(&Self) -> Write) -> Self {
         let verdict = self.cluster.verdict(&write(&self));
         assert!(outcome(&verdict).deny.contains(self.rule.id()), "{}: {verdict:#?}", self.rule);
         self
@@ -55,7 +55,7 @@ impl Walk {
     #[track_caller]
     fn forces(self, write: impl FnOnce(&Self) -> Write) -> Self {
         let write = write(&self);
-        self.is_refused(|_| write.clone()).meanwhile(|cluster| cluster.after(&write).rendered())
+        self.refuses(|_| write.clone()).meanwhile(|cluster| cluster.after(&write).rendered())
     }
 
     /// A step of the way out.

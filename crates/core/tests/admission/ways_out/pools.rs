@@ -72,7 +72,7 @@ pub const WAYS: &[Way] = &[
             .passes(|at| at.delete("twin"))
     }),
     (Rule::PoolInUse, |walk| {
-        infra_emptied(walk.is_refused(|at| at.delete("infra"))).passes(|at| at.delete("infra"))
+        infra_emptied(walk.refuses(|at| at.delete("infra"))).passes(|at| at.delete("infra"))
     }),
     (Rule::PoolInUse, |walk| {
         let (pool, target) = (walk.cluster.object("infra"), walk.cluster.target_of("infra"));

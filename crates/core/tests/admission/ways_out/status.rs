@@ -18,13 +18,13 @@ fn ready(count: u32) -> Value {
 pub const WAYS: &[Way] = &[
     (Rule::StatusViaMain, |walk| {
         let paused = || json!({"spec": {"paused": true}});
-        walk.is_refused(|at| at.patch("infra", ready(1)))
+        walk.refuses(|at| at.patch("infra", ready(1)))
             .passes(|at| at.patch("infra", paused()))
             .passes(|at| at.patch("infra", ready(1)).as_status_report())
     }),
     (Rule::SpecViaStatus, |walk| {
         let pause = |at: &Walk| at.patch("infra", json!({"spec": {"paused": true}}));
-        walk.is_refused(|at| pause(at).on_status()).passes(pause)
+        walk.refuses(|at| pause(at).on_status()).passes(pause)
     }),
     (Rule::StatusWriter, |walk| {
         walk.forces(|at| at.patch("infra", ready(1)).on_status())
