@@ -118,6 +118,7 @@ fn versions<'a>(
 ) -> Vec<Version<'a>> {
     let (base, new) = (pairable(base), pairable(new));
     let versions = differences(&base, &new).into_iter().filter_map(|difference| {
+        let is_unchanged = matches!(difference, Difference::Unchanged { .. });
         let (old, new) = match difference {
             Difference::Created(new) => (None, Some(new.0)),
             Difference::Edited { old, new } | Difference::Unchanged { old, new } => {
@@ -136,7 +137,8 @@ fn versions<'a>(
         };
         let is_enforced_now =
             old.zip(new).is_some_and(|(old, new)| old.is_waiting && !new.is_waiting);
-        Version::new(old.filter(|_| !is_enforced_now), new)
+        let old = old.filter(|_| !is_enforced_now);
+        Some(Version { old, new, write: new.or(old)?, is_unchanged })
     });
     versions.collect()
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::pairs::Destination;
-use crate::change::Paired;
 use crate::manifests::write::{Extent, Write};
 use crate::read::digest;
 use crate::{Unjudged, node_effects};
@@ -21,12 +20,7 @@ pub(super) struct Version<'a> {
     pub is_unchanged: bool,
 }
 
-impl<'a> Version<'a> {
-    pub fn new(old: Option<&'a Write>, new: Option<&'a Write>) -> Option<Self> {
-        let is_unchanged = old.zip(new).is_some_and(|(old, new)| old.digest() == new.digest());
-        Some(Self { old, new, write: new.or(old)?, is_unchanged })
-    }
-
+impl Version<'_> {
     pub fn may_matter(&self) -> bool {
         self.old.into_iter().chain(self.new).any(may_matter)
     }
