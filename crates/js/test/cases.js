@@ -28,7 +28,7 @@ export function outcome(statusguard, { args: [command, ...args], files }) {
 
   let report;
   try {
-    report = statusguard[command](files[paths[0]] ?? "", options);
+    report = statusguard[command](files[paths[0]] ?? null, options);
   } catch (error) {
     // A wrong option is this runner's fault, and must not pass for bad input.
     if (error instanceof TypeError || error.message.startsWith("options:")) throw error;
