@@ -33,7 +33,6 @@ export function check(text: string, options?: CheckOptions): Report {
  * With `old` and `apply`, the dump may be `null`, and the answer is then from those two alone.
  * @throws Error if a text has a fault, or the dump has no pool, or a pool that cannot be planned.
  */
-// eslint-disable-next-line @typescript-eslint/unified-signatures -- only the next one fits `map`
 export function plan(text: string | null, options?: PlanOptions): Plan;
 /** So that `texts.map(plan)` works, an index in place of the options is passed over. */
 export function plan(text: string): Plan;
