@@ -13,6 +13,8 @@ use crate::process::required_program;
 use crate::{Certificate, Kubectl, Process, Webhook, all_crds, free_port, wait_until};
 
 const TOKEN: &str = "test-token";
+/// These programs are short-lived, and by default spend much of their time collecting garbage.
+const RARE_GO_GC: &[(&str, &str)] = &[("GOGC", "400")];
 
 /// A control plane. Dropping it stops both servers and removes their data.
 pub struct Cluster {
@@ -110,6 +112,7 @@ impl Cluster {
         let mut command = Command::new(program);
         command.current_dir(root()).env("PATH", path.unwrap());
         command.env("KUBECONFIG", self.kubeconfig()).env("HOME", self.folder.path());
+        command.envs(RARE_GO_GC.iter().copied());
         Kubectl { command, input: String::new() }
     }
 
@@ -208,7 +211,7 @@ fn start_etcd(folder: &Path, url: &str) -> Process {
         format!("--initial-advertise-peer-urls={peer}"),
         format!("--initial-cluster=default={peer}"),
     ];
-    Process::start(&required_program("etcd"), args, folder)
+    Process::start_with(RARE_GO_GC, &required_program("etcd"), args, folder)
 }
 
 fn start_api_server(folder: &Path, etcd_url: &str, port: u16) -> Process {
@@ -239,5 +242,10 @@ fn start_api_server(folder: &Path, etcd_url: &str, port: u16) -> Process {
          --service-account-key-file=tls.crt --service-account-signing-key-file=tls.key \
          --service-cluster-ip-range=127.1.0.0/24 --audit-policy-file=audit.json --audit-log-path=audit.log"
     );
-    Process::start(&required_program("kube-apiserver"), args.split_whitespace(), folder)
+    Process::start_with(
+        RARE_GO_GC,
+        &required_program("kube-apiserver"),
+        args.split_whitespace(),
+        folder,
+    )
 }

@@ -26,6 +26,16 @@ impl Process {
         args: impl IntoIterator<Item: AsRef<OsStr>>,
         folder: &Path,
     ) -> Self {
+        Self::start_with(&[], program, args, folder)
+    }
+
+    /// The same, with these environment variables.
+    pub(crate) fn start_with(
+        variables: &[(&str, &str)],
+        program: &Path,
+        args: impl IntoIterator<Item: AsRef<OsStr>>,
+        folder: &Path,
+    ) -> Self {
         let log = folder.join(program.file_name().unwrap()).with_extension("log");
         let output = File::create(&log).unwrap();
         let keeper = Command::new("sh")
@@ -36,6 +46,7 @@ impl Process {
             // A server must not find the developer's own cluster.
             .env_clear()
             .env("HOME", folder)
+            .envs(variables.iter().copied())
             .stdin(Stdio::piped())
             .stdout(output.try_clone().unwrap())
             .stderr(output)
