@@ -52,10 +52,11 @@ e2e-tests:
 	@scripts/count-ignored.sh $(MAKE) --no-print-directory rust-tests bats ONLY="--test e2e"
 
 # By itself, xtask would build its dependencies a second time, with other features.
+# The baselines have no tests, and would build the Kubewarden SDK for this machine.
 rust-tests: XTASK = $(TARGET)/debug/xtask
 rust-tests: test-binaries annotated-policy.wasm
 	@$(NEED) control-plane
-	cargo test --locked --workspace $(ONLY)
+	cargo test --locked --workspace --exclude statusguard-baselines $(ONLY)
 
 test-binaries:
 	cargo build --locked --workspace --tests
