@@ -13,7 +13,7 @@ use statusguard_kube::{
     Conflicts, StrictWriter, Synced, sync_operator, sync_operator_with, write_outdated_count,
 };
 use statusguard_testkit::fixtures::{controller_of, kubevirt, pool, version};
-use statusguard_testkit::merged;
+use statusguard_testkit::{merged, needs};
 
 #[tokio::test]
 async fn the_drivers_write_what_the_schemas_and_the_policy_accept() {
@@ -77,6 +77,7 @@ async fn the_drivers_write_what_the_schemas_and_the_policy_accept() {
     assert_eq!(write_outdated_count(&api, &at_three, 1).await.unwrap_err().code(), Some(422));
 }
 
+#[needs("../shared/crds")]
 #[tokio::test]
 async fn what_version_sync_computes_passes_openshifts_schema_and_the_policy() {
     let cluster = Cluster::start();
