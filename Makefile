@@ -77,7 +77,7 @@ lint: npm
 	@$(NEED) linters
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	cargo clippy --locked --package statusguard-policy --package statusguard --no-default-features -- -D warnings
+	cargo clippy --locked --package statusguard-policy --package statusguard-core --no-default-features -- -D warnings
 	cargo clippy --locked --package statusguard-bindgen --features glue -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
 	shellcheck .ci/run scripts/*.sh scripts/action/*.sh e2e-tests/*.bats e2e-tests/stand-ins/*

@@ -32,7 +32,7 @@ cargo install --debug --locked --root from-git --git "file://$scratch/one" statu
 "$checkout/scripts/try-command.sh" "$scratch/from-git/bin/statusguard"
 
 echo "== The crates package, and the command installs from them"
-(cd one && cargo package --locked --no-verify --package statusguard --package statusguard-kube \
+(cd one && cargo package --locked --no-verify --package statusguard-core --package statusguard --package statusguard-kube \
   --package statusguard-offline --package statusguard-cli)
 mkdir crates
 for crate in target/package/*.crate; do tar -xzf "$crate" -C crates; done

@@ -2,7 +2,7 @@
 
 use kubewarden_policy_sdk::wapc_guest::host_call;
 use serde::Serialize;
-use statusguard::lookup::{Answer, Freshness, Lookup, Outage, Query};
+use statusguard_core::lookup::{Answer, Freshness, Lookup, Outage, Query};
 
 /// Any name proves the permission. A pool has this one, so that its proof comes from the cache.
 const PROBE: &str = "master";

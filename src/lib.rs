@@ -9,7 +9,7 @@ mod response;
 use kubewarden_policy_sdk::protocol_version_guest;
 use kubewarden_policy_sdk::settings::SettingsValidationResponse;
 use kubewarden_policy_sdk::wapc_guest::{CallResult, register_function};
-use statusguard::Settings;
+use statusguard_core::Settings;
 
 /// Called by the host once for each instance.
 #[allow(unsafe_code, reason = "waPC finds this function by its name")]
@@ -21,7 +21,7 @@ pub extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    let verdict = statusguard::review_payload_with(payload, &host::Host);
+    let verdict = statusguard_core::review_payload_with(payload, &host::Host);
     Ok(serde_json::to_vec(&response::from_verdict(&verdict))?)
 }
 

@@ -1,7 +1,7 @@
 //! Turns a verdict into Kubewarden's response.
 
 use kubewarden_policy_sdk::response::ValidationResponse;
-use statusguard::{Finding, Verdict};
+use statusguard_core::{Finding, Verdict};
 
 const BAD_REQUEST: u16 = 400;
 

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use statusguard::{Level, Settings};
+use statusguard_core::{Level, Settings};
 use statusguard_offline::{Alerts, Dump, Preflight, PreflightOptions, Source};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

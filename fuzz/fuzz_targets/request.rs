@@ -3,7 +3,7 @@
 #![no_main]
 
 use serde::de::IgnoredAny;
-use statusguard::{Level, RequestError, Settings, review_payload, try_review};
+use statusguard_core::{Level, RequestError, Settings, review_payload, try_review};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for finding in review_payload(bytes).findings {

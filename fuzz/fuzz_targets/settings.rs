@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_offline::{Source, read_settings};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use statusguard::kind_table::{Policy, RouteRules, StatusAt};
-use statusguard::lookup::Query;
-use statusguard::{Kind, Reads, Rule};
+use statusguard_core::kind_table::{Policy, RouteRules, StatusAt};
+use statusguard_core::lookup::Query;
+use statusguard_core::{Kind, Reads, Rule};
 
 use crate::routing::{Routing, declared, read_rules};
 use crate::{Metadata, yaml};

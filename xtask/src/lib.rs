@@ -14,7 +14,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 use metadata::Metadata;
 pub use metadata::annotated;

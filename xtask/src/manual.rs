@@ -1,8 +1,8 @@
 //! `docs/rules.md` and `docs/releases.md`: the prose of a template around generated tables.
 
-use statusguard::kind_table::Account;
-use statusguard::release::Fact;
-use statusguard::{Kind, Reads, Release, Rule};
+use statusguard_core::kind_table::Account;
+use statusguard_core::release::Fact;
+use statusguard_core::{Kind, Reads, Release, Rule};
 
 use crate::routing::grouped;
 use crate::schema::schema;

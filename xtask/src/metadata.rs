@@ -4,8 +4,8 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use statusguard::Kind;
-use statusguard::lookup::Query;
+use statusguard_core::Kind;
+use statusguard_core::lookup::Query;
 use wasm_encoder::{CustomSection, Section};
 
 use crate::routing::{Routing, declared};

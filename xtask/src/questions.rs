@@ -1,7 +1,7 @@
 //! `questions-ui.yml`: the settings as a form, for Rancher's Kubewarden extension.
 
 use serde_json::{Value, json};
-use statusguard::{Reads, Rule, Settings};
+use statusguard_core::{Reads, Rule, Settings};
 
 use crate::schema::{
     BREAK_GLASS_GROUP, CONTROLLERS, ENFORCE_ON_CONTROLLERS, LOOKUPS, MODE, OTHER_GROUP, OTHER_KIND,

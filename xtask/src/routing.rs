@@ -1,9 +1,9 @@
 //! Which requests reach the policy, from the table of kinds: webhook rules, RBAC rules and CEL.
 
 use serde_json::{Value, json};
-use statusguard::kind_table::{Account, Action, DELETERS};
-use statusguard::lookup::Query;
-use statusguard::{Kind, Settings};
+use statusguard_core::kind_table::{Account, Action, DELETERS};
+use statusguard_core::lookup::Query;
+use statusguard_core::{Kind, Settings};
 
 /// Some kinds, each with what is judged of it.
 pub(crate) struct Routing(Vec<(Kind, Vec<Action>)>);

@@ -1,7 +1,7 @@
 //! The JSON Schema of the settings, and the description of each.
 
 use serde_json::{Value, json};
-use statusguard::{Kind, Rule, Settings};
+use statusguard_core::{Kind, Rule, Settings};
 
 pub(crate) const MODE: &str = "`enforce`, or `warn`, in which nothing is denied.";
 pub(crate) const RULES: &str = "The level of any rule, by its id: `deny`, `warn` or `off`.";

@@ -3,7 +3,7 @@
 use std::fs::read_to_string;
 
 use serde_json::{Value, json};
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_testkit::cases::{self, Outcome};
 use statusguard_testkit::{entries, markdown, parse_yaml, read_yaml, root, scenes};
 

@@ -1,7 +1,7 @@
 //! The values of arguments that several commands have.
 
 use clap::{Args, ValueEnum};
-use statusguard::Release;
+use statusguard_core::Release;
 
 #[derive(Args)]
 pub struct ReleaseArg {

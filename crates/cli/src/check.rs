@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_offline::{Checker, InputError, PartnerPlace, Report, Sieve, Update};
 
 use crate::args::{CheckFormat, ReleaseArg};

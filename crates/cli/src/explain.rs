@@ -1,7 +1,7 @@
 //! `statusguard explain`.
 
 use clap::Args;
-use statusguard::{Rule, Settings};
+use statusguard_core::{Rule, Settings};
 
 use crate::args::Format;
 use crate::render;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use statusguard::Settings;
-use statusguard::pool::MaxUnavailable;
+use statusguard_core::Settings;
+use statusguard_core::pool::MaxUnavailable;
 use statusguard_offline::{Change, Dump, InputError, Needs, Part, Plan, Update};
 
 use crate::args::ReleaseArg;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_offline::{Alerts, InputError, Needs, Preflight, PreflightOptions};
 
 use crate::args::CheckFormat;

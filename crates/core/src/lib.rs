@@ -1,3 +1,5 @@
+//! **Internal.** Any release may change this crate. Programs depend on `statusguard`.
+//!
 //! Rules for writing OpenShift's and KubeVirt's objects, with no I/O, clock or async.
 //!
 //! **Admission**: [`review`] judges an admission request under some [`Settings`], and gives a
@@ -24,14 +26,12 @@ pub mod lookup;
 #[cfg(feature = "reconcile")]
 pub mod operator;
 pub mod pool;
-#[doc(hidden)]
 pub mod release;
 mod request;
 mod review;
 mod route;
 mod selector;
 mod settings;
-#[doc(hidden)]
 pub mod source;
 pub mod version;
 mod wording;
@@ -45,7 +45,6 @@ pub use kind::Kind;
 pub use kind::resource::Unmodelled;
 pub use release::{Release, ReleaseError};
 pub use request::RequestError;
-#[doc(hidden)]
 pub use review::in_context;
 pub use review::{
     review, review_payload, review_payload_with, review_with, try_review, try_review_with,
@@ -54,7 +53,6 @@ pub use settings::{ListedKind, Principal, Settings, SettingsBuilder, SettingsErr
 pub use wording::spelling::nearest;
 
 /// The table of kinds, for the generator of `deploy/`. It is no part of the public API.
-#[doc(hidden)]
 pub mod kind_table {
     pub use crate::kind::row::{
         Account, Action, DELETERS, Policy, RouteRules, Row, Scope, StatusAt, Values,

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use statusguard::{Release, Rule, Settings};
+use statusguard_core::{Release, Rule, Settings};
 use statusguard_offline::{
     Alerts, Baseline, Change, Checker, Dump, InputError, Part, Report, Source, Update,
 };

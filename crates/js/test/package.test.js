@@ -149,7 +149,7 @@ test("each scene gets its verdict from its dump, as from the command", async () 
 test("each labelled case that needs no folder gets its exit code and its rules", async () => {
   write("cases.js", 'export * from "statusguard";');
   const statusguard = await import(pathToFileURL(join(project, "cases.js")));
-  for (const table of fs.readdirSync(join(root, "e2e-tests")).filter((name) => name.endsWith("-cases.json"))) {
+  for (const table of ["check-cases.json", "plan-cases.json", "preflight-cases.json"]) {
     const labelled = Object.entries(JSON.parse(read(`e2e-tests/${table}`)));
     const ran = labelled.map(([name, label]) => [name, label, outcome(statusguard, label)]).filter(([, , got]) => got);
     assert.ok(ran.length > 0, table);

@@ -7,7 +7,6 @@ use serde::Serialize;
 /// Something wrong with a file. It displays as `file:line: cause`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct InputError {
     /// The file's name.
     pub file: String,

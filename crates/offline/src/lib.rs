@@ -1,3 +1,5 @@
+//! **Internal.** Any release may change this crate. Use the command or the npm package.
+//!
 //! The statusguard rules on files: text in, reports out. It does no I/O, so the command and the
 //! npm package share it.
 //!
@@ -36,7 +38,6 @@ mod review;
 mod settings;
 mod source;
 mod unjudged;
-#[doc(hidden)]
 pub mod words;
 
 pub use change::Baseline;
@@ -46,18 +47,14 @@ pub use check::{
 pub use cluster::{Dump, DumpKind};
 pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
-#[doc(hidden)]
 pub use manifests::kustomization_inputs;
-#[doc(hidden)]
 pub use needs::Needs;
-#[doc(hidden)]
 pub use plan::Part;
 pub use plan::{
     Blocker, Change, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption,
     Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
 };
 pub use prefilter::{Sieve, Sifted};
-#[doc(hidden)]
 pub use preflight::NextStep;
 pub use preflight::{Alerts, Preflight, PreflightFinding, PreflightOptions, Waiver};
 pub use review::{Reviewed, review, review_against};

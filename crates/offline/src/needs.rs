@@ -1,7 +1,7 @@
 //! Which kinds each command reads from a cluster. `--live`, the reading of a folder and the
 //! manual's table all follow this.
 
-use statusguard::Settings;
+use statusguard_core::Settings;
 
 use crate::{DumpKind, Sieve};
 
@@ -84,7 +84,7 @@ impl Needs {
 
 #[cfg(test)]
 mod tests {
-    use statusguard::lookup::Query;
+    use statusguard_core::lookup::Query;
 
     use super::*;
 

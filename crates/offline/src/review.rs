@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use serde::de::IgnoredAny;
-use statusguard::{RequestError, Settings, Verdict};
+use statusguard_core::{RequestError, Settings, Verdict};
 
 use crate::cluster::lookup::Snapshot;
 use crate::{Dump, InputError, Source, Unjudged};
@@ -20,7 +20,7 @@ use crate::{Dump, InputError, Source, Unjudged};
 /// # Errors
 /// The text is no admission request.
 pub fn review(source: &Source, settings: &Settings) -> Result<Verdict, InputError> {
-    let verdict = statusguard::try_review(source.text().as_bytes(), settings);
+    let verdict = statusguard_core::try_review(source.text().as_bytes(), settings);
     verdict.map_err(|error| located(source, &error))
 }
 
@@ -28,7 +28,6 @@ pub fn review(source: &Source, settings: &Settings) -> Result<Verdict, InputErro
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Verdict"))]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Reviewed {
     /// The verdict.
     #[serde(flatten)]
@@ -52,7 +51,7 @@ pub fn review_against(
 ) -> Result<Reviewed, InputError> {
     let snapshot = Snapshot::new(cluster, cluster);
     let verdict =
-        statusguard::try_review_with(source.text().as_bytes(), settings, &snapshot.as_it_is());
+        statusguard_core::try_review_with(source.text().as_bytes(), settings, &snapshot.as_it_is());
     let unjudged = snapshot.lacked();
     Ok(Reviewed {
         verdict: verdict.map_err(|error| located(source, &error))?,

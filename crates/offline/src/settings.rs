@@ -1,7 +1,7 @@
 //! Reads a settings file.
 
 use serde_json::Value;
-use statusguard::Settings;
+use statusguard_core::Settings;
 
 use crate::{InputError, Source, read};
 
@@ -22,7 +22,6 @@ pub fn read_settings(source: &Source) -> Result<Settings, InputError> {
 }
 
 /// The same settings as JSON, with only the keys that the file has.
-#[doc(hidden)]
 pub fn read_settings_as_written(source: &Source) -> Result<Value, InputError> {
     read(source).map(|(_, written)| written)
 }

@@ -10,7 +10,6 @@ use crate::cluster::Coverage;
 /// Something that the answer does not cover, and why. It displays as whole sentences.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct Unjudged {
     /// A kind, an object or a file.
     pub subject: String,
@@ -21,7 +20,6 @@ pub struct Unjudged {
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub remedy: Option<String>,
     /// The command in the remedy, for a line of its own.
-    #[doc(hidden)]
     #[serde(skip)]
     pub command: Option<String>,
     /// The file that it is in.

@@ -86,7 +86,7 @@ fn how_an_object_is_judged(
 #[test]
 fn a_service_account_has_its_groups() {
     let settings = r#"{"controllers": [{"group": "system:serviceaccounts:openshift-gitops"}]}"#;
-    let checker = Checker::new(statusguard::Settings::from_json(settings).unwrap())
+    let checker = Checker::new(statusguard_core::Settings::from_json(settings).unwrap())
         .against(dump(&[version()]), Update::Merge);
     assert!(!check(checker.clone(), exported_downgrade()).allowed);
     assert!(check(checker.by(GITOPS, Vec::new()), exported_downgrade()).allowed);

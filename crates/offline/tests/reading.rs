@@ -21,7 +21,8 @@ fn pool_json() -> Value {
 
 fn check(bytes: impl Into<Vec<u8>>) -> Report {
     // The pools here are as short as they can be.
-    let settings = statusguard::Settings::from_json(r#"{"rules": {"pool-base-missing": "off"}}"#);
+    let settings =
+        statusguard_core::Settings::from_json(r#"{"rules": {"pool-base-missing": "off"}}"#);
     let mut report = Report::default();
     match Source::decode("f", bytes) {
         Ok(source) => Checker::new(settings.unwrap()).check(&source, &mut report),
@@ -256,6 +257,8 @@ fn settings_files(#[case] text: &str, #[case] expected: Result<&str, &str>) {
         read_settings(&Source::decode("f", text).unwrap()).map_err(|error| error.to_string());
     assert_eq!(
         read,
-        expected.map(|json| statusguard::Settings::from_json(json).unwrap()).map_err(String::from)
+        expected
+            .map(|json| statusguard_core::Settings::from_json(json).unwrap())
+            .map_err(String::from)
     );
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use statusguard::{Finding, RuleInfo};
+use statusguard_core::{Finding, RuleInfo};
 use statusguard_offline::{Plan, Preflight, Report, Reviewed};
 use ts_rs::{Config, TS, TypeVisitor};
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use statusguard::Settings;
-use statusguard::lookup::Query;
+use statusguard_core::Settings;
+use statusguard_core::lookup::Query;
 use statusguard_offline::{Baseline, InputError, Sieve};
 
 use super::{Ignores, Named, Search};

@@ -16,7 +16,7 @@ mod server;
 
 use std::collections::BTreeSet;
 
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_offline::{Dump, InputError, Needs, Unjudged};
 
 pub use args::LiveArgs;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use kube::discovery::Scope;
-use statusguard::Kind;
+use statusguard_core::Kind;
 use statusguard_offline::{DumpKind, InputError, Needs, PartnerPlace};
 
 use super::failure::Failure;

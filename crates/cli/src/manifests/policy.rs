@@ -1,7 +1,7 @@
 //! Fits a ClusterAdmissionPolicy to the arguments and the user's settings.
 
 use serde_json::{Value, json};
-use statusguard::Settings;
+use statusguard_core::Settings;
 
 use super::args::{ManifestsArgs, Mode, Policy};
 

@@ -1,6 +1,6 @@
 //! The rule catalogue, for people.
 
-use statusguard::{Rule, Settings};
+use statusguard_core::{Rule, Settings};
 
 use super::{BOLD, level_style, styled};
 

@@ -1,6 +1,6 @@
 //! A check report as GitHub Actions' workflow commands.
 
-use statusguard::Level;
+use statusguard_core::Level;
 use statusguard_offline::Report;
 
 use super::{UNCHECKED, printable, summary, title};

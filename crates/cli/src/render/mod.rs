@@ -15,7 +15,7 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use statusguard::Level;
+use statusguard_core::Level;
 use statusguard_offline::ObjectReport;
 use statusguard_offline::words::counted;
 

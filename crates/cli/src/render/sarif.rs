@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use statusguard::{Level, Rule};
+use statusguard_core::{Level, Rule};
 use statusguard_offline::Report;
 
 use super::{UNCHECKED, summary, title};

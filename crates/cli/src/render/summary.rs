@@ -1,6 +1,6 @@
 //! The last line of a check: what was judged, and everything that was not.
 
-use statusguard::Level;
+use statusguard_core::Level;
 use statusguard_offline::{JudgedAs, Report};
 
 use super::counted;

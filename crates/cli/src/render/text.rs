@@ -1,6 +1,6 @@
 //! Verdicts and check reports, for people.
 
-use statusguard::{Finding, Verdict};
+use statusguard_core::{Finding, Verdict};
 use statusguard_offline::Report;
 
 use super::summary::lacked;

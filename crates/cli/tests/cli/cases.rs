@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use statusguard_testkit::{entries, root};
+use statusguard_testkit::root;
 
 use crate::repository::Repository;
 use crate::run;
@@ -42,9 +42,8 @@ fn tables() -> Vec<PathBuf> {
     if let Some(table) = std::env::var_os("CASE_TABLE") {
         return vec![root().join(table)];
     }
-    let mut paths = entries(&root().join("e2e-tests"));
-    paths.retain(|path| path.to_string_lossy().ends_with("-cases.json"));
-    paths
+    let table = |command| root().join(format!("e2e-tests/{command}-cases.json"));
+    ["check", "plan", "preflight"].map(table).into()
 }
 
 impl Case {
@@ -79,7 +78,7 @@ impl Case {
 }
 
 /// Those of a report's own findings, and of its objects'.
-fn rules(report: &Value) -> BTreeSet<&str> {
+pub fn rules(report: &Value) -> BTreeSet<&str> {
     let objects = report["objects"].as_array().into_iter().flatten();
     let findings = objects.chain([report]).filter_map(|part| part["findings"].as_array()).flatten();
     findings.map(|finding| finding["rule"].as_str().unwrap()).collect()

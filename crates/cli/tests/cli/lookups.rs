@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Kind;
+use statusguard_core::Kind;
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::configs::{self, Answer};
 use statusguard_testkit::{merged, scenes};

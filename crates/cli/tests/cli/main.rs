@@ -2,6 +2,7 @@
 
 mod cases;
 mod comments;
+mod faults;
 mod files;
 mod formats;
 mod gate;

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_testkit::parse_yaml;
 use tempfile::NamedTempFile;
 

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::{Level, Reads, Rule};
+use statusguard_core::{Level, Reads, Rule};
 use statusguard_testkit::{entries, root};
 
 use crate::{run, statusguard};

@@ -16,7 +16,6 @@ const DENIAL_BYTES: usize = 768;
 /// The answer to one request. It has the same JSON form in every front end.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct Verdict {
     /// Whether the write may go through: no finding is a denial.
     pub allowed: bool,
@@ -44,7 +43,6 @@ impl Verdict {
 /// One thing wrong with a write. It displays as `[rule-id] message`, on one line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct Finding {
     /// The rule that found it.
     #[cfg_attr(feature = "typescript", ts(type = "string"))]
@@ -76,19 +74,16 @@ impl Finding {
     }
 
     /// Whether a field that the object lacks could undo it. It is then no evidence against a fragment.
-    #[doc(hidden)]
     pub fn assumes_whole_object(&self) -> bool {
         self.assumes_whole_object
     }
 
     /// The part of the message that says what is wrong.
-    #[doc(hidden)]
     pub fn problem(&self) -> &str {
         self.message.get(..self.remedy_start).unwrap_or(&self.message).trim_end_matches(' ')
     }
 
     /// The part of the message that says what to do instead.
-    #[doc(hidden)]
     pub fn remedy(&self) -> &str {
         self.message.get(self.remedy_start..).unwrap_or_default()
     }
@@ -103,7 +98,6 @@ impl fmt::Display for Finding {
 /// Why a denial became a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename_all = "kebab-case"))]
-#[non_exhaustive]
 pub enum Softening {
     /// The writer is in the break-glass group.
     BreakGlass,

@@ -13,7 +13,6 @@ use crate::wording::text::Quoted;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Level {
     /// The write is refused.
     Deny,
@@ -44,7 +43,6 @@ impl fmt::Display for Level {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Reads {
     /// One request. It runs everywhere.
     Request,
@@ -60,7 +58,6 @@ pub enum Reads {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct RuleInfo {
     /// The stable id.
     pub id: &'static str,
@@ -119,7 +116,7 @@ impl Serialize for Rule {
 /// Defines `Rule` from its entries. Only `info` holds the long texts, so the policy links none.
 macro_rules! catalogue {
     ($($applies_to:literal {$(
-        $rule:ident($id:literal, $level:ident, $reads:ident) = $number:literal {
+        $rule:ident($id:literal, $level:ident, $reads:ident) {
             summary: $summary:literal,
             reason: $reason:literal,
             example: $example:literal,
@@ -136,9 +133,8 @@ macro_rules! catalogue {
         /// # Ok::<(), statusguard::UnknownRule>(())
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
         pub enum Rule {
-            $($(#[doc = $summary] $rule = $number,)*)*
+            $($(#[doc = $summary] $rule,)*)*
         }
 
         impl Rule {

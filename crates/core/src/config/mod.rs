@@ -12,7 +12,6 @@ mod reconcile;
 mod rendering;
 mod spec;
 
-#[doc(hidden)]
 pub use admission::new_appends;
 pub(crate) use admission::{differences_for_a_node, inspect};
 pub(crate) use generated::GENERATED_BY;
@@ -24,7 +23,6 @@ pub use reconcile::{Change, ConfigError, ConfigSpec, Edit, Item, MachineConfig, 
 pub(crate) use rendering::MergeOrder;
 
 /// Whether a config with this name, and owners of these kinds, is one that a pool rendered.
-#[doc(hidden)]
 pub fn is_rendered(name: &str, mut owner_kinds: impl Iterator<Item: AsRef<str>>) -> bool {
     name.starts_with("rendered-") || owner_kinds.any(|kind| kind.as_ref() == "MachineConfigPool")
 }

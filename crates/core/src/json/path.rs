@@ -8,7 +8,6 @@ use crate::wording::text::Quoted;
 
 /// One step of the way to a field.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum PathStep {
     /// A key of an object.
     Key(String),

@@ -26,7 +26,6 @@ macro_rules! resource {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(default, rename_all = "camelCase")]
-        #[non_exhaustive]
         pub struct $kind {
             api_version: String,
             kind: String,

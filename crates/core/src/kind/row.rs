@@ -114,7 +114,6 @@ macro_rules! kinds {
         /// assert_eq!(Kind::find("example.com", "VirtualMachine"), None);
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[non_exhaustive]
         pub enum Kind {
             $($(#[$doc])* $kind,)*
         }
@@ -128,7 +127,6 @@ macro_rules! kinds {
                 match self { $(Self::$kind => stringify!($kind),)* }
             }
 
-            #[doc(hidden)]
             pub const fn row(self) -> &'static Row {
                 match self { $(Self::$kind => const { &$row },)* }
             }

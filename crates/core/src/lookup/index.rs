@@ -9,7 +9,6 @@ use crate::json::{Json, Object};
 use crate::selector::{LabelIndex, SelectorIndex, ascending};
 
 /// An index of one list's objects.
-#[doc(hidden)]
 pub struct ListIndex {
     by_name: BTreeMap<String, usize>,
     by_label: LabelIndex,

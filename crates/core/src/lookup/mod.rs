@@ -53,16 +53,13 @@ pub trait Lookup {
 
     /// Some of the list's objects, in its order, among which are all those of these parts. A source
     /// that answers many reviews so spares each the whole list. With `None`, that is asked for.
-    #[doc(hidden)]
     fn list_parts(&self, _: &Query, _: &[Part<'_>]) -> Option<Vec<&str>> {
         None
     }
 }
 
 /// A part of a list that a rule needs. The rule may be given more, so it still tests each object.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Part<'p> {
     Named(&'p str),
     SelectedBy(&'p Selector<'p>),
@@ -74,7 +71,6 @@ pub enum Part<'p> {
 
 /// How old an answer may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Freshness {
     /// It may come from a cache.
     Cached,
@@ -84,7 +80,6 @@ pub enum Freshness {
 
 /// What a [`Lookup`] knows.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Answer<'a> {
     /// The object or the list, as JSON.
     Found(Cow<'a, str>),
@@ -96,7 +91,6 @@ pub enum Answer<'a> {
 
 /// Why an answer is unavailable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Outage {
     /// The cluster did not answer, or refused to. The verdict gets an `unreadable` warning.
     Failed,

@@ -5,7 +5,6 @@ use crate::Kind;
 
 /// A kind to read, and which of it is needed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Query {
     /// The API group, which is `""` for the core group.
     pub group: &'static str,

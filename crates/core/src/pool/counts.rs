@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// How many of a pool's nodes are in each state. In JSON, these are the fields of its status.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Counts {
     /// Every node of the pool.
     #[serde(rename = "machineCount")]

@@ -19,7 +19,6 @@ const MAX_NODES: u64 = i32::MAX as u64;
 /// # Ok::<(), statusguard::pool::InvalidMaxUnavailable>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum MaxUnavailable {
     /// This many nodes.
     Nodes(u64),

@@ -102,7 +102,6 @@ macro_rules! facts {
     ($($fact:ident($span:expr, $okd:ident): $statement:literal,)*) => {
         /// Something that is true of some releases.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
         pub enum Fact {
             $(#[doc = $statement] $fact,)*
         }

@@ -54,7 +54,6 @@ impl Release {
     }
 
     /// OpenShift's releases in the table, oldest first.
-    #[doc(hidden)]
     pub fn known() -> impl DoubleEndedIterator<Item = Self> {
         RELEASES.iter().map(|&number| Self { number, is_okd: false })
     }

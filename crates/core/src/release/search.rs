@@ -46,7 +46,6 @@ impl ReleaseSearch {
 impl Release {
     /// The release that rendered this config.
     #[cfg(feature = "reconcile")]
-    #[doc(hidden)]
     pub fn of_rendered(config: &crate::config::MachineConfig) -> Option<Self> {
         Self::read(config.metadata.annotations.as_ref()?.get(RENDERED_BY)?)
     }

@@ -4,7 +4,6 @@ use std::fmt;
 
 /// Why an object could not be judged in full.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Unjudged {
     /// A release outside the table may read its version of Ignition.
     NewerIgnition,

@@ -5,7 +5,6 @@ use crate::request::document::Document;
 
 /// Why some bytes are not an admission request.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum RequestError {
     /// The bytes are not text.
     #[error("the request is not UTF-8 at byte {0}")]

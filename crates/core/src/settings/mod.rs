@@ -94,7 +94,6 @@ impl Settings {
     }
 
     /// The same settings, with this level for a rule to which they give none.
-    #[doc(hidden)]
     #[must_use]
     pub fn with_default_level(mut self, rule: Rule, level: Level) -> Self {
         // The first entry for a rule counts.

@@ -21,7 +21,6 @@ pub type Values = BTreeMap<String, String>;
 
 /// What the operator makes of an object that selects pools.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct PoolSource {
     /// The suffix of its generated configs, once the operator has given it one.
     pub suffix: Option<String>,

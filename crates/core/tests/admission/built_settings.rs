@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::json;
-use statusguard::{Level, ListedKind, Principal, Rule, Settings, SettingsBuilder};
+use statusguard_core::{Level, ListedKind, Principal, Rule, Settings, SettingsBuilder};
 
 #[test]
 fn they_equal_the_same_settings_parsed() {

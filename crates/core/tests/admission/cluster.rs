@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 
 use serde_json::{Value, json};
-use statusguard::lookup::{Answer, Freshness, Lookup, Outage, Query};
-use statusguard::{Verdict, review_payload_with};
+use statusguard_core::lookup::{Answer, Freshness, Lookup, Outage, Query};
+use statusguard_core::{Verdict, review_payload_with};
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::{Write, merged, objects};
 

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use rstest::rstest;
 use serde_json::json;
-use statusguard::review_payload;
+use statusguard_core::review_payload;
 use statusguard_testkit::Write;
 use statusguard_testkit::arbitrary::{self, pointers, seeded};
 use statusguard_testkit::fixtures::kubevirt;

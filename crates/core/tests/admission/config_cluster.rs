@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::lookup::Outage;
+use statusguard_core::lookup::Outage;
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::configs::{self, Answer, ROLE, config, file, files, ignition};
 use statusguard_testkit::{Write, merged, scenes};

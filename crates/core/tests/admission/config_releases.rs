@@ -2,10 +2,10 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::in_context::{Context, review_in};
-use statusguard::lookup::Outage;
-use statusguard::release::{Fact, Holds, Unjudged, find};
-use statusguard::{Release, Settings};
+use statusguard_core::in_context::{Context, review_in};
+use statusguard_core::lookup::Outage;
+use statusguard_core::release::{Fact, Holds, Unjudged, find};
+use statusguard_core::{Release, Settings};
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::configs::{self, Answer, ROLE, config, file, files, ignition};
 use statusguard_testkit::fixtures::{GITOPS, version, visit};

@@ -1,10 +1,10 @@
 //! Forces a write through, and plays the render controller, for the tests of what comes next.
 
 use serde_json::{Value, from_value, json};
-use statusguard::Release;
-use statusguard::config::{MachineConfig, Merged, Overrides, selected};
-use statusguard::pool::MachineConfigPool;
-use statusguard::release::{Fact, Holds};
+use statusguard_core::Release;
+use statusguard_core::config::{MachineConfig, Merged, Overrides, selected};
+use statusguard_core::pool::MachineConfigPool;
+use statusguard_core::release::{Fact, Holds};
 use statusguard_testkit::{Write, merged};
 
 use crate::cluster::FakeCluster;

@@ -1,4 +1,4 @@
-use statusguard::review_payload;
+use statusguard_core::review_payload;
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::hostile;
 

@@ -2,9 +2,9 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Settings;
-use statusguard::in_context::{Context, review_in};
-use statusguard::release::Unjudged;
+use statusguard_core::Settings;
+use statusguard_core::in_context::{Context, review_in};
+use statusguard_core::release::Unjudged;
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::sources::{self, kubelet_config, pool_selector, runtime_config};
 use statusguard_testkit::{Write, merged, parse_yaml};

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::lookup::Outage;
+use statusguard_core::lookup::Outage;
 use statusguard_testkit::sources::{kubelet_config, numbered, pool_selector, runtime_config};
 use statusguard_testkit::{Write, merged, scenes};
 
@@ -38,7 +38,8 @@ fn every_scene_on_these_kinds_gets_its_exact_rule_sets() {
             continue;
         }
         let lookup = FakeCluster::of(scene.cluster);
-        let verdict = statusguard::review_payload_with(payload.to_string().as_bytes(), &lookup);
+        let verdict =
+            statusguard_core::review_payload_with(payload.to_string().as_bytes(), &lookup);
         assert_eq!(outcome(&verdict), case.expected, "{}: {verdict:#?}", case.name);
         assert_within_limits(&verdict);
         verdict

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::lookup::Outage;
+use statusguard_core::lookup::Outage;
 use statusguard_testkit::fixtures::{daemon_report, node, pool, version};
 use statusguard_testkit::{Write, merged};
 

@@ -33,7 +33,7 @@ mod update;
 mod version;
 mod ways_out;
 
-use statusguard::{Verdict, review_payload};
+use statusguard_core::{Verdict, review_payload};
 use statusguard_testkit::Write;
 use statusguard_testkit::cases::Outcome;
 

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Softening::{self, Automation, Exported};
+use statusguard_core::Softening::{self, Automation, Exported};
 use statusguard_testkit::fixtures::{GITOPS, kubevirt};
 use statusguard_testkit::{Write, merged};
 

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Softening;
+use statusguard_core::Softening;
 use statusguard_testkit::fixtures::{
     GITOPS, condition, daemon_report, node, pool, release, version,
 };

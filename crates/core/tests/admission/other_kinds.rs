@@ -2,8 +2,8 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::lookup::Outage;
-use statusguard::{Settings, Softening};
+use statusguard_core::lookup::Outage;
+use statusguard_core::{Settings, Softening};
 use statusguard_testkit::fixtures::{self, GITOPS};
 use statusguard_testkit::other_kinds::{built_in, crd_with_defaults, custom, custom_crd};
 use statusguard_testkit::{Write, merged};

@@ -4,8 +4,8 @@
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use statusguard::lookup::{Answer, Freshness, ListIndex, Lookup, Part, Query};
-use statusguard::pool::Selector;
+use statusguard_core::lookup::{Answer, Freshness, ListIndex, Lookup, Part, Query};
+use statusguard_core::pool::Selector;
 use statusguard_testkit::arbitrary::seeded;
 use statusguard_testkit::fixtures::pool;
 

@@ -1,6 +1,6 @@
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::pool::MaxUnavailable;
+use statusguard_core::pool::MaxUnavailable;
 use statusguard_testkit::fixtures::{condition, pool, rolling_pool};
 use statusguard_testkit::{Write, merged};
 

@@ -3,7 +3,9 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
-use statusguard::{Level, RequestError, Settings, Softening, Verdict, review_payload, try_review};
+use statusguard_core::{
+    Level, RequestError, Settings, Softening, Verdict, review_payload, try_review,
+};
 use statusguard_testkit::arbitrary::{self, pointers, respelt, seeded};
 use statusguard_testkit::cases;
 

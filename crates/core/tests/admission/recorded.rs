@@ -1,5 +1,5 @@
 use serde_json::json;
-use statusguard::{Settings, review, review_payload};
+use statusguard_core::{Settings, review, review_payload};
 use statusguard_testkit::{Write, cases, merged, needs, real};
 
 use crate::{assert_finds, outcome, verdict};

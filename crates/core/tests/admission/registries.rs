@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::lookup::Outage;
-use statusguard::source::registries::scope;
+use statusguard_core::lookup::Outage;
+use statusguard_core::source::registries::scope;
 use statusguard_testkit::arbitrary::seeded;
 use statusguard_testkit::fixtures::{release, version, visit};
 use statusguard_testkit::registries::{

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Rule;
+use statusguard_core::Rule;
 use statusguard_testkit::fixtures::{
     ADMIN, TIME, condition, image, kubevirt, operator, pool, release, rolling_pool, version, visit,
 };

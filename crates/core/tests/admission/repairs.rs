@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::lookup::Outage;
+use statusguard_core::lookup::Outage;
 use statusguard_testkit::configs::{config, ignition};
 use statusguard_testkit::fixtures::{ADMIN, GITOPS, daemon_report};
 use statusguard_testkit::{Write, merged, scenes};

@@ -1,7 +1,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Kind;
-use statusguard::kind_table::RouteRules;
+use statusguard_core::Kind;
+use statusguard_core::kind_table::RouteRules;
 use statusguard_testkit::fixtures::{GITOPS, kubevirt, of_kind, pool};
 use statusguard_testkit::{Write, merged};
 

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::json;
-use statusguard::{Reads, review_payload, review_payload_with};
+use statusguard_core::{Reads, review_payload, review_payload_with};
 use statusguard_testkit::arbitrary::{self, pointers, seeded};
 use statusguard_testkit::scenes;
 

@@ -1,6 +1,6 @@
 use rstest::rstest;
 use serde_json::json;
-use statusguard::{Rule, Settings};
+use statusguard_core::{Rule, Settings};
 use statusguard_testkit::Write;
 use statusguard_testkit::fixtures::pool;
 

@@ -1,6 +1,6 @@
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Softening::{self, *};
+use statusguard_core::Softening::{self, *};
 use statusguard_testkit::fixtures::{GITOPS, TIME, pool};
 use statusguard_testkit::{Write, merged};
 

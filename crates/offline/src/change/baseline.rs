@@ -1,6 +1,6 @@
 //! What manifests are compared with: a dump of a cluster, or an earlier commit.
 
-use statusguard::Settings;
+use statusguard_core::Settings;
 
 use super::pairing::{Address, Pairing, Partner};
 use crate::cluster::Live;

@@ -1,6 +1,6 @@
 //! What the checked files bring, all taken together.
 
-use statusguard::lookup::Query;
+use statusguard_core::lookup::Query;
 
 use super::{Update, request, screening};
 use crate::change::Address;

@@ -1,6 +1,6 @@
 //! `field-unknown`: the API server prunes a misspelt field before the policy can see it.
 
-use statusguard::{Finding, Kind, PathStep, Rule, Settings, nearest};
+use statusguard_core::{Finding, Kind, PathStep, Rule, Settings, nearest};
 
 use crate::error::quoted;
 use crate::manifests::placeholders::key_of;

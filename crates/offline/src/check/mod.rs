@@ -13,7 +13,7 @@ mod without_cluster;
 
 use std::borrow::Borrow;
 
-use statusguard::{Release, Settings};
+use statusguard_core::{Release, Settings};
 
 pub use partner_places::PartnerPlace;
 pub use report::{Ignored, JudgedAs, LocatedFinding, ObjectReport, Report};
@@ -26,7 +26,6 @@ use crate::{Baseline, Dump, InputError, Source};
 
 /// How a manifest is applied to its live object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Update {
     /// As a JSON merge patch (RFC 7386).
     Merge,

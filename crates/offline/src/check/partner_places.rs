@@ -9,7 +9,6 @@ use crate::read::Manifest;
 
 /// Where the partner of a manifest would be.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub struct PartnerPlace {
     /// The API group. The core group is empty.
     pub group: String,

@@ -1,6 +1,6 @@
 //! A finding's source line, where that is safe to show, and the comments that silence it.
 
-use statusguard::{Kind, PathStep, Rule};
+use statusguard_core::{Kind, PathStep, Rule};
 
 use crate::Source;
 use crate::error::shortened;

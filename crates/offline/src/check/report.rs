@@ -1,7 +1,7 @@
 //! What a check returns. Its JSON form is that of `statusguard check --format json`.
 
 use serde::Serialize;
-use statusguard::Finding;
+use statusguard_core::Finding;
 
 use crate::{InputError, Unjudged};
 
@@ -9,7 +9,6 @@ use crate::{InputError, Unjudged};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Report {
     /// Whether every object is allowed, and every file could be read.
     pub allowed: bool,
@@ -34,7 +33,6 @@ pub struct Report {
     /// list, and the objects that only some releases take, if the release is unknown.
     pub unjudged: Vec<Unjudged>,
     /// Those objects alone.
-    #[doc(hidden)]
     #[serde(skip)]
     pub open_on_release: Vec<Unjudged>,
 }
@@ -42,7 +40,6 @@ pub struct Report {
 /// How much the user asked to leave out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct Ignored {
     /// Files and folders that a pattern excludes. A folder counts as one.
     pub paths: usize,
@@ -105,7 +102,6 @@ impl Report {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct ObjectReport {
     /// The file that it is in.
     pub file: String,
@@ -136,7 +132,6 @@ pub struct ObjectReport {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum JudgedAs {
     /// The stored-object check, because it has a `uid` or a `resourceVersion`.
     Stored,
@@ -153,7 +148,6 @@ pub enum JudgedAs {
 /// A finding, and where it is in the file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct LocatedFinding {
     /// The finding.
     #[serde(flatten)]

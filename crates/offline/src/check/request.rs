@@ -1,7 +1,7 @@
 //! Builds the request that the API server would send for a write.
 
 use serde_json::{Value, json};
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 use super::{JudgedAs, Update};
 use crate::cluster::Method;

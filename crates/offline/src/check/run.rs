@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Value, json};
-use statusguard::config::new_appends;
-use statusguard::in_context::{Context, Review, review_in};
-use statusguard::lookup::Lookup;
-use statusguard::release::Unjudged as Open;
-use statusguard::{Kind, Level, Rule};
+use statusguard_core::config::new_appends;
+use statusguard_core::in_context::{Context, Review, review_in};
+use statusguard_core::lookup::Lookup;
+use statusguard_core::release::Unjudged as Open;
+use statusguard_core::{Kind, Level, Rule};
 
 use super::screening::Obstacle;
 use super::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};

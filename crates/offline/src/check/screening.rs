@@ -1,7 +1,7 @@
 //! Files that parse, but whose object cannot be judged as it is written.
 
 use serde_json::Value;
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 use crate::manifests::placeholders::{self, Placeholder};
 use crate::manifests::write::Write;

@@ -1,6 +1,6 @@
 //! Findings that rest on something that the files do not show, and so are not reported.
 
-use statusguard::{Finding, PathStep, Rule};
+use statusguard_core::{Finding, PathStep, Rule};
 
 use crate::manifests::placeholders::is_path;
 use crate::manifests::write::{Extent, Write};

@@ -1,7 +1,7 @@
 //! What the manifests alone show of two rules that otherwise need a cluster's objects.
 
 use serde_json::Value;
-use statusguard::{Finding, Kind, PathStep, Release, Rule, Settings};
+use statusguard_core::{Finding, Kind, PathStep, Release, Rule, Settings};
 
 use crate::Dump;
 use crate::error::quoted;

@@ -2,7 +2,6 @@
 
 /// A kind that the rules read from a cluster, and where its API server has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct DumpKind {
     /// The API group. The core group is empty.
     pub group: &'static str,
@@ -84,7 +83,6 @@ impl DumpKind {
     }
 
     /// Its name for `oc get`. Another API group has images too.
-    #[doc(hidden)]
     pub fn resource(self) -> String {
         let is_plain = self.name != "Image" && KINDS.contains(&self);
         if is_plain { self.plural.to_owned() } else { format!("{}.{}", self.plural, self.group) }

@@ -4,8 +4,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use statusguard::Kind;
-use statusguard::lookup::{Answer, Freshness, ListIndex, Lookup, Outage, Part, Query};
+use statusguard_core::Kind;
+use statusguard_core::lookup::{Answer, Freshness, ListIndex, Lookup, Outage, Part, Query};
 
 use super::Coverage;
 use crate::read::Manifest;

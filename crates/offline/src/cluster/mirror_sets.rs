@@ -1,7 +1,7 @@
 //! A cluster's mirror sets of all three kinds, in the form that the core reads.
 
-use statusguard::Kind;
-use statusguard::source::registries::MirrorSet;
+use statusguard_core::Kind;
+use statusguard_core::source::registries::MirrorSet;
 
 use super::{Dump, Live};
 use crate::read::Tree;

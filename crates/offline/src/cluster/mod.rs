@@ -12,7 +12,7 @@ mod pod;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use statusguard::{Release, Settings};
+use statusguard_core::{Release, Settings};
 
 pub(crate) use apply::Method;
 pub(crate) use condition::Condition;
@@ -91,13 +91,11 @@ impl Dump {
     }
 
     /// Records that the cluster would not show a kind, so that nothing passes for all of it.
-    #[doc(hidden)]
     pub fn mark_unread(&mut self, group: &str, kind: &str) {
         self.unread.insert((group.to_owned(), kind.to_owned()));
     }
 
     /// Adds the objects of a later reading, in place of their namesakes.
-    #[doc(hidden)]
     pub fn absorb(&mut self, later: Self) {
         for (group, kinds) in later.groups {
             for (kind, objects) in kinds {
@@ -202,7 +200,7 @@ impl Dump {
 
     /// The release that renders for its pools, or else the last one that it completed.
     pub(crate) fn release(&self) -> Option<Release> {
-        statusguard::release::find(&lookup::Snapshot::new(self, self).as_it_is(), None)
+        statusguard_core::release::find(&lookup::Snapshot::new(self, self).as_it_is(), None)
     }
 
     /// Every pod, with its namespace and its name.

@@ -1,7 +1,7 @@
 //! One object of a cluster, with the file that it came from.
 
-use statusguard::PathStep;
-use statusguard::config::is_rendered;
+use statusguard_core::PathStep;
+use statusguard_core::config::is_rendered;
 
 use crate::InputError;
 use crate::error::quoted;

@@ -8,7 +8,7 @@ mod unrendered;
 mod usage;
 pub(crate) mod write;
 
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 pub(crate) use unrendered::{Form, Unrendered};
 pub(crate) use usage::{Guides, is_kustomization};

@@ -1,6 +1,6 @@
 //! Values that something else fills in before they reach a cluster.
 
-use statusguard::{Kind, PathStep};
+use statusguard_core::{Kind, PathStep};
 
 use super::write::is_directive;
 use crate::node_effects::SOURCES;

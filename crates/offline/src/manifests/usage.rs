@@ -65,7 +65,6 @@ pub(crate) fn is_kustomization(source: &Source) -> bool {
 }
 
 /// The files and folders that a kustomization builds on, as it names them. Another file has none.
-#[doc(hidden)]
 pub fn kustomization_inputs(source: &Source) -> Vec<String> {
     const LISTS: [&str; 6] =
         ["resources", "bases", "components", "generators", "transformers", "replacements"];

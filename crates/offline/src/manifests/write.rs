@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 use super::placeholders::Placeholder;
 use crate::Source;

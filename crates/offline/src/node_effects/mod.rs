@@ -5,7 +5,7 @@ mod table;
 mod update;
 
 use serde_json::Value;
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 pub(crate) use table::Row;
 

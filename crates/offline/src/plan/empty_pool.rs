@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use statusguard::pool::{Fleet, MachineConfigPool, Selector};
+use statusguard_core::pool::{Fleet, MachineConfigPool, Selector};
 
 use super::inventory::Inventory;
 

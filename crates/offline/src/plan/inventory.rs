@@ -6,8 +6,8 @@ use k8s_openapi::api::core::v1::Node;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use serde_path_to_error::Segment;
-use statusguard::PathStep;
-use statusguard::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
+use statusguard_core::PathStep;
+use statusguard_core::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
 
 use crate::cluster::{Live, POOL};
 use crate::error::{quoted, shortened};

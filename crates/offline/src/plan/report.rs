@@ -1,7 +1,7 @@
 //! What a plan holds. Its JSON form is that of `statusguard plan --format json`.
 
 use serde::Serialize;
-use statusguard::pool::PoolStatus;
+use statusguard_core::pool::PoolStatus;
 
 use super::{ChangePlan, PoolChange};
 use crate::{InputError, Unjudged};
@@ -9,7 +9,6 @@ use crate::{InputError, Unjudged};
 /// What happens next in each pool of a dump.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct Plan {
     /// The pools, by name.
     pub pools: Vec<PoolPlan>,
@@ -39,7 +38,6 @@ pub struct Plan {
 /// An update of the cluster that has not finished. It gives the pools new targets near its end.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct ClusterUpdate {
     /// The version before it. An installation has none.
     pub from: Option<String>,
@@ -57,7 +55,6 @@ pub struct ClusterUpdate {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct PoolPlan {
     /// The pool's name.
     pub name: String,
@@ -97,7 +94,6 @@ pub struct PoolPlan {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum PoolState {
     /// Every node is updated and ready.
     Updated,
@@ -123,7 +119,6 @@ pub enum PoolState {
 /// A field of the status on which the dump and the rules disagree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct Difference {
     /// A count, `configuration.name`, `observedGeneration`, or a condition's type.
     pub field: &'static str,
@@ -136,7 +131,6 @@ pub struct Difference {
 /// A node that holds its pool up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct Blocker {
     /// The node's name.
     pub node: String,
@@ -150,7 +144,6 @@ pub struct Blocker {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Phase {
     /// Its daemon reports an error.
     Degraded,
@@ -163,7 +156,6 @@ pub enum Phase {
 /// A node that several custom pools select.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct ContestedNode {
     /// The node's name.
     pub node: String,

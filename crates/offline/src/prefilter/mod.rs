@@ -5,7 +5,7 @@ mod entry;
 use std::collections::BTreeSet;
 use std::io::{self, Read};
 
-use statusguard::Settings;
+use statusguard_core::Settings;
 
 use self::entry::{REACH, entries};
 use crate::read::misspelling::{is_guarded_group, is_meant, kinds_near};
@@ -33,7 +33,6 @@ pub struct Sieve {
 
 /// What a file is good for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Sifted {
     /// It may hold an object of a wanted kind.
     pub may_hold_objects: bool,

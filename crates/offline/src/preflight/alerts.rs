@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use super::message::quote;
 use super::survey::Survey;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use semver::Version;
 use serde_json::Value;
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use super::survey::Survey;
 use super::trouble::Trouble;

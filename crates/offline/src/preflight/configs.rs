@@ -1,10 +1,10 @@
 //! `update-breaks-config` and `config-pins-image`: the stored configs, seen from the target.
 
 use serde_json::json;
-use statusguard::config::MachineConfig;
-use statusguard::in_context::{Context, review_in};
-use statusguard::pool::Selector;
-use statusguard::{Finding, Level, Release, Rule, Settings};
+use statusguard_core::config::MachineConfig;
+use statusguard_core::in_context::{Context, review_in};
+use statusguard_core::pool::Selector;
+use statusguard_core::{Finding, Level, Release, Rule, Settings};
 
 use super::NextStep;
 use super::order::Stage;

@@ -1,8 +1,8 @@
 //! What the stored sources of configs do to each other. An audit looks at one object alone.
 
-use statusguard::in_context::{Context, review_in};
-use statusguard::source::registries::conflicts;
-use statusguard::{Finding, Kind, Rule};
+use statusguard_core::in_context::{Context, review_in};
+use statusguard_core::source::registries::conflicts;
+use statusguard_core::{Finding, Kind, Rule};
 
 use super::stored::creation_by;
 use super::survey::Survey;

@@ -22,7 +22,7 @@ mod update;
 mod waiver;
 mod words;
 
-use statusguard::{Level, Rule, Settings};
+use statusguard_core::{Level, Rule, Settings};
 
 pub use alerts::Alerts;
 pub use options::PreflightOptions;
@@ -40,7 +40,7 @@ impl Dump {
     /// be asked for.
     ///
     /// ```
-    /// use statusguard::{Rule, Settings};
+    /// use statusguard_core::{Rule, Settings};
     /// use statusguard_offline::{Dump, Source};
     ///
     /// let version = "

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use semver::Version;
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use super::order::FindingId;
 use super::survey::Survey;

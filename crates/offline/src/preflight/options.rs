@@ -8,7 +8,6 @@ use crate::error::quoted;
 
 /// What [`Dump::preflight_with`](crate::Dump::preflight_with) is asked.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct PreflightOptions {
     /// The version to update to, such as `4.19.2`. Without it, the question is about any update.
     pub to: Option<String>,
@@ -17,13 +16,11 @@ pub struct PreflightOptions {
     /// The blockers that the admin accepts.
     pub waivers: Vec<Waiver>,
     /// Each kind that a live cluster did not show, wholly or in part, with the reason.
-    #[doc(hidden)]
     pub unread: Vec<(String, String)>,
 }
 
 impl PreflightOptions {
     /// Finds a mistake in the options before a large cluster is read.
-    #[doc(hidden)]
     pub fn validate(&self) -> Result<(), InputError> {
         self.target().map(drop)
     }

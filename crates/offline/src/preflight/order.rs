@@ -1,6 +1,6 @@
 //! Puts findings in the order of repair: causes first, each followed by what only repeats it.
 
-use statusguard::Level;
+use statusguard_core::Level;
 
 use super::PreflightFinding;
 

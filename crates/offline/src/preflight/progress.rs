@@ -1,6 +1,6 @@
 //! `update-in-progress`: the cluster has not settled since its last update.
 
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use super::message::quote;
 use super::order::FindingId;

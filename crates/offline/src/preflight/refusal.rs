@@ -1,7 +1,7 @@
 //! `update-blocked`: the version operator would refuse the update.
 
-use statusguard::Rule;
-use statusguard::release::{Fact, Holds};
+use statusguard_core::Rule;
+use statusguard_core::release::{Fact, Holds};
 
 use super::survey::Survey;
 use super::trouble::Trouble;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use statusguard::{Finding, Level};
+use statusguard_core::{Finding, Level};
 
 use crate::{InputError, JudgedAs, LocatedFinding, ObjectReport, Report, Unjudged};
 
@@ -11,7 +11,6 @@ use crate::{InputError, JudgedAs, LocatedFinding, ObjectReport, Report, Unjudged
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct Preflight {
     /// Whether nothing blocks an update, and all input could be read.
     pub ready: bool,
@@ -70,7 +69,6 @@ impl Preflight {
 /// A finding, and the object that it is about.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct PreflightFinding {
     /// The finding.
     #[serde(flatten)]
@@ -108,7 +106,6 @@ pub struct PreflightFinding {
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub caused_by: Option<usize>,
     /// `remedy` in its parts.
-    #[doc(hidden)]
     #[serde(skip)]
     pub next: NextStep,
     /// The file that the object is in.
@@ -118,9 +115,7 @@ pub struct PreflightFinding {
 }
 
 /// What to do, and the command for it. It displays as the two on one line.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct NextStep {
     pub advice: String,
     pub command: Option<String>,

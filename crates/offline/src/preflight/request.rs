@@ -2,7 +2,7 @@
 
 use semver::Version;
 use serde_json::{Value, json};
-use statusguard::{Finding, Kind, Rule};
+use statusguard_core::{Finding, Kind, Rule};
 
 use super::message::quote;
 use super::refusal;
@@ -16,7 +16,7 @@ use crate::read::Tree;
 pub(super) fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
     let Some(to) = &update.to else { return };
     let request = request_for(update, to).to_string();
-    let mut findings = statusguard::review(request.as_bytes(), survey.settings).findings;
+    let mut findings = statusguard_core::review(request.as_bytes(), survey.settings).findings;
     // A target that is out of reach is not offered either.
     findings.sort_by_key(|finding| finding.rule == Rule::UpdateUnlisted);
     for finding in findings {

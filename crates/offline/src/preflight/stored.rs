@@ -1,8 +1,8 @@
 //! The admission rules, on the objects as they are stored.
 
 use serde_json::json;
-use statusguard::in_context::{Context, review_in};
-use statusguard::{Finding, Kind, PathStep, Rule};
+use statusguard_core::in_context::{Context, review_in};
+use statusguard_core::{Finding, Kind, PathStep, Rule};
 
 use super::survey::Survey;
 use super::update::Update;

@@ -1,6 +1,6 @@
 //! Gathers what the checks find, at the levels that the settings and the waivers give.
 
-use statusguard::{Finding, Level, Rule, Settings, Softening};
+use statusguard_core::{Finding, Level, Rule, Settings, Softening};
 
 use super::order::{self, FindingId, Found};
 use super::trouble::{Subject, Trouble};

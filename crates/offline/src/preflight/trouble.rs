@@ -1,6 +1,6 @@
 //! What a check found, before the settings and the waivers give it a level.
 
-use statusguard::{Level, PathStep, Rule};
+use statusguard_core::{Level, PathStep, Rule};
 
 use super::NextStep;
 use super::order::{FindingId, Stage};

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use super::trouble::Subject;
 use crate::InputError;

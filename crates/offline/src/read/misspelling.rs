@@ -1,6 +1,6 @@
 //! Objects that only just miss being checked, and so would pass by accident.
 
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 use super::Tree;
 use crate::Source;

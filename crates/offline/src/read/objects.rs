@@ -1,7 +1,7 @@
 //! Finds the Kubernetes objects in a file, inside Lists too.
 
 use serde_json::Value;
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 use super::misspelling::misspelling;
 use super::{Cause, Content, Flaw, Lists, Piece, Tree, pieces};

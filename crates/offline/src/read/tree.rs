@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use serde_json::Value;
-use statusguard::PathStep;
+use statusguard_core::PathStep;
 
 use crate::error::quoted;
 

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_offline::{Change, Dump, Source, Update};
 use statusguard_testkit::configs::config;
 use statusguard_testkit::fixtures::version;

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_testkit::fixtures::{TIME, daemon_report, kubevirt, node, version};
 use statusguard_testkit::merged;
 use statusguard_testkit::preflight::{budget, pod, pool_of};

@@ -11,7 +11,7 @@ mod sources;
 mod target;
 
 use serde_json::{Value, json};
-use statusguard::{Level, Settings};
+use statusguard_core::{Level, Settings};
 use statusguard_offline::{Dump, Preflight, Source};
 use statusguard_testkit::fixtures::{condition, node, release, version, visit};
 use statusguard_testkit::merged;

@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::Settings;
+use statusguard_core::Settings;
 use statusguard_offline::{Alerts, InputError, Preflight, PreflightOptions, Source, Waiver};
 use statusguard_testkit::fixtures::{operator, version};
 

@@ -1,6 +1,6 @@
 //! The answer, in words that claim no more than is known.
 
-use statusguard::{Level, Rule};
+use statusguard_core::{Level, Rule};
 use statusguard_offline::Preflight;
 use statusguard_offline::words::counted;
 

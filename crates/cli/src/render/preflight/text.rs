@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use statusguard::Level;
+use statusguard_core::Level;
 use statusguard_offline::{NextStep, Preflight, PreflightFinding, Unjudged};
 
 use super::Headline;

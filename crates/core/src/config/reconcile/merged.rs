@@ -75,7 +75,6 @@ impl Merged {
     }
 
     /// [`Self::on`], which does not validate a trusted config: one that a pool has rendered.
-    #[doc(hidden)]
     pub fn trusting<'a>(
         release: Option<Release>,
         configs: impl IntoIterator<Item = &'a MachineConfig>,
@@ -101,7 +100,6 @@ impl Merged {
     }
 
     /// [`Self::from_rendered`] with no validation.
-    #[doc(hidden)]
     pub fn already_rendered(rendered: &MachineConfig) -> Result<Self, ConfigError> {
         Self::new(vec![Source::rendered(rendered)])
     }
@@ -181,7 +179,6 @@ impl Merged {
     }
 
     /// What keeps a node that has `current` from moving to this, as when it changes its pool.
-    #[doc(hidden)]
     pub fn first_boot_differences(&self, current: &Self, overrides: Overrides) -> Vec<Item> {
         let (next, current) = (rendering(&self.specs()), rendering(&current.specs()));
         let names = first_boot_differences(&current, &next, overrides);
@@ -189,7 +186,6 @@ impl Merged {
     }
 
     /// Whether the units that both have are in another order, which reboots on some releases.
-    #[doc(hidden)]
     pub fn reorders_units(&self, current: &Self) -> bool {
         let [next, current] = [self, current].map(|merged| rendering(&merged.specs()).ignition);
         let [next, current] = [&next, &current].map(|config| {

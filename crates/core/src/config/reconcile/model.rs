@@ -99,7 +99,6 @@ impl MachineConfig {
 
     /// Whether it is a user's config that names a controller as its generator. Its pools stop
     /// rendering under any other build of that controller.
-    #[doc(hidden)]
     pub fn is_copy_of_generated(&self) -> bool {
         self.is_annotated(GENERATED_BY) && !self.is_rendered() && !is_generated_name(self.name())
     }

@@ -83,7 +83,6 @@ impl<'a> NodeState<'a> {
     }
 
     /// The first condition that keeps it from running workloads.
-    #[doc(hidden)]
     pub fn bad_condition(self) -> Option<&'a NodeCondition> {
         let mut conditions = self.0.status.as_ref()?.conditions.iter().flatten();
         conditions.find(|condition| match condition.type_.as_str() {

@@ -1,7 +1,7 @@
 //! The rules on MachineConfigs.
 
 use serde_json::{Value, json};
-use statusguard::Rule;
+use statusguard_core::Rule;
 use statusguard_testkit::configs::{ROLE, config, ignition};
 use statusguard_testkit::fixtures::daemon_report;
 use statusguard_testkit::{Write, merged};

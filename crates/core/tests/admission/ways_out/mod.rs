@@ -9,7 +9,7 @@ mod status;
 mod version;
 
 use serde_json::Value;
-use statusguard::{Level, Reads, Rule};
+use statusguard_core::{Level, Reads, Rule};
 use statusguard_testkit::fixtures;
 use statusguard_testkit::{Write, root, scenes};
 

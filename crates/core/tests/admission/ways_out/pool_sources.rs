@@ -1,7 +1,7 @@
 //! The ways out of a harmful KubeletConfig or ContainerRuntimeConfig.
 
 use serde_json::{Value, json};
-use statusguard::Rule;
+use statusguard_core::Rule;
 use statusguard_testkit::Write;
 use statusguard_testkit::sources::{kubelet_config, runtime_config};
 

@@ -1,7 +1,7 @@
 //! The rules on pools and on their nodes.
 
 use serde_json::{Value, json};
-use statusguard::Rule;
+use statusguard_core::Rule;
 use statusguard_testkit::configs::ROLE;
 use statusguard_testkit::fixtures::daemon_report;
 use statusguard_testkit::{Write, merged};

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use statusguard::Rule;
+use statusguard_core::Rule;
 use statusguard_testkit::Write;
 use statusguard_testkit::registries::{closed_entry, digest_set, entry, tag_set};
 

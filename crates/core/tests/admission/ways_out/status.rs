@@ -1,7 +1,7 @@
 //! The rules on routes and on statuses. A controller's step is judged under `enforceOnControllers`.
 
 use serde_json::{Value, json};
-use statusguard::Rule;
+use statusguard_core::Rule;
 use statusguard_testkit::Write;
 use statusguard_testkit::fixtures::{condition, release, version};
 

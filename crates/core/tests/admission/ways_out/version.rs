@@ -1,7 +1,7 @@
 //! The rules on a ClusterVersion's spec.
 
 use serde_json::{Value, json};
-use statusguard::Rule;
+use statusguard_core::Rule;
 use statusguard_testkit::Write;
 use statusguard_testkit::fixtures::{image, release, version, visit};
 

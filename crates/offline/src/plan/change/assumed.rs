@@ -1,7 +1,7 @@
 //! The pools that a cluster must have for its manifests to make sense, where there is no dump.
 
 use serde_json::{Value, json};
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 use super::input::Batch;
 use super::notes::{Notes, title};

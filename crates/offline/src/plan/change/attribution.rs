@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use statusguard::config::{Item, MachineConfig, Merged};
+use statusguard_core::config::{Item, MachineConfig, Merged};
 
 use super::disruption::UNIT_ORDER;
 

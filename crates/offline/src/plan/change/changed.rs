@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use statusguard::config::{self, MachineConfig};
-use statusguard::pool::MachineConfigPool;
+use statusguard_core::config::{self, MachineConfig};
+use statusguard_core::pool::MachineConfigPool;
 
 use super::notes::Notes;
 use super::side::Side;

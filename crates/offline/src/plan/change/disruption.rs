@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use statusguard::Release;
-use statusguard::config::Item;
-use statusguard::release::{Fact, Holds};
+use statusguard_core::Release;
+use statusguard_core::config::Item;
+use statusguard_core::release::{Fact, Holds};
 
 use super::Disruption;
 use crate::read::Tree;

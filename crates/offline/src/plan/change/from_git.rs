@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use statusguard::config::{ConfigError, MachineConfig, Merged};
-use statusguard::pool::MachineConfigPool;
+use statusguard_core::config::{ConfigError, MachineConfig, Merged};
+use statusguard_core::pool::MachineConfigPool;
 
 use super::attribution::Attribution;
 use super::changed::ChangedConfigs;
@@ -19,7 +19,6 @@ use crate::plan::{Plan, PoolPlan};
 impl Change {
     /// Plans it with no cluster, from its base alone. The plan has only the pools that it touches,
     /// and no counts or waves.
-    #[doc(hidden)]
     pub fn plan_from_git(&self) -> Plan {
         let given = Given { change: self, dump: None, release: self.release };
         let (batches, unjudged) = self.batches(Destination::Unknown);

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use statusguard::config::Item;
-use statusguard::pool::MachineConfigPool;
-use statusguard::release::Fact;
+use statusguard_core::config::Item;
+use statusguard_core::pool::MachineConfigPool;
+use statusguard_core::release::Fact;
 
 use super::disruption::{Action, Policy, UNIT_ORDER};
 use super::other_kinds::Reboot;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
-use statusguard::condition::Condition;
-use statusguard::config::{ConfigError, MachineConfig, Merged};
-use statusguard::pool::{Configuration, MachineConfigPool};
-use statusguard::release::{Fact, Holds};
+use statusguard_core::condition::Condition;
+use statusguard_core::config::{ConfigError, MachineConfig, Merged};
+use statusguard_core::pool::{Configuration, MachineConfigPool};
+use statusguard_core::release::{Fact, Holds};
 
 use super::changed::ChangedConfigs;
 use super::outcome::Unknown;

@@ -6,7 +6,6 @@ use serde::Serialize;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct ChangePlan {
     /// Whether it reboots a node, now or when a pause is lifted. `None` if that cannot be known.
     pub reboots: Option<bool>,
@@ -25,7 +24,6 @@ pub struct ChangePlan {
 /// A node that changes pools.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct Move {
     /// The node's name.
     pub node: String,
@@ -39,7 +37,6 @@ pub struct Move {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-#[non_exhaustive]
 pub struct PoolChange {
     /// Whether its target is replaced. `None` if that cannot be known. A new pool has no target
     /// to replace.
@@ -72,7 +69,6 @@ pub struct PoolChange {
 
 impl PoolChange {
     /// Whether the change does nothing to the pool.
-    #[doc(hidden)]
     pub fn is_left_alone(&self) -> bool {
         (self.retargeted, self.created, self.affected) == (Some(false), false, 0)
             && self.because.is_empty()
@@ -84,7 +80,6 @@ impl PoolChange {
 /// One thing that changes on a node.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[non_exhaustive]
 pub struct ConfigEdit {
     /// Its name and its source, as in `file /etc/chrony.conf, from 60-chrony`. Never its contents.
     pub what: String,
@@ -96,7 +91,6 @@ pub struct ConfigEdit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
-#[non_exhaustive]
 pub enum Disruption {
     /// No service is touched.
     None,

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statusguard::Release;
-use statusguard::config::{self, ConfigError, Item, MachineConfig, Merged, Overrides};
-use statusguard::pool::{MachineConfigPool, NodeState};
-use statusguard::release::{Fact, Holds};
+use statusguard_core::Release;
+use statusguard_core::config::{self, ConfigError, Item, MachineConfig, Merged, Overrides};
+use statusguard_core::pool::{MachineConfigPool, NodeState};
+use statusguard_core::release::{Fact, Holds};
 
 use super::disruption::UNIT_ORDER;
 use super::states::Given;

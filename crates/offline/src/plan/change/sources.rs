@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use statusguard::config::{Item, MachineConfig, Merged};
-use statusguard::pool::MachineConfigPool;
-use statusguard::source::{KUBELET_CONF, NODE_SIZING};
+use statusguard_core::config::{Item, MachineConfig, Merged};
+use statusguard_core::pool::MachineConfigPool;
+use statusguard_core::source::{KUBELET_CONF, NODE_SIZING};
 
 use super::notes::Notes;
 use super::side::Side;

@@ -2,9 +2,9 @@
 //! taken it.
 
 use serde::de::DeserializeOwned;
-use statusguard::config::MachineConfig;
-use statusguard::pool::MachineConfigPool;
-use statusguard::{Kind, Release};
+use statusguard_core::config::MachineConfig;
+use statusguard_core::pool::MachineConfigPool;
+use statusguard_core::{Kind, Release};
 
 use super::input::{Batch, Change, Edit};
 use super::notes::{GIVE_A_DUMP, Notes, title};

@@ -5,7 +5,7 @@ mod config;
 mod pool_sources;
 mod registries;
 
-use statusguard::{Kind, Release};
+use statusguard_core::{Kind, Release};
 
 pub(super) use self::pool_sources::Product;
 use super::change::{Drains, Notes};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use super::budget::{self, Budget};
 use super::selection::{Selected, select};

@@ -1,6 +1,6 @@
 //! `drain-instance`: virtual machines that must migrate, and cannot.
 
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use super::{Drains, full_name};
 use crate::cluster::Condition;

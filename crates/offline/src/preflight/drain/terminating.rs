@@ -1,6 +1,6 @@
 //! `drain-terminating`: a drain waits until each pod is gone, and a finalizer can keep one for ever.
 
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use crate::preflight::survey::Survey;
 use crate::preflight::trouble::{Place, Subject, Trouble};

@@ -1,6 +1,6 @@
 //! `pool-paused`. Unpausing starts all that the pause has held back, so the advice says what that is.
 
-use statusguard::Rule;
+use statusguard_core::Rule;
 
 use super::Pool;
 use crate::cluster::Condition;

@@ -11,7 +11,7 @@ mod unrendered;
 
 use std::collections::BTreeSet;
 
-use statusguard::{Release, Settings};
+use statusguard_core::{Release, Settings};
 
 pub(super) use self::batch::Batch;
 pub(super) use self::edit::Edit;
@@ -46,7 +46,6 @@ pub struct Change {
 }
 
 /// One of a change's sets of manifests.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// The manifests as they were. Read them first.
@@ -93,7 +92,6 @@ impl Change {
 
     /// Reads all the files of one part, and returns what is wrong with them. `guides` are the
     /// kustomizations and generators that say how they are used.
-    #[doc(hidden)]
     #[must_use]
     pub fn read(
         &mut self,
@@ -134,7 +132,6 @@ impl Change {
     }
 
     /// Where a cluster has the edited objects of the kinds that a plan does not always read.
-    #[doc(hidden)]
     pub fn partner_places(&self) -> BTreeSet<PartnerPlace> {
         let edits =
             self.batches(Destination::OneCluster).0.into_iter().flat_map(|batch| batch.edits);

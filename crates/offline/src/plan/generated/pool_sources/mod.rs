@@ -4,7 +4,7 @@ mod names;
 mod source;
 mod texts;
 
-use statusguard::Kind;
+use statusguard_core::Kind;
 
 use self::names::Names;
 use self::source::{Source, Sources};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use statusguard::Kind;
-use statusguard::source::config_names;
+use statusguard_core::Kind;
+use statusguard_core::source::config_names;
 
 use super::source::Source;
 use crate::Dump;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statusguard::source::PoolSource;
-use statusguard::{Kind, Release};
+use statusguard_core::source::PoolSource;
+use statusguard_core::{Kind, Release};
 
 use crate::Dump;
 use crate::cluster::{BUILT_IN_LABEL, BUILT_IN_POOLS, Live, POOL, POOL_LABEL};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use statusguard::source::{KUBELET_CONF, Values};
+use statusguard_core::source::{KUBELET_CONF, Values};
 
 use super::source::Source;
 use crate::Dump;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statusguard::source::registries::{MirrorSet, Pull, SourcePolicy, scope};
+use statusguard_core::source::registries::{MirrorSet, Pull, SourcePolicy, scope};
 
 /// By scope.
 #[derive(Default, PartialEq, Eq, Hash)]

@@ -4,7 +4,7 @@ mod conf;
 mod settings;
 
 use serde_json::Value;
-use statusguard::source::registries::Harm;
+use statusguard_core::source::registries::Harm;
 
 use self::conf::RegistriesConf;
 use self::settings::Settings;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use statusguard::Release;
-use statusguard::source::registries::{
+use statusguard_core::Release;
+use statusguard_core::source::registries::{
     Harm, IMAGE_NAME, MirrorSet, RegistrySources, Soundness, conflicts, scope,
 };
 
