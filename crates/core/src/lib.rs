@@ -14,6 +14,7 @@
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::panic, clippy::unwrap_used))]
 
+pub mod approval;
 mod catalogue;
 pub mod condition;
 pub mod config;
