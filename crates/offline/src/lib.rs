@@ -26,6 +26,7 @@
 mod change;
 mod check;
 mod cluster;
+mod diagnostic;
 mod error;
 mod manifests;
 mod needs;
@@ -45,6 +46,7 @@ pub use check::{
     Checker, Ignored, JudgedAs, LocatedFinding, ObjectReport, PartnerPlace, Report, Update,
 };
 pub use cluster::{Dump, DumpKind};
+pub use diagnostic::{Diagnostic, Subject};
 pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
 pub use manifests::kustomization_inputs;

@@ -2,8 +2,7 @@
 
 /// The build of the controller that generated a config. A pool does not render while it selects a
 /// config that names another build.
-pub(crate) const GENERATED_BY: &str =
-    "machineconfiguration.openshift.io/generated-by-controller-version";
+pub const GENERATED_BY: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
 
 const TEMPLATE_ROLES: [&str; 3] = ["master", "worker", "arbiter"];
 const TEMPLATES: [(&str, &str); 4] = [
@@ -16,7 +15,7 @@ const GENERATED_FOR_POOLS: [&str; 3] = ["kubelet", "containerruntime", "registri
 
 /// Whether the operator keeps a config of this name up to date. Owners do not tell: a copy keeps
 /// them, and some generated configs have none.
-pub(super) fn is_generated_name(name: &str) -> bool {
+pub fn is_generated_name(name: &str) -> bool {
     match name.split_once("-generated-") {
         Some((pool, kind)) => !is_renamed(pool, kind),
         None => TEMPLATES.iter().any(|(number, part)| {

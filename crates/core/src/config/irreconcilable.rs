@@ -5,9 +5,9 @@ use super::rendering::Rendering;
 use crate::json::Json;
 
 /// It tells a node to skip its checks.
-pub(super) const FORCE_FILE: &str = "/run/machine-config-daemon-force";
+pub(crate) const FORCE_FILE: &str = "/run/machine-config-daemon-force";
 
-pub(super) const FILES: [&str; 2] = ["storage", "files"];
+pub(crate) const FILES: [&str; 2] = ["storage", "files"];
 const USERS: [&str; 2] = ["passwd", "users"];
 
 const AT_INSTALLATION: &str = "Only a node's first boot applies it";
@@ -46,7 +46,7 @@ impl Overrides {
         Self::in_spec(Json::parse(&machine_configuration["spec"].to_string()).unwrap_or_default())
     }
 
-    pub(super) fn in_spec(spec: Json<'_>) -> Self {
+    pub(crate) fn in_spec(spec: Json<'_>) -> Self {
         let [overrides] = spec.pick(["irreconcilableValidationOverrides"]);
         let [names] = overrides.pick(["storage"]);
         let is_listed =
@@ -56,7 +56,7 @@ impl Overrides {
 }
 
 /// Why nodes that have `current` cannot be given `next`.
-pub(super) fn obstacles<'a>(
+pub(crate) fn obstacles<'a>(
     current: &Rendering<'a>,
     next: &Rendering<'a>,
     overrides: Overrides,
@@ -79,7 +79,7 @@ pub(super) fn obstacles<'a>(
 }
 
 /// The names of the parts that differ, and that only a first boot applies: `disks`, or `FIPS`.
-pub(super) fn first_boot_differences(
+pub(crate) fn first_boot_differences(
     current: &Rendering<'_>,
     next: &Rendering<'_>,
     overrides: Overrides,
@@ -107,7 +107,7 @@ fn changed_lists(
 }
 
 /// The lists that [`obstacles`] compares with the current ones.
-pub(super) fn compared_lists() -> impl Iterator<Item = [&'static str; 2]> {
+pub(crate) fn compared_lists() -> impl Iterator<Item = [&'static str; 2]> {
     FIXED.iter().map(|fixed| fixed.path).chain([USERS])
 }
 
@@ -151,7 +151,7 @@ fn changed_user<'a>(entry: &Value<'a>, flaws: &mut Flaws<'a>) {
 }
 
 /// The files of one config that are an obstacle in any pool, whatever else it selects.
-pub(super) fn appending_files<'a>(config: &Record<'a>) -> Flaws<'a> {
+pub(crate) fn appending_files<'a>(config: &Record<'a>) -> Flaws<'a> {
     let mut flaws = Flaws::default();
     for (index, file) in config.records(&FILES).filter(|(_, file)| file.has("append")) {
         let start = flaws.mark();

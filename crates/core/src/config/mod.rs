@@ -5,16 +5,16 @@
 
 mod admission;
 mod generated;
-mod ignition;
-mod irreconcilable;
+pub(crate) mod ignition;
+pub(crate) mod irreconcilable;
 #[cfg(feature = "reconcile")]
 mod reconcile;
-mod rendering;
-mod spec;
+pub(crate) mod rendering;
+pub(crate) mod spec;
 
 pub use admission::new_appends;
 pub(crate) use admission::{differences_for_a_node, inspect};
-pub(crate) use generated::GENERATED_BY;
+pub use generated::{GENERATED_BY, is_generated_name};
 pub(crate) use ignition::Index;
 #[cfg(feature = "reconcile")]
 pub use irreconcilable::Overrides;

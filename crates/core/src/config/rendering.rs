@@ -6,7 +6,7 @@ use crate::Release;
 use crate::pool::WORKER;
 use crate::release::{Fact, Holds};
 
-pub(super) struct Rendering<'a> {
+pub(crate) struct Rendering<'a> {
     pub ignition: Record<'a>,
     pub fips: bool,
 }

@@ -12,7 +12,7 @@ use crate::wording::text::Quoted;
 const LARGE_PAGES: &str = "64k-pages";
 const KERNEL_TYPES: [&str; 3] = ["default", "realtime", LARGE_PAGES];
 
-pub(super) struct Spec<'a> {
+pub(crate) struct Spec<'a> {
     pub ignition: Ignition<'a>,
     pub fips: bool,
     kernel_type: Cow<'a, str>,
@@ -97,7 +97,7 @@ fn report_extension<'a>(index: usize, name: Cow<'a, str>, flaws: &mut Flaws<'a>)
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Kernel {
+pub(crate) struct Kernel {
     /// Its type, unless that is the default.
     pub other: Option<&'static str>,
     /// Whether the extension `kernel-devel` is installed.

@@ -11,7 +11,7 @@ use crate::release::{Fact, Holds};
 const MAX_FLAWS: usize = 64;
 
 #[derive(Clone)]
-pub(in crate::config) struct Flaw<'a> {
+pub(crate) struct Flaw<'a> {
     /// From the leaf to a field of `spec`.
     steps: Vec<Step<'a>>,
     /// The innermost thing around it that has a name.
@@ -64,11 +64,11 @@ impl<'a> Flaw<'a> {
 }
 
 #[derive(Clone, Default)]
-pub(in crate::config) struct Flaws<'a>(Vec<Flaw<'a>>);
+pub(crate) struct Flaws<'a>(Vec<Flaw<'a>>);
 
 /// Stands before the flaws that are found after it is taken.
 #[derive(Clone, Copy, Default)]
-pub(in crate::config) struct Mark(usize);
+pub(crate) struct Mark(usize);
 
 impl<'a> Flaws<'a> {
     pub fn is_empty(&self) -> bool {

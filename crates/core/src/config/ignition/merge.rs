@@ -8,7 +8,7 @@ use super::special_modes::drop_special_bits;
 use super::{Index, Record, Value, Version, schema};
 
 /// What the operator renders from these, given in merge order.
-pub(in crate::config) fn merge<'a>(configs: &[&Record<'a>]) -> Record<'a> {
+pub(crate) fn merge<'a>(configs: &[&Record<'a>]) -> Record<'a> {
     merge_as(&schema::CONFIG, configs)
 }
 

@@ -20,21 +20,21 @@ mod upgrade;
 mod url;
 mod version;
 
-pub(super) use flaw::{Flaw, Flaws};
+pub(crate) use flaw::{Flaw, Flaws};
 pub(crate) use index::Index;
-pub(super) use merge::merge;
-pub(super) use tree::{Record, Value};
-pub(super) use version::newer_version;
+pub(crate) use merge::merge;
+pub(crate) use tree::{Record, Value};
+pub(crate) use version::newer_version;
 use version::{Declared, Version};
 
 use crate::json::Json;
 use crate::release::Unjudged;
 
 /// Where Ignition writes units and their drop-ins.
-pub(super) const UNIT_FOLDER: &str = "/etc/systemd/system/";
+pub(crate) const UNIT_FOLDER: &str = "/etc/systemd/system/";
 
 /// The value of `spec.config`.
-pub(super) struct Ignition<'a> {
+pub(crate) struct Ignition<'a> {
     version: Version,
     written: Record<'a>,
     /// For version 2, the same in the terms of version 3.
@@ -97,6 +97,6 @@ impl<'a> Ignition<'a> {
 }
 
 /// What is wrong only once configs are put together.
-pub(super) fn flaws_of_merged<'a>(merged: &Record<'a>) -> Flaws<'a> {
+pub(crate) fn flaws_of_merged<'a>(merged: &Record<'a>) -> Flaws<'a> {
     check::combined(merged)
 }

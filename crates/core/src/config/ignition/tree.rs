@@ -9,7 +9,7 @@ use crate::wording::text::Quoted;
 
 /// It has no `Debug` or `Display`, because nearly any value may be a secret.
 #[derive(Clone)]
-pub(in crate::config) enum Value<'a> {
+pub(crate) enum Value<'a> {
     Text(Cow<'a, str>),
     /// A string, still as JSON: most are never decoded.
     Body(Json<'a>),
@@ -21,7 +21,7 @@ pub(in crate::config) enum Value<'a> {
 }
 
 #[derive(Clone)]
-pub(in crate::config) struct Record<'a> {
+pub(crate) struct Record<'a> {
     pub(super) shape: &'static Shape,
     pub(super) fields: Vec<(&'static Field, Value<'a>)>,
 }

@@ -94,7 +94,7 @@ pub(super) fn only_since_3_5() -> Flaws<'static> {
 }
 
 /// The flaw of a config whose version is [`Declared::Newer`].
-pub(in crate::config) fn newer_version() -> Flaws<'static> {
+pub(crate) fn newer_version() -> Flaws<'static> {
     let remedy = "Write \"3.4.0\", which every release reads.";
     unread("is newer than any that is read", remedy, Fact::ReadsNewerIgnition)
 }
