@@ -4,7 +4,7 @@ SHELL := bash
 .NOTPARALLEL:
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-TOOL_GROUPS := control-plane kubewarden node linters bats opa cargo-fuzz semver-checks
+TOOL_GROUPS := control-plane kubewarden node linters bats opa cargo-fuzz
 export PATH := $(subst bin $(CURDIR),bin:$(CURDIR),$(TOOL_GROUPS:%=$(CURDIR)/.tools/%/bin)):$(PATH)
 COMMAND := $(abspath $(TARGET))/debug/statusguard
 NEED := scripts/tools.sh
@@ -15,7 +15,7 @@ FUZZ_SECONDS ?= 600
 # When this changes, cargo compiles the tests again, and `#[needs]` sees what has come or gone.
 export OPTIONAL_TEST_INPUTS := $(wildcard ../shared/*/ .tools/kubewarden/bin/*) $(shell command -v kwctl policy-server)
 
-.PHONY: address push demo test e2e-tests rust-tests test-binaries bats npm npm-test lint semver fmt generate bench budgets fuzz dist release-check clean
+.PHONY: address push demo test e2e-tests rust-tests test-binaries bats npm npm-test lint fmt generate bench budgets fuzz dist release-check clean
 # Cargo knows best when these are out of date.
 .PHONY: policy.wasm annotated-policy.wasm
 
@@ -85,10 +85,6 @@ lint: npm
 	opa check --strict bench/policy.rego
 	opa fmt --fail --list bench/policy.rego
 	npm --prefix crates/js run lint
-
-semver:
-	@$(NEED) semver-checks
-	scripts/semver.sh
 
 fmt:
 	cargo fmt --all

@@ -55,10 +55,6 @@ for group; do
     bats) have bats || from_conda_forge "$group" bats-core ;;
     opa) have opa || from_conda_forge "$group" opa ;;
     cargo-fuzz) have cargo-fuzz || cargo install --debug --locked --root .tools/cargo-fuzz cargo-fuzz ;;
-    semver-checks)
-      have cargo-semver-checks ||
-        CARGO_PROFILE_DEV_DEBUG=false cargo install --debug --locked --root .tools/semver-checks --version 0.51.0 cargo-semver-checks
-      ;;
     *) echo "unknown group of tools: $group" >&2; exit 2 ;;
   esac
 done

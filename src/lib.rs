@@ -21,7 +21,7 @@ pub extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    let verdict = statusguard_core::review_payload_with(payload, &host::Host);
+    let verdict = statusguard_core::review_payload(payload, Some(&host::Host));
     Ok(serde_json::to_vec(&response::from_verdict(&verdict))?)
 }
 

@@ -17,8 +17,6 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-          # `make semver` reads the released commits.
-          fetch-depth: 0
       - uses: ./.github/actions/toolchain
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run

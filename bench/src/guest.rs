@@ -65,7 +65,7 @@ pub fn cost() {
 /// A module that gave up early would look fast.
 pub fn assert_judges(ours: &Meter, payload: &[u8]) {
     let response: serde_json::Value = serde_json::from_slice(&ours.cost(payload).response).unwrap();
-    let verdict = statusguard::review_payload(payload);
+    let verdict = statusguard_core::review_payload(payload, None);
     assert_eq!(response["accepted"], verdict.allowed);
     assert_eq!(response["warnings"].as_array().map_or(0, Vec::len), verdict.warnings().count());
 }

@@ -129,7 +129,7 @@ pub fn all() -> Vec<Workload> {
             let settings =
                 json!({"lookups": !asks_for_update, "rules": {"pool-configuration-unset": "deny"}});
             let write = write(&object).under(settings);
-            let verdict = statusguard::review_payload(&write.payload());
+            let verdict = statusguard_core::review_payload(&write.payload(), None);
             assert_eq!(verdict.allowed, sort != "denial", "{sort}: {verdict:?}");
             workloads.push(Workload {
                 group: format!("{}, {sort}", object["kind"].as_str().unwrap()),
@@ -158,7 +158,7 @@ pub fn other_kinds() -> Vec<Workload> {
             ("admin's edit", admin_edit(&stored)),
         ] {
             let write = write.under(settings.clone());
-            assert_eq!(statusguard::review_payload(&write.payload()).findings, []);
+            assert_eq!(statusguard_core::review_payload(&write.payload(), None).findings, []);
             workloads.push(Workload { group: format!("{kind}, {sort}"), write });
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
-use statusguard::lookup::Query;
+use statusguard_core::lookup::Query;
 use statusguard_testkit::objects;
 
 type Source = dyn Fn(&Value) -> Result<Option<Value>, String> + Send + Sync;

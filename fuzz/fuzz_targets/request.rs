@@ -3,10 +3,11 @@
 #![no_main]
 
 use serde::de::IgnoredAny;
-use statusguard_core::{Level, RequestError, Settings, review_payload, try_review};
+use statusguard_core::in_context::{Context, try_review_in};
+use statusguard_core::{Level, RequestError, Settings, review_payload};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for finding in review_payload(bytes).findings {
+    for finding in review_payload(bytes, None).findings {
         let (line, limit) =
             (finding.to_string(), if finding.level == Level::Warn { 256 } else { 768 });
         assert!(line.len() <= limit && !line.contains(char::is_control), "{line:?}");
@@ -14,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let is_json = str::from_utf8(bytes).is_ok_and(|text| {
         text.trim_start().starts_with('{') && serde_json::from_str::<IgnoredAny>(text).is_ok()
     });
-    let outcome = try_review(bytes, &Settings::default());
+    let outcome = try_review_in(bytes, &Settings::default(), Context::default());
     assert_eq!(
         is_json,
         !matches!(outcome, Err(RequestError::NotJson(_) | RequestError::NotUtf8(_)))

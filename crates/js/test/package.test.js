@@ -80,7 +80,6 @@ function assertRight(results) {
   assert.deepEqual([results.report.allowed, results.excused, results.strict], [false, true, false]);
   assert.deepEqual(results.byRelease, [false, true]);
   assert.deepEqual(results.plan, command(["plan", "examples/cluster.yaml"]));
-  assert.deepEqual(results.mapped, results.plan);
   assert.deepEqual(results.applied, command(planChange));
   assert.deepEqual([results.applied.change.reboots, results.deleted], [true, ["master", "worker"]]);
   const fromGit = command(["plan", "--old=examples/chrony.yaml", "--apply=examples/downgrade.yaml", "--release=4.18"]);
@@ -178,7 +177,7 @@ test("the types fit the real results, reject misuse, and have no any", async () 
     export const report: Report = ${literal(command(["check", "examples"]))};
     export const plan: Plan = ${literal(command(["plan", "examples/cluster.yaml"]))};
     export const changed: Plan = ${literal(command(planChange))};
-    export const plans: Plan[] = [planOf("", { apply: "" }), ...[""].map(planOf)];
+    export const plans: Plan[] = [planOf("", { apply: "" })];
     export const preflight: Preflight = ${literal(command(["preflight", "-", "--to=4.19.2"], troubled))};
     export const rules: RuleInfo[] = ${literal(command(["explain"]))};
     export const line: number = check("").objects[0].findings[0].line;

@@ -33,13 +33,9 @@ export function check(text: string, options?: CheckOptions): Report {
  * With `old` and `apply`, the dump may be `null`, and the answer is then from those two alone.
  * @throws Error if a text has a fault, or the dump has no pool, or a pool that cannot be planned.
  */
-export function plan(text: string | null, options?: PlanOptions): Plan;
-/** So that `texts.map(plan)` works, an index in place of the options is passed over. */
-export function plan(text: string): Plan;
-export function plan(text: string | null, options?: PlanOptions | number): Plan {
-  const given = typeof options === "number" ? undefined : options;
-  const isFromGit = text === null && given?.old !== undefined;
-  return call(() => wasm.plan(isFromGit ? undefined : requireText(text), toJson("options", given ?? {}))) as Plan;
+export function plan(text: string | null, options?: PlanOptions): Plan {
+  const isFromGit = text === null && options?.old !== undefined;
+  return call(() => wasm.plan(isFromGit ? undefined : requireText(text), toJson("options", options ?? {}))) as Plan;
 }
 
 /**

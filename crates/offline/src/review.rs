@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde::de::IgnoredAny;
+use statusguard_core::in_context::{Context, try_review_in};
 use statusguard_core::{RequestError, Settings, Verdict};
 
 use crate::cluster::lookup::Snapshot;
@@ -20,8 +21,16 @@ use crate::{Dump, InputError, Source, Unjudged};
 /// # Errors
 /// The text is no admission request.
 pub fn review(source: &Source, settings: &Settings) -> Result<Verdict, InputError> {
-    let verdict = statusguard_core::try_review(source.text().as_bytes(), settings);
-    verdict.map_err(|error| located(source, &error))
+    judge(source, settings, Context::default())
+}
+
+fn judge(
+    source: &Source,
+    settings: &Settings,
+    context: Context<'_>,
+) -> Result<Verdict, InputError> {
+    let review = try_review_in(source.text().as_bytes(), settings, context);
+    review.map(|review| review.verdict).map_err(|error| located(source, &error))
 }
 
 /// A verdict that was reached with lookups.
@@ -50,11 +59,11 @@ pub fn review_against(
     cluster: &Dump,
 ) -> Result<Reviewed, InputError> {
     let snapshot = Snapshot::new(cluster, cluster);
-    let verdict =
-        statusguard_core::try_review_with(source.text().as_bytes(), settings, &snapshot.as_it_is());
+    let context = Context { lookup: Some(&snapshot.as_it_is()), release: None };
+    let verdict = judge(source, settings, context)?;
     let unjudged = snapshot.lacked();
     Ok(Reviewed {
-        verdict: verdict.map_err(|error| located(source, &error))?,
+        verdict,
         not_checked: unjudged.iter().map(|kind| kind.subject.clone()).collect(),
         unjudged,
     })

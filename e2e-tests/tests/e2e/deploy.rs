@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard::kind_table::RouteRules;
 use statusguard::{Kind, Level, Reads, Rule, Settings, Softening};
+use statusguard_core::kind_table::RouteRules;
 use statusguard_e2e::{Backend, Cluster, Deployment, Kubectl, Webhook};
 use statusguard_testkit::fixtures::{ADMIN, GITOPS, kubevirt, node, of_kind, pool, version};
 use statusguard_testkit::{Write, configs, merged, read_yaml};
@@ -190,7 +190,7 @@ const USERS: &[&str] = &[
 /// By the rules' own account.
 fn is_controller(kind: Kind, user: &str) -> bool {
     let write = Write::patch(of_kind(kind.name()), json!({"spec": {"a": 1}})).on_status().by(user);
-    statusguard::review_payload(&write.payload()).findings[0].softened
+    statusguard_core::review_payload(&write.payload(), None).findings[0].softened
         == Some(Softening::Controller)
 }
 

@@ -13,7 +13,7 @@ use statusguard_testkit::{Write, configs, hostile, scenes};
 #[track_caller]
 fn validate(payload: &[u8]) -> Value {
     let response = Host::policy().validate(payload).expect("no guest error and no trap");
-    let verdict = statusguard::review_payload(payload);
+    let verdict = statusguard_core::review_payload(payload, None);
     let denials: Vec<_> = verdict.denials().map(ToString::to_string).collect();
     let warnings: Vec<_> = verdict.warnings().map(ToString::to_string).collect();
     let status = match verdict.allowed {

@@ -10,7 +10,7 @@ fn review_gives_the_librarys_verdict_on_every_recorded_case() {
         let reviewed = run(statusguard("review --format json --settings -")
             .arg(&case.path)
             .write_stdin(case.settings.to_string()));
-        let verdict = statusguard_core::review_payload(case.payload().to_string().as_bytes());
+        let verdict = statusguard_core::review_payload(case.payload().to_string().as_bytes(), None);
         assert_eq!(
             (reviewed.json(), reviewed.code),
             (json!(verdict), i32::from(!case.expected.allowed)),

@@ -1,7 +1,5 @@
 //! The guarded kinds. Everything that differs between them is in one table.
 
-#[cfg(feature = "reconcile")]
-pub(crate) mod resource;
 pub(crate) mod row;
 mod table;
 

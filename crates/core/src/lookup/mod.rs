@@ -1,16 +1,14 @@
 //! How rules read objects other than the one that is written. The core itself does no I/O.
 
 mod cluster;
-#[cfg(feature = "reconcile")]
 mod index;
-pub(crate) mod nodes;
+pub mod nodes;
 pub(crate) mod pools;
 pub(crate) mod query;
 
 use std::borrow::Cow;
 
 pub(crate) use cluster::{Cluster, Got, Listed};
-#[cfg(feature = "reconcile")]
 pub use index::ListIndex;
 pub use query::Query;
 
@@ -19,8 +17,9 @@ use crate::selector::Selector;
 /// A source of a cluster's objects. All that the rules ask for are cluster-wide.
 ///
 /// ```
-/// use statusguard::lookup::{Answer, Freshness, Lookup, Query};
-/// use statusguard::{Rule, Settings, review_with};
+/// use statusguard_core::lookup::{Answer, Freshness, Lookup, Query};
+/// use statusguard_core::in_context::{Context, review_in};
+/// use statusguard_core::{Rule, Settings};
 ///
 /// struct EmptyCluster;
 ///
@@ -41,7 +40,8 @@ use crate::selector::Selector;
 ///   "oldObject": {"spec": {"configuration": {"name": "rendered-a"}}},
 ///   "object": {"spec": {"configuration": {"name": "rendered-b"}}}
 /// }"#;
-/// let verdict = review_with(request, &Settings::default(), &EmptyCluster);
+/// let context = Context { lookup: Some(&EmptyCluster), release: None };
+/// let verdict = review_in(request, &Settings::default(), context).verdict;
 /// assert!(verdict.denials().any(|finding| finding.rule == Rule::ConfigMissing));
 /// ```
 pub trait Lookup {

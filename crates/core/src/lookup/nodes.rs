@@ -6,8 +6,8 @@ use super::cluster::Listed;
 use super::{Cluster, Freshness, Got, Part, query};
 use crate::json::{Json, Object};
 
-pub(crate) const CURRENT_CONFIG: &str = "machineconfiguration.openshift.io/currentConfig";
-pub(crate) const DESIRED_CONFIG: &str = "machineconfiguration.openshift.io/desiredConfig";
+pub const CURRENT_CONFIG: &str = "machineconfiguration.openshift.io/currentConfig";
+pub const DESIRED_CONFIG: &str = "machineconfiguration.openshift.io/desiredConfig";
 
 /// How many nodes are asked for afresh, before a lagging list is given up on.
 const MAX_CONFIRMATIONS: usize = 3;

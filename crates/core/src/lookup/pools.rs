@@ -9,8 +9,8 @@ use crate::request::ConditionViews;
 use crate::request::reader::Reader;
 use crate::selector::Selector;
 
-pub(crate) const MASTER: &str = "master";
-pub(crate) const WORKER: &str = "worker";
+pub const MASTER: &str = "master";
+pub const WORKER: &str = "worker";
 
 pub(crate) struct PoolView<'a> {
     pub name: Cow<'a, str>,

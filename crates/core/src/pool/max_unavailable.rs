@@ -40,13 +40,14 @@ impl Default for MaxUnavailable {
 }
 
 impl MaxUnavailable {
-    pub(crate) fn from_integer(nodes: i64) -> Result<Self, InvalidMaxUnavailable> {
+    /// Reads the field when it is a number.
+    pub fn from_integer(nodes: i64) -> Result<Self, InvalidMaxUnavailable> {
         let valid = u64::try_from(nodes).ok().filter(|nodes| *nodes <= MAX_NODES);
         valid.map(Self::Nodes).ok_or_else(|| InvalidMaxUnavailable { shown: nodes.to_string() })
     }
 
     /// In the field, a string is always a percentage: `"3"` is not 3.
-    pub(crate) fn from_string(text: &str) -> Result<Self, InvalidMaxUnavailable> {
+    pub fn from_string(text: &str) -> Result<Self, InvalidMaxUnavailable> {
         let percent = text.strip_suffix('%').and_then(digits).map(Self::Percent);
         percent.ok_or_else(|| InvalidMaxUnavailable { shown: Quoted(text).to_string() })
     }

@@ -5,20 +5,14 @@ mod admission;
 mod counts;
 mod max_unavailable;
 mod placement;
-#[cfg(feature = "reconcile")]
-mod reconcile;
 mod running;
 
 pub(crate) use admission::{inspect, inspect_node};
 pub use counts::Counts;
 pub use max_unavailable::{InvalidMaxUnavailable, MaxUnavailable};
-#[cfg(feature = "reconcile")]
-pub use reconcile::*;
+pub use placement::Placement;
 pub(crate) use running::Running;
 
-pub(crate) use crate::lookup::pools::{MASTER, WORKER};
+pub use crate::lookup::pools::{MASTER, WORKER};
 
-#[cfg(feature = "reconcile")]
-pub use crate::selector::Selector;
-
-const ARBITER: &str = "arbiter";
+pub const ARBITER: &str = "arbiter";

@@ -5,7 +5,7 @@ use crate::selector::Selector;
 
 /// The pools that select one node, by their names.
 #[derive(Clone, Debug)]
-pub(super) struct Placement<N> {
+pub struct Placement<N> {
     master: Option<N>,
     worker: Option<N>,
     pub custom: Vec<N>,

@@ -12,7 +12,7 @@ mod unjudged;
 
 pub use fact::{Holds, Span};
 pub use name::{Release, ReleaseError};
-pub use search::find;
-pub(crate) use search::{COMPLETED, ReleaseSearch};
+pub(crate) use search::ReleaseSearch;
+pub use search::{COMPLETED, find};
 pub use table::Fact;
 pub use unjudged::Unjudged;

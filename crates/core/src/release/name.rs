@@ -12,12 +12,12 @@ use crate::wording::text::Quoted;
 /// A minor release of OpenShift or OKD. Its patch number makes no difference to any rule.
 ///
 /// ```
-/// use statusguard::Release;
+/// use statusguard_core::Release;
 ///
 /// assert_eq!("4.18.5".parse::<Release>()?.to_string(), "4.18");
 /// assert!("4.17.0-okd-scos.0".parse::<Release>()?.is_okd());
 /// assert!("latest".parse::<Release>().is_err());
-/// # Ok::<(), statusguard::ReleaseError>(())
+/// # Ok::<(), statusguard_core::ReleaseError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Release {

@@ -9,7 +9,7 @@ use crate::lookup::pools::{MASTER, PoolView, WORKER};
 use crate::lookup::{Cluster, Freshness, Lookup, Part, query};
 
 /// The state of an entry of the ClusterVersion's history whose update has finished.
-pub(crate) const COMPLETED: &str = "Completed";
+pub const COMPLETED: &str = "Completed";
 /// On a rendered config: the release whose controller rendered it.
 const RENDERED_BY: &str = "machineconfiguration.openshift.io/release-image-version";
 

@@ -31,7 +31,7 @@ pub fn review_in(request: &[u8], settings: &Settings, context: Context<'_>) -> R
         .unwrap_or_else(|error| Review { verdict: no_request(&error, settings), unjudged: None })
 }
 
-/// [`crate::try_review`] in a context.
+/// [`review_in`], for a caller that can report bad input as an error.
 ///
 /// # Errors
 /// The bytes are not an admission request.

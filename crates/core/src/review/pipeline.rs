@@ -8,21 +8,13 @@ use crate::catalogue::finding::Weight;
 use crate::json::Type;
 use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
-use crate::lookup::{Cluster, Lookup};
+use crate::lookup::Cluster;
 use crate::request::document::Document;
 use crate::request::reader::Reader;
 use crate::request::{Action, Writer, WrittenKind};
 use crate::request::{Request, RequestError};
 use crate::route;
 use crate::{Finding, Level, Reads, Rule, Settings, Verdict};
-
-pub(crate) fn judge(
-    request: &Request<'_>,
-    settings: &Settings,
-    lookup: Option<&dyn Lookup>,
-) -> Result<Verdict, RequestError> {
-    Ok(judge_in(request, settings, Context { lookup, release: None })?.verdict)
-}
 
 pub(crate) fn judge_in(
     request: &Request<'_>,

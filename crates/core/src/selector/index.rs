@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::{Relation, Requirement, Selector};
 
 /// Finds the selectors that may select an object.
-pub(crate) struct SelectorIndex {
+pub struct SelectorIndex {
     /// Each selector under one label that it requires: the one that the fewest others share.
     anchored: ByLabel,
     /// Those that only forbid labels, and those that cannot be read.

@@ -1,18 +1,18 @@
 //! Label selectors: one implementation of matching, for admission and reconciliation alike.
 
-#[cfg(feature = "reconcile")]
 mod index;
 mod search;
 mod validity;
 
 use std::borrow::Cow;
 
-#[cfg(feature = "reconcile")]
-pub(crate) use index::{LabelIndex, SelectorIndex, ascending};
+pub use index::SelectorIndex;
+pub(crate) use index::{LabelIndex, ascending};
 #[cfg(feature = "reconcile")]
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 pub(crate) use search::first_fault;
-pub(crate) use validity::{Relation, SelectorFault, check_key, check_value, is_dns_subdomain};
+pub use validity::SelectorFault;
+pub(crate) use validity::{Relation, check_key, check_value, is_dns_subdomain};
 
 use crate::json::{Json, Object};
 use crate::request::reader::Reader;
@@ -41,7 +41,7 @@ impl<'a> Selector<'a> {
     }
 
     #[cfg(feature = "reconcile")]
-    pub(crate) fn try_of(selector: &'a LabelSelector) -> Result<Self, SelectorFault> {
+    pub fn try_of(selector: &'a LabelSelector) -> Result<Self, SelectorFault> {
         let labels = selector.match_labels.iter().flatten();
         let labels =
             labels.map(|(key, value)| Requirement::new(key.into(), "In", vec![value.into()]));

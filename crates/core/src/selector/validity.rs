@@ -13,7 +13,7 @@ pub(crate) enum Relation {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum SelectorFault {
+pub enum SelectorFault {
     Key(String),
     Value(String),
     Operator(String),

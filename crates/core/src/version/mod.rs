@@ -2,10 +2,6 @@
 //! towards, which is not always the requested one.
 
 mod admission;
-#[cfg(feature = "reconcile")]
-mod reconcile;
-mod release;
+pub mod release;
 
 pub(crate) use admission::inspect;
-#[cfg(feature = "reconcile")]
-pub use reconcile::*;

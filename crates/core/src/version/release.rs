@@ -8,7 +8,7 @@ use crate::wording::text::Quoted;
 
 /// A release as any part of a ClusterVersion names it. Either field may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct ReleaseId<'a> {
+pub struct ReleaseId<'a> {
     pub version: Cow<'a, str>,
     pub image: Cow<'a, str>,
 }
@@ -36,17 +36,15 @@ impl fmt::Display for ReleaseId<'_> {
 
 /// An entry of `status.history`, as far as the rules read it.
 #[derive(Clone, Debug)]
-pub(super) struct PastRelease<'a> {
+pub struct PastRelease<'a> {
     pub release: ReleaseId<'a>,
     pub is_completed: bool,
     pub started: Cow<'a, str>,
 }
 
-pub(super) const PRECONDITION_FAILED: &str = "UpgradePreconditionCheckFailed";
+pub const PRECONDITION_FAILED: &str = "UpgradePreconditionCheckFailed";
 
-pub(super) fn newest_completed<'h, 'a>(
-    history: &'h [PastRelease<'a>],
-) -> Option<&'h ReleaseId<'a>> {
+pub fn newest_completed<'h, 'a>(history: &'h [PastRelease<'a>]) -> Option<&'h ReleaseId<'a>> {
     history
         .iter()
         .find(|past_release| past_release.is_completed)
@@ -54,7 +52,7 @@ pub(super) fn newest_completed<'h, 'a>(
 }
 
 /// Whether a condition says that the operator refuses the requested update.
-pub(super) fn is_refusal(type_: &str, status: &str, reason: &str) -> bool {
+pub fn is_refusal(type_: &str, status: &str, reason: &str) -> bool {
     matches!(
         (type_, status, reason),
         ("ReleaseAccepted", "False", _) | ("Failing", "True", PRECONDITION_FAILED)
@@ -63,13 +61,13 @@ pub(super) fn is_refusal(type_: &str, status: &str, reason: &str) -> bool {
 
 /// Why `status.desired` may not move to a release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Obstacle {
+pub enum Obstacle {
     NotInHistory,
     Refused,
 }
 
 /// `refused` is the release that the spec requests, if the status refuses it.
-pub(super) fn obstacle_to_desired(
+pub fn obstacle_to_desired(
     to: &ReleaseId<'_>,
     history: &[PastRelease<'_>],
     refused: Option<&ReleaseId<'_>>,

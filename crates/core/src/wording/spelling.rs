@@ -3,8 +3,8 @@
 /// The candidate that `word` is a near miss of: a slip of the fingers, or a long part of it.
 ///
 /// ```
-/// assert_eq!(statusguard::nearest("pasued", ["paused", "nodeSelector"]), Some("paused"));
-/// assert_eq!(statusguard::nearest("Certificate", ["KubeVirt"]), None);
+/// assert_eq!(statusguard_core::nearest("pasued", ["paused", "nodeSelector"]), Some("paused"));
+/// assert_eq!(statusguard_core::nearest("Certificate", ["KubeVirt"]), None);
 /// ```
 pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     let (candidate, likeness) = likest(word, &mut candidates.into_iter())?;

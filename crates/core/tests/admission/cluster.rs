@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use serde_json::{Value, json};
 use statusguard_core::lookup::{Answer, Freshness, Lookup, Outage, Query};
-use statusguard_core::{Verdict, review_payload_with};
+use statusguard_core::{Verdict, review_payload};
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::{Write, merged, objects};
 
@@ -53,11 +53,10 @@ impl FakeCluster {
 
     pub fn verdict(&self, write: &Write) -> Verdict {
         let payload = write.clone().under(json!({"lookups": true})).payload();
-        let verdict = review_payload_with(&payload, self);
-        #[cfg(feature = "reconcile")]
+        let verdict = review_payload(&payload, Some(self));
         {
             let calls = self.calls.take();
-            assert_eq!(review_payload_with(&payload, &crate::parts::Indexed::of(self)), verdict);
+            assert_eq!(review_payload(&payload, Some(&crate::parts::Indexed::of(self))), verdict);
             self.calls.replace(calls);
         }
         verdict

@@ -13,7 +13,7 @@ fn is_found(write: Write, stored: &str, sent: &str) -> bool {
         write.with(json!({"oldObject": {"status": "STORED"}, "object": {"status": "SENT"}}));
     let payload = String::from_utf8(write.payload()).unwrap();
     let payload = payload.replace("\"STORED\"", stored).replace("\"SENT\"", sent);
-    let verdict = review_payload(payload.as_bytes());
+    let verdict = review_payload(payload.as_bytes(), None);
     assert_eq!(verdict.warnings().count(), 0, "{verdict:#?}");
     !verdict.allowed
 }

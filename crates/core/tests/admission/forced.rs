@@ -1,9 +1,9 @@
 //! Forces a write through, and plays the render controller, for the tests of what comes next.
 
 use serde_json::{Value, from_value, json};
+use statusguard::pool::MachineConfigPool;
 use statusguard_core::Release;
 use statusguard_core::config::{MachineConfig, Merged, Overrides, selected};
-use statusguard_core::pool::MachineConfigPool;
 use statusguard_core::release::{Fact, Holds};
 use statusguard_testkit::{Write, merged};
 
@@ -37,7 +37,8 @@ impl FakeCluster {
             let Some(target) = configs.iter().find(|config| config.name() == target) else {
                 continue;
             };
-            let (sources, release) = (selected(&pool, &configs), Release::of_rendered(target));
+            let (sources, release) =
+                (selected(&pool.spec.unmodelled, &configs), Release::of_rendered(target));
             let merges =
                 Merged::on(release, sources.clone()).ok().zip(Merged::from_rendered(target).ok());
             let is_reconcilable = merges.map(|(next, current)| {

@@ -7,7 +7,7 @@ use crate::{assert_within_limits, outcome};
 #[test]
 fn every_hostile_request_gets_its_answer() {
     for request in hostile::all() {
-        let verdict = review_payload(&request.payload);
+        let verdict = review_payload(&request.payload, None);
         assert_eq!(outcome(&verdict), Outcome::listed(request.rules), "{}", request.name);
         assert_within_limits(&verdict);
     }

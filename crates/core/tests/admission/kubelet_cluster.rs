@@ -39,7 +39,7 @@ fn every_scene_on_these_kinds_gets_its_exact_rule_sets() {
         }
         let lookup = FakeCluster::of(scene.cluster);
         let verdict =
-            statusguard_core::review_payload_with(payload.to_string().as_bytes(), &lookup);
+            statusguard_core::review_payload(payload.to_string().as_bytes(), Some(&lookup));
         assert_eq!(outcome(&verdict), case.expected, "{}: {verdict:#?}", case.name);
         assert_within_limits(&verdict);
         verdict

@@ -38,7 +38,7 @@ use statusguard_testkit::Write;
 use statusguard_testkit::cases::Outcome;
 
 fn verdict(write: &Write) -> Verdict {
-    review_payload(&write.payload())
+    review_payload(&write.payload(), None)
 }
 
 fn outcome(verdict: &Verdict) -> Outcome {

@@ -17,7 +17,7 @@ fn what_the_refused_admin_reads_in_each_recorded_case() {
     let mut text = String::new();
     for case in cases::all() {
         for finding in
-            statusguard_core::review_payload(case.payload().to_string().as_bytes()).findings
+            statusguard_core::review_payload(case.payload().to_string().as_bytes(), None).findings
         {
             text +=
                 &format!("{} ({} at {})\n  {finding}\n", case.name, finding.level, finding.path);

@@ -1,11 +1,9 @@
 //! A source that gives a rule only the parts of a list that it needs changes no verdict.
 
-#![cfg(feature = "reconcile")]
-
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use statusguard_core::lookup::{Answer, Freshness, ListIndex, Lookup, Part, Query};
-use statusguard_core::pool::Selector;
+use statusguard_core::selector::Selector;
 use statusguard_testkit::arbitrary::seeded;
 use statusguard_testkit::fixtures::pool;
 

@@ -3,9 +3,8 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
-use statusguard_core::{
-    Level, RequestError, Settings, Softening, Verdict, review_payload, try_review,
-};
+use statusguard_core::in_context::{Context, try_review_in};
+use statusguard_core::{Level, RequestError, Settings, Softening, Verdict, review_payload};
 use statusguard_testkit::arbitrary::{self, pointers, respelt, seeded};
 use statusguard_testkit::cases;
 
@@ -15,7 +14,7 @@ static PAYLOADS: LazyLock<Vec<Value>> =
     LazyLock::new(|| cases::all().iter().map(cases::Case::payload).collect());
 
 fn judge(payload: &Value) -> Verdict {
-    review_payload(payload.to_string().as_bytes())
+    review_payload(payload.to_string().as_bytes(), None)
 }
 
 /// A recorded payload with one field replaced.
@@ -35,7 +34,7 @@ proptest! {
     fn spelling_never_changes_a_verdict(payload in mutated(), seed: u64) {
         let verdict = judge(&payload);
         assert_within_limits(&verdict);
-        prop_assert_eq!(review_payload(respelt(&payload, seed).as_bytes()), verdict);
+        prop_assert_eq!(review_payload(respelt(&payload, seed).as_bytes(), None), verdict);
     }
 
     #[test]
@@ -50,7 +49,7 @@ proptest! {
             "object": object,
             "oldObject": object,
         });
-        let verdict = review_payload(respelt(&json!({"request": request}), seed).as_bytes());
+        let verdict = review_payload(respelt(&json!({"request": request}), seed).as_bytes(), None);
         prop_assert_eq!(verdict.findings, []);
     }
 
@@ -75,7 +74,7 @@ proptest! {
         let is_json = str::from_utf8(&text).is_ok_and(|text| {
             text.trim_start().starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
         });
-        let error = try_review(&text, &Settings::default()).unwrap_err();
+        let error = try_review_in(&text, &Settings::default(), Context::default()).unwrap_err();
         prop_assert_eq!(matches!(error, RequestError::Missing(_)), is_json, "{}", String::from_utf8_lossy(&text));
     }
 }

@@ -13,7 +13,12 @@ fn every_recorded_case_gets_its_exact_rule_sets() {
 
         let bare = case.review["request"].to_string();
         assert_eq!(review(bare.as_bytes(), &settings), verdict, "{}", case.name);
-        assert_eq!(review_payload(case.payload().to_string().as_bytes()), verdict, "{}", case.name);
+        assert_eq!(
+            review_payload(case.payload().to_string().as_bytes(), None),
+            verdict,
+            "{}",
+            case.name
+        );
     }
 }
 

@@ -109,7 +109,7 @@ pub struct ObjectReport {
     pub line: usize,
     /// Its kind.
     #[cfg_attr(feature = "typescript", ts(type = "Kind"))]
-    pub kind: &'static str,
+    pub kind: String,
     /// Its name.
     pub name: String,
     /// Its namespace, if it has one.

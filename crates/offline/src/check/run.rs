@@ -1,8 +1,5 @@
 //! One run over some files: each write becomes a request, a verdict and a line in the report.
 
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
-
 use serde_json::{Value, json};
 use statusguard_core::config::new_appends;
 use statusguard_core::in_context::{Context, Review, review_in};
@@ -86,7 +83,7 @@ impl Run<'_> {
         report.add(ObjectReport {
             file: source.name().to_owned(),
             line: manifest.tree.line,
-            kind: manifest.guarded_kind().map_or_else(|| interned(manifest.kind()), Kind::name),
+            kind: manifest.kind().to_owned(),
             name: manifest.name().to_owned(),
             namespace: manifest.namespace().map(str::to_owned),
             within: write.host.as_ref().map(|host| host.title.clone()),
@@ -189,13 +186,4 @@ impl Run<'_> {
         });
         review
     }
-}
-
-/// A report's kind is static. Each name that `otherKinds` brings is kept once, for good.
-fn interned(kind: &str) -> &'static str {
-    static KINDS: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
-    let mut kinds = KINDS.lock().unwrap_or_else(PoisonError::into_inner);
-    let name = kinds.get(kind).copied().unwrap_or_else(|| kind.to_owned().leak());
-    kinds.insert(name);
-    name
 }

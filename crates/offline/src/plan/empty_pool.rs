@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use statusguard_core::pool::{Fleet, MachineConfigPool, Selector};
+use statusguard::pool::{Fleet, MachineConfigPool};
+use statusguard_core::selector::Selector;
 
 use super::inventory::Inventory;
 

@@ -6,8 +6,8 @@ use k8s_openapi::api::core::v1::Node;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use serde_path_to_error::Segment;
+use statusguard::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
 use statusguard_core::PathStep;
-use statusguard_core::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
 
 use crate::cluster::{Live, POOL};
 use crate::error::{quoted, shortened};
@@ -39,7 +39,7 @@ impl<'a> Inventory<'a> {
         let mut errors = Vec::new();
         for (name, limit) in limits {
             match self.pools.iter_mut().find(|pool| pool.name() == name) {
-                Some(pool) => pool.spec.max_unavailable = Some((*limit).into()),
+                Some(pool) => pool.set_max_unavailable(*limit),
                 None => errors.push(InputError::new(
                     "the input",
                     format_args!("has no pool {}", quoted(name)),

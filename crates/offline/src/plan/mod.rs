@@ -8,7 +8,7 @@ mod pool;
 mod report;
 pub(crate) mod update;
 
-use statusguard_core::pool::{Fleet, MaxUnavailable};
+use statusguard::pool::{Fleet, MaxUnavailable};
 
 pub use change::{Change, ChangePlan, ConfigEdit, Disruption, Move, Part, PoolChange};
 pub use report::{

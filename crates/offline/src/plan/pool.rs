@@ -2,8 +2,8 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
-use statusguard_core::condition::Condition;
-use statusguard_core::pool::{
+use statusguard::condition::Condition;
+use statusguard::pool::{
     Fleet, Hold, MachineConfigPool, NodeState, PoolError, PoolStatus, Rollout,
 };
 

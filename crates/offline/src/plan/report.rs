@@ -1,7 +1,7 @@
 //! What a plan holds. Its JSON form is that of `statusguard plan --format json`.
 
 use serde::Serialize;
-use statusguard_core::pool::PoolStatus;
+use statusguard::pool::PoolStatus;
 
 use super::{ChangePlan, PoolChange};
 use crate::{InputError, Unjudged};

@@ -3,7 +3,7 @@
 use serde_json::json;
 use statusguard_core::config::MachineConfig;
 use statusguard_core::in_context::{Context, review_in};
-use statusguard_core::pool::Selector;
+use statusguard_core::selector::Selector;
 use statusguard_core::{Finding, Level, Release, Rule, Settings};
 
 use super::NextStep;

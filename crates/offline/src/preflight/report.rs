@@ -53,7 +53,7 @@ impl Preflight {
                 within: None,
                 file,
                 line,
-                kind,
+                kind: kind.to_owned(),
                 name,
                 namespace,
                 judged_as: JudgedAs::Stored,

@@ -134,7 +134,6 @@ impl Tree {
         match step {
             PathStep::Key(key) => self.get(&[key]),
             PathStep::Index(index) => self.items().get(*index),
-            _ => None,
         }
     }
 

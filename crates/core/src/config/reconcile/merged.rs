@@ -13,14 +13,14 @@ use crate::config::ignition::Value;
 use crate::config::irreconcilable::{first_boot_differences, obstacles};
 use crate::config::rendering::{MergeOrder, Rendering};
 use crate::config::spec::{Kernel, Spec};
-use crate::pool::{MachineConfigPool, Selector};
+use crate::selector::Selector;
 
 /// The configs that a pool selects, in merge order. An absent, empty or invalid selector selects none.
 pub fn selected<'a>(
-    pool: &MachineConfigPool,
+    pool_spec: &serde_json::Map<String, serde_json::Value>,
     configs: impl IntoIterator<Item = &'a MachineConfig>,
 ) -> Vec<&'a MachineConfig> {
-    let selector = pool.spec.unmodelled.get("machineConfigSelector").cloned().unwrap_or_default();
+    let selector = pool_spec.get("machineConfigSelector").cloned().unwrap_or_default();
     let selector = serde_json::from_value(selector).ok();
     let Some(selector) = selector.as_ref().and_then(Selector::of) else {
         return Vec::new();
@@ -41,7 +41,7 @@ fn sorted<'a>(
 /// What a pool renders from some configs, or has rendered.
 ///
 /// ```
-/// use statusguard::config::{MachineConfig, Merged};
+/// use statusguard_core::config::{MachineConfig, Merged};
 ///
 /// let base = MachineConfig::new("00-worker");
 /// let mut tuning = MachineConfig::new("60-tuning");
@@ -49,7 +49,7 @@ fn sorted<'a>(
 ///
 /// let changes = Merged::of([&base, &tuning])?.changes_from(&Merged::of([&base])?);
 /// assert_eq!(changes[0].to_string(), "kernel arguments, from 60-tuning");
-/// # Ok::<(), statusguard::config::ConfigError>(())
+/// # Ok::<(), statusguard_core::config::ConfigError>(())
 /// ```
 #[derive(Clone)]
 pub struct Merged {

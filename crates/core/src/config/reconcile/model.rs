@@ -6,16 +6,21 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde::{Deserialize, Serialize};
 
 use super::{ConfigError, Merged};
+use crate::Release;
 use crate::config::generated::is_generated_name;
 use crate::config::{GENERATED_BY, is_rendered};
-use crate::kind::resource::null_as_default;
 use crate::lookup::query::ROLE;
-use crate::{Release, Unmodelled};
+
+type Unmodelled = serde_json::Map<String, serde_json::Value>;
+
+fn null_as_default<'de, D: serde::Deserializer<'de>>(spec: D) -> Result<ConfigSpec, D::Error> {
+    Option::deserialize(spec).map(Option::unwrap_or_default)
+}
 
 /// Files, units and kernel settings for the nodes of each pool that selects it.
 ///
 /// ```
-/// use statusguard::config::MachineConfig;
+/// use statusguard_core::config::MachineConfig;
 ///
 /// let config: MachineConfig = serde_json::from_str(r#"{"spec": {"kernelType": "rt"}}"#)?;
 /// assert!(config.validate().is_err());

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use statusguard::pool::MachineConfigPool;
 use statusguard_core::config::{self, MachineConfig};
-use statusguard_core::pool::MachineConfigPool;
 
 use super::notes::Notes;
 use super::side::Side;
@@ -26,7 +26,8 @@ impl<'a> ChangedConfigs<'a> {
 
     /// Whether the pool selects any, as it was or as it will be.
     pub fn touch(&self, pool: &MachineConfigPool) -> bool {
-        !config::selected(pool, self.old.iter().chain(&self.new).copied()).is_empty()
+        !config::selected(&pool.spec.unmodelled, self.old.iter().chain(&self.new).copied())
+            .is_empty()
     }
 
     /// That no pool selects a config is known only if the input has every pool and the config.
@@ -36,11 +37,10 @@ impl<'a> ChangedConfigs<'a> {
         let is_earlier_known = given.change.has_base() || given.shows_all(MACHINES, CONFIG);
         let (mut idle, mut unseen) = (Vec::new(), BTreeSet::new());
         for (side, configs) in [(self.after, &self.new), (self.before, &self.old)] {
-            let selected = side
-                .inventory
-                .pools
-                .iter()
-                .flat_map(|pool| config::selected(pool, configs.iter().copied()));
+            let selected =
+                side.inventory.pools.iter().flat_map(|pool| {
+                    config::selected(&pool.spec.unmodelled, configs.iter().copied())
+                });
             let selected = BTreeSet::from_iter(selected.map(MachineConfig::name));
             for config in configs {
                 let is_selected = selected.contains(config.name());

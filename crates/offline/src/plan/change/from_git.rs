@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use statusguard::pool::MachineConfigPool;
 use statusguard_core::config::{ConfigError, MachineConfig, Merged};
-use statusguard_core::pool::MachineConfigPool;
 
 use super::attribution::Attribution;
 use super::changed::ChangedConfigs;

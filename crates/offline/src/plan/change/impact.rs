@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statusguard_core::pool::{Fleet, MachineConfigPool, NodeState, PoolError};
+use statusguard::pool::{Fleet, MachineConfigPool, NodeState, PoolError};
 
 use super::notes::Notes;
 use super::outcome::{Daemon, Drains, NodeEdit, Outcome, Unknown};

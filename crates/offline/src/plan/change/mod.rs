@@ -25,7 +25,7 @@ mod summary;
 mod transition;
 mod warnings;
 
-use statusguard_core::pool::MaxUnavailable;
+use statusguard::pool::MaxUnavailable;
 
 pub use input::{Change, Part};
 pub(super) use notes::{GIVE_A_DUMP, Notes, title};

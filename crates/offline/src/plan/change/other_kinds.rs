@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use statusguard_core::pool::MachineConfigPool;
+use statusguard::pool::MachineConfigPool;
 
 use super::input::{Batch, Edit};
 use super::notes::{FILL_IT_IN, Notes, title};

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use statusguard::pool::MachineConfigPool;
 use statusguard_core::config::Item;
-use statusguard_core::pool::MachineConfigPool;
 use statusguard_core::release::Fact;
 
 use super::disruption::{Action, Policy, UNIT_ORDER};

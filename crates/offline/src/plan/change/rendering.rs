@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use k8s_openapi::jiff::Timestamp;
-use statusguard_core::condition::Condition;
+use statusguard::condition::Condition;
+use statusguard::pool::{Configuration, MachineConfigPool};
 use statusguard_core::config::{ConfigError, MachineConfig, Merged};
-use statusguard_core::pool::{Configuration, MachineConfigPool};
 use statusguard_core::release::{Fact, Holds};
 
 use super::changed::ChangedConfigs;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::Serialize;
 use serde_json::Value;
-use statusguard_core::pool::Selector;
+use statusguard_core::selector::Selector;
 
 use crate::cluster::{POOL_LABEL, ROLE};
 use crate::read::{Manifest, Tree};

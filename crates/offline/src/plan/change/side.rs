@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use statusguard::pool::{MachineConfigPool, NodeState};
 use statusguard_core::Release;
 use statusguard_core::config::{self, ConfigError, Item, MachineConfig, Merged, Overrides};
-use statusguard_core::pool::{MachineConfigPool, NodeState};
 use statusguard_core::release::{Fact, Holds};
 
 use super::disruption::UNIT_ORDER;
@@ -62,7 +62,7 @@ impl<'a> Side<'a> {
 
     /// The pool's configs, in the order that they merge.
     pub fn selected(&self, pool: &MachineConfigPool) -> Vec<&MachineConfig> {
-        config::selected(pool, self.configs.values())
+        config::selected(&pool.spec.unmodelled, self.configs.values())
     }
 
     /// The pool's configs merged, whether they are valid or not.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use statusguard::pool::MachineConfigPool;
 use statusguard_core::config::{Item, MachineConfig, Merged};
-use statusguard_core::pool::MachineConfigPool;
 use statusguard_core::source::{KUBELET_CONF, NODE_SIZING};
 
 use super::notes::Notes;

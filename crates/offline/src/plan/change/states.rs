@@ -2,8 +2,8 @@
 //! taken it.
 
 use serde::de::DeserializeOwned;
+use statusguard::pool::MachineConfigPool;
 use statusguard_core::config::MachineConfig;
-use statusguard_core::pool::MachineConfigPool;
 use statusguard_core::{Kind, Release};
 
 use super::input::{Batch, Change, Edit};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use statusguard::pool::{MachineConfigPool, NodeState};
 use statusguard_core::config::{Item, Merged};
-use statusguard_core::pool::{MachineConfigPool, NodeState};
 
 use super::attribution::Attribution;
 use super::impact::{Comparison, Nodes};

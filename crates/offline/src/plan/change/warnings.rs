@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use statusguard::pool::{MachineConfigPool, NodeState};
 use statusguard_core::config::{MachineConfig, Merged};
-use statusguard_core::pool::{MachineConfigPool, NodeState};
 
 use super::Move;
 use super::impact::Comparison;

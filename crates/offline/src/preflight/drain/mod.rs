@@ -8,7 +8,7 @@ mod terminating;
 
 use std::collections::{HashMap, HashSet};
 
-use statusguard_core::pool::NodeState;
+use statusguard::pool::NodeState;
 
 use super::order::{FindingId, Stage};
 use super::pools::Pool;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use roaring::{MultiOps, RoaringBitmap};
-use statusguard_core::pool::Selector;
+use statusguard_core::selector::Selector;
 
 use crate::cluster::Pod;
 

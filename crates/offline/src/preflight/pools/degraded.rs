@@ -1,7 +1,7 @@
 //! `pool-degraded`.
 
+use statusguard::pool::NodeState;
 use statusguard_core::Rule;
-use statusguard_core::pool::NodeState;
 
 use super::Pool;
 use crate::cluster::Condition;

@@ -5,7 +5,7 @@ mod nodes;
 mod paused;
 mod unavailable;
 
-use statusguard_core::pool::{Fleet, MachineConfigPool, NodeState};
+use statusguard::pool::{Fleet, MachineConfigPool, NodeState};
 
 pub(super) use self::nodes::{missing_configs, outside_pools};
 use super::drain::FailedDrains;

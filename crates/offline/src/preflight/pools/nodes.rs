@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use statusguard::pool::{Fleet, NodeState};
 use statusguard_core::Rule;
-use statusguard_core::pool::{Fleet, NodeState};
 
 use crate::cluster::Live;
 use crate::plan::inventory::Inventory;

@@ -1,7 +1,7 @@
 //! `pool-stalled` and `node-unavailable`: nodes that are unavailable, and are not updating.
 
+use statusguard::pool::NodeState;
 use statusguard_core::Rule;
-use statusguard_core::pool::NodeState;
 
 use super::Pool;
 use crate::Dump;

@@ -1,0 +1,9 @@
+statusWriters:
+  - group: auditors
+    kinds:
+      - KubeletConfig
+      - ContainerRuntimeConfig
+      - ImageDigestMirrorSet
+      - ImageTagMirrorSet
+      - ImageContentSourcePolicy
+      - Image
