@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use statusguard_core::Settings;
-use statusguard_offline::{Checker, InputError, PartnerPlace, Report, Sieve, Update};
+use statusguard_offline::{Checker, InputError, PartnerPlace, Prefilter, Report, Update};
 
 use crate::args::{CheckFormat, ReleaseArg};
 use crate::commands::{Exit, Output};
@@ -59,17 +59,17 @@ pub struct CheckArgs {
 pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> {
     let named = if args.as_found { Named::AsFound } else { Named::AsNamed };
     let ignores = Ignores::for_manifests(&args.exclude, named)?;
-    let (mut report, mut checker, mut sieve) =
-        (Report::default(), checker(args, settings), Sieve::new(settings));
+    let (mut report, mut checker, mut prefilter) =
+        (Report::default(), checker(args, settings), Prefilter::new(settings));
     if !args.old.is_empty() {
         let (baseline, errors) = read_baseline(&args.old, &args.exclude, settings)?;
         errors.into_iter().for_each(|error| report.add_error(error));
         checker = checker.since(baseline, update(args));
     }
     if !args.old.is_empty() || args.cluster.live {
-        sieve = with_lookups(sieve);
+        prefilter = with_lookups(prefilter);
     }
-    let search = Search::run(&args.paths, named, &ignores, &sieve);
+    let search = Search::run(&args.paths, named, &ignores, &prefilter);
     if args.cluster.live {
         // Standard input can be read only once, and the manifests say what to fetch.
         let (sources, guides) = (Vec::from_iter(search.sources()), search.guides());

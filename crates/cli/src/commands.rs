@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use statusguard_offline::{Dump, InputError, Sieve};
+use statusguard_offline::{Dump, InputError, Prefilter};
 
 use crate::input;
 
@@ -33,10 +33,10 @@ impl From<InputError> for Output {
     }
 }
 
-/// A file in a folder is parsed only if it passes the sieve. A must-gather has thousands of others,
+/// A file in a folder is parsed only if it passes the prefilter. A must-gather has thousands of others,
 /// some of them broken.
-pub fn read_dump(paths: &[PathBuf], sieve: &Sieve) -> (Dump, Vec<InputError>) {
+pub fn read_dump(paths: &[PathBuf], prefilter: &Prefilter) -> (Dump, Vec<InputError>) {
     let mut dump = Dump::default();
-    let errors = input::read_each(paths, sieve, |source| dump.read(source));
+    let errors = input::read_each(paths, prefilter, |source| dump.read(source));
     (dump, errors)
 }

@@ -97,7 +97,7 @@ fn read_change(args: &PlanArgs) -> Result<Option<Change>, Vec<InputError>> {
         // With nothing to compare it with, a kustomization cannot be told whatever it builds on.
         let is_compared = !args.old.is_empty() && part != Part::Deleted;
         let bases = if is_compared { Bases::Followed } else { Bases::LeftOut };
-        let search = Search::for_change(paths, bases, &Change::sieve());
+        let search = Search::for_change(paths, bases, &Change::prefilter());
         search.tell_of_dangling_links();
         errors.extend(change.read(part, search.all_sources(), &search.guides()));
     }
@@ -126,9 +126,12 @@ fn plan_from_git(args: &PlanArgs, change: &Change) -> Result<Plan, InputError> {
 }
 
 fn plan_from_dump(args: &PlanArgs, change: Option<&Change>) -> Plan {
-    let sieve =
-        if change.is_some() { Change::sieve() } else { Needs::PLAN.sieve(&Settings::default()) };
-    let (dump, errors) = read_dump(&args.paths, &sieve);
+    let prefilter = if change.is_some() {
+        Change::prefilter()
+    } else {
+        Needs::PLAN.prefilter(&Settings::default())
+    };
+    let (dump, errors) = read_dump(&args.paths, &prefilter);
     // What could not be read may be the very pool that reboots.
     if change.is_some() && !errors.is_empty() {
         return failed(errors);

@@ -58,7 +58,7 @@ fn survey(
         options.unread = unread.map(|unread| (unread.listing.kind.clone(), unread.why())).collect();
         return Ok((cluster.dump.preflight_with(&options, settings), cluster.unread));
     }
-    let (dump, errors) = read_dump(&args.paths, &Needs::PREFLIGHT.sieve(&Settings::default()));
+    let (dump, errors) = read_dump(&args.paths, &Needs::PREFLIGHT.prefilter(&Settings::default()));
     if !errors.is_empty() {
         return Err(errors);
     }

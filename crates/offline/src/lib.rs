@@ -56,7 +56,7 @@ pub use plan::{
     Blocker, Change, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption,
     Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
 };
-pub use prefilter::{Sieve, Sifted};
+pub use prefilter::{FileScan, Prefilter};
 pub use preflight::NextStep;
 pub use preflight::{Alerts, Preflight, PreflightFinding, PreflightOptions, Waiver};
 pub use review::{Reviewed, review, review_against};

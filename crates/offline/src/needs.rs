@@ -3,7 +3,7 @@
 
 use statusguard_core::Settings;
 
-use crate::{DumpKind, Sieve};
+use crate::{DumpKind, Prefilter};
 
 /// The kinds that one command reads.
 #[derive(Clone, Copy, Debug)]
@@ -77,8 +77,8 @@ impl Needs {
     }
 
     /// Picks out a folder's files with these kinds, or with those that the settings judge.
-    pub fn sieve(self, settings: &Settings) -> Sieve {
-        Sieve::new(settings).and_kinds(self.kinds().map(|kind| kind.name))
+    pub fn prefilter(self, settings: &Settings) -> Prefilter {
+        Prefilter::new(settings).and_kinds(self.kinds().map(|kind| kind.name))
     }
 }
 

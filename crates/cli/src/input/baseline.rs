@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use statusguard_core::Settings;
 use statusguard_core::lookup::Query;
-use statusguard_offline::{Baseline, InputError, Sieve};
+use statusguard_offline::{Baseline, InputError, Prefilter};
 
 use super::{Ignores, Named, Search};
 
-/// CRDs are large and many, and the sieve has them already if `otherKinds` needs them.
-pub fn with_lookups(sieve: Sieve) -> Sieve {
+/// CRDs are large and many, and the prefilter has them already if `otherKinds` needs them.
+pub fn with_lookups(prefilter: Prefilter) -> Prefilter {
     let kinds = Query::KINDS.iter().map(|query| query.kind);
-    sieve.and_kinds(kinds.filter(|kind| *kind != "CustomResourceDefinition"))
+    prefilter.and_kinds(kinds.filter(|kind| *kind != "CustomResourceDefinition"))
 }
 
 pub fn read_baseline(
@@ -19,8 +19,8 @@ pub fn read_baseline(
     excluded: &[String],
     settings: &Settings,
 ) -> Result<(Baseline, Vec<InputError>), InputError> {
-    let sieve = with_lookups(Sieve::new(settings));
-    let search = Search::run(paths, Named::AsNamed, &Ignores::for_baseline(excluded)?, &sieve);
+    let prefilter = with_lookups(Prefilter::new(settings));
+    let search = Search::run(paths, Named::AsNamed, &Ignores::for_baseline(excluded)?, &prefilter);
     search.tell_of_dangling_links();
     let (baseline, mut errors) = Baseline::read(search.sources(), settings);
     if errors.is_empty() && baseline.is_blank() && !search.has_skipped_content {

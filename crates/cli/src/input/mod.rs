@@ -10,7 +10,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use statusguard_offline::{InputError, MAX_BYTES, Sieve, Source};
+use statusguard_offline::{InputError, MAX_BYTES, Prefilter, Source};
 
 pub use baseline::{read_baseline, with_lookups};
 pub use ignores::Ignores;
@@ -28,14 +28,14 @@ pub fn read(path: &Path) -> Result<Source, InputError> {
     Source::decode(&name, bytes.map_err(|error| InputError::new(&name, error))?)
 }
 
-/// Gives `add` each named file, and each file in a folder that passes the sieve. Returns what is
+/// Gives `add` each named file, and each file in a folder that passes the prefilter. Returns what is
 /// wrong with them.
 pub fn read_each(
     paths: &[PathBuf],
-    sieve: &Sieve,
+    prefilter: &Prefilter,
     mut add: impl FnMut(&Source) -> Vec<InputError>,
 ) -> Vec<InputError> {
-    let search = Search::run(paths, Named::AsNamed, &Ignores::none(), sieve);
+    let search = Search::run(paths, Named::AsNamed, &Ignores::none(), prefilter);
     search.tell_of_dangling_links();
     search
         .sources()

@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use statusguard_offline::{InputError, KUSTOMIZATIONS, Sieve, Sifted, Source};
+use statusguard_offline::{FileScan, InputError, KUSTOMIZATIONS, Prefilter, Source};
 
 use super::walk::{Entry, MANIFESTS, MANIFESTS_AND_SOURCES, Place, Walker};
 use super::{Ignores, bases, name_of, read};
@@ -42,28 +42,28 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn run(paths: &[PathBuf], named: Named, ignores: &Ignores, sieve: &Sieve) -> Self {
-        Self::among(Walker::new(ignores, MANIFESTS).entries(paths), named, sieve)
+    pub fn run(paths: &[PathBuf], named: Named, ignores: &Ignores, prefilter: &Prefilter) -> Self {
+        Self::among(Walker::new(ignores, MANIFESTS).entries(paths), named, prefilter)
     }
 
     /// For `plan`, to which a template, a patch or a Butane file matters too.
-    pub fn for_change(paths: &[PathBuf], bases: Bases, sieve: &Sieve) -> Self {
+    pub fn for_change(paths: &[PathBuf], bases: Bases, prefilter: &Prefilter) -> Self {
         let ignores = Ignores::none();
         let mut walker = Walker::new(&ignores, MANIFESTS_AND_SOURCES);
         let mut entries = walker.entries(paths);
         if bases == Bases::Followed {
             bases::add_to(&mut entries, &mut walker);
         }
-        Self::among(entries, Named::AsNamed, sieve)
+        Self::among(entries, Named::AsNamed, prefilter)
     }
 
-    fn among(mut entries: Vec<Entry>, named: Named, sieve: &Sieve) -> Self {
-        let sifted: Vec<_> =
-            entries.par_iter_mut().map(|entry| sift(entry, named, sieve)).collect();
+    fn among(mut entries: Vec<Entry>, named: Named, prefilter: &Prefilter) -> Self {
+        let scanned: Vec<_> =
+            entries.par_iter_mut().map(|entry| scan(entry, named, prefilter)).collect();
         let mut search = Self::default();
-        for (entry, sifted) in entries.into_iter().zip(sifted) {
+        for (entry, scanned) in entries.into_iter().zip(scanned) {
             match entry {
-                Entry::File(file) => search.add(file, sifted),
+                Entry::File(file) => search.add(file, scanned),
                 Entry::Ignored => search.ignored += 1,
                 Entry::Dangling(link) => search.dangling.push(link),
                 Entry::Error(error) => search.files.push(Err(error)),
@@ -72,15 +72,15 @@ impl Search {
         search
     }
 
-    fn add(&mut self, file: Place, sifted: Option<Sifted>) {
-        if file.is_kustomization() || sifted.is_some_and(|sifted| sifted.may_guide) {
+    fn add(&mut self, file: Place, scanned: Option<FileScan>) {
+        if file.is_kustomization() || scanned.is_some_and(|scanned| scanned.has_policy_generator) {
             self.guides.insert(file.full.clone());
         }
-        if file.is_named || sifted.is_none_or(|sifted| sifted.may_hold_objects) {
+        if file.is_named || scanned.is_none_or(|scanned| scanned.may_hold_objects) {
             self.files.push(Ok(file));
         } else {
             self.others.push(file);
-            self.has_skipped_content |= sifted.is_some_and(|sifted| sifted.has_any_object);
+            self.has_skipped_content |= scanned.is_some_and(|scanned| scanned.has_any_object);
         }
     }
 
@@ -126,7 +126,7 @@ fn source(file: &Place) -> Result<Source, InputError> {
 }
 
 /// `None` for what cannot be read twice, as a pipe, or cannot be read at all.
-fn sift(entry: &mut Entry, named: Named, sieve: &Sieve) -> Option<Sifted> {
+fn scan(entry: &mut Entry, named: Named, prefilter: &Prefilter) -> Option<FileScan> {
     let Entry::File(file) = entry else { return None };
     if named == Named::AsFound
         && file.is_named
@@ -140,8 +140,8 @@ fn sift(entry: &mut Entry, named: Named, sieve: &Sieve) -> Option<Sifted> {
         return None;
     }
     file.is_named &= named == Named::AsNamed;
-    match File::open(&file.shown).and_then(|opened| sieve.sift(opened)) {
-        Ok(sifted) => Some(sifted),
+    match File::open(&file.shown).and_then(|opened| prefilter.scan(opened)) {
+        Ok(scanned) => Some(scanned),
         Err(error) => {
             *entry = Entry::Error(InputError::new(name_of(&file.shown), error));
             None

@@ -1,6 +1,6 @@
 //! Where Templates, fleet policies, ManifestWorks and SyncSets keep other objects.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::fleet_policy::{self, Remediation};
 use super::write::Usage;
@@ -88,7 +88,7 @@ pub(crate) fn hive_patch(source: &Source, entry: &Tree) -> Option<Tree> {
     let own = |keys: [&str; 2]| {
         Vec::from_iter(entry.members().iter().filter(|(key, _)| keys.contains(&&**key)).cloned())
     };
-    let map = |members: Vec<(Rc<str>, Tree)>| Tree {
+    let map = |members: Vec<(Arc<str>, Tree)>| Tree {
         line: entry.line,
         content: Content::Map(members.into()),
     };

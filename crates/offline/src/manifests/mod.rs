@@ -18,7 +18,7 @@ use self::embedded::Slot;
 use self::fleet_policy::Remediation;
 use self::write::{Extent, Host, Origin, Usage, Write};
 use crate::prefilter::names_any;
-use crate::read::{self, Cause, Flaw, Manifest, Tree, digest};
+use crate::read::{self, Cause, Manifest, Tree, Unreadable, digest};
 use crate::{InputError, Source};
 
 pub(crate) enum Entry {
@@ -51,7 +51,7 @@ impl Reader<'_> {
         // These have no apiVersion or kind by design.
         let needs_no_object = usage == Usage::Patch || is_kustomization(source);
         read::each_object(source, &mut |object| match object {
-            Err(Flaw { cause: Cause::NoObject, .. }) if needs_no_object => {}
+            Err(Unreadable { cause: Cause::NoObject, .. }) if needs_no_object => {}
             object => file.object(object, &place),
         });
     }
@@ -75,7 +75,7 @@ struct File<'a> {
 }
 
 impl File<'_> {
-    fn object(&mut self, object: Result<Manifest, Flaw<'_>>, place: &Place) {
+    fn object(&mut self, object: Result<Manifest, Unreadable<'_>>, place: &Place) {
         let manifest = match object {
             Ok(manifest) => manifest,
             Err(flaw) => {
@@ -118,7 +118,7 @@ impl File<'_> {
         }
     }
 
-    fn sort_flaw(&self, Flaw { error, cause, text }: Flaw<'_>) -> Entry {
+    fn sort_flaw(&self, Unreadable { error, cause, text }: Unreadable<'_>) -> Entry {
         let is_ours = cause == Cause::Misspelt || names_any(text, self.reader.is_wanted);
         match cause {
             Cause::Template if is_ours => {

@@ -1,7 +1,7 @@
 //! An object that a file asks a cluster to hold, and how much of it the file shows.
 
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 use statusguard_core::Kind;
@@ -68,8 +68,8 @@ pub(crate) struct Host {
 /// The file that something is in.
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
-    pub name: Rc<str>,
-    pub path: Rc<Path>,
+    pub name: Arc<str>,
+    pub path: Arc<Path>,
 }
 
 impl Origin {

@@ -8,7 +8,7 @@ use memchr::memmem;
 pub(super) const REACH: usize = 512;
 
 /// A `key: value` in YAML or JSON.
-pub(super) struct Entry<'t> {
+pub(super) struct KeyValue<'t> {
     before: &'t [u8],
     key: &'t [u8],
     /// Empty unless it is a plain name.
@@ -22,7 +22,7 @@ pub(super) fn entries<'t>(
     range: &Range<usize>,
     ending: &'static str,
     lead: usize,
-) -> impl Iterator<Item = Entry<'t>> {
+) -> impl Iterator<Item = KeyValue<'t>> {
     let range = range.clone();
     memmem::find_iter(text, ending).filter(move |at| range.contains(at)).filter_map(move |at| {
         let (start, end) = (at.checked_sub(lead)?, at + ending.len());
@@ -32,7 +32,7 @@ pub(super) fn entries<'t>(
             return None;
         }
         let (value, after) = value_after_key(&text[end..text.len().min(end + REACH)])?;
-        Some(Entry { before, key: &text[start..end], value, after })
+        Some(KeyValue { before, key: &text[start..end], value, after })
     })
 }
 
@@ -54,7 +54,7 @@ fn split_name(text: &[u8]) -> (&str, &[u8]) {
     (std::str::from_utf8(name).unwrap_or_default(), after)
 }
 
-impl<'t> Entry<'t> {
+impl<'t> KeyValue<'t> {
     pub fn key_is(&self, key: &str) -> bool {
         self.key.eq_ignore_ascii_case(key.as_bytes())
     }

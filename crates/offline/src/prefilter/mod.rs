@@ -18,31 +18,31 @@ pub(crate) const POLICY_GENERATOR: &str = "PolicyGenerator";
 /// Picks out the files that are worth parsing.
 ///
 /// ```
-/// use statusguard_offline::Sieve;
+/// use statusguard_offline::Prefilter;
 ///
-/// let sieve = Sieve::new(&Default::default());
-/// assert!(sieve.sift("kind: MachineConfigPool".as_bytes())?.may_hold_objects);
-/// assert!(!sieve.sift("kind: Service".as_bytes())?.may_hold_objects);
+/// let prefilter = Prefilter::new(&Default::default());
+/// assert!(prefilter.scan("kind: MachineConfigPool".as_bytes())?.may_hold_objects);
+/// assert!(!prefilter.scan("kind: Service".as_bytes())?.may_hold_objects);
 /// # Ok::<(), std::io::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Sieve {
+pub struct Prefilter {
     settings: Settings,
     more_kinds: Vec<&'static str>,
 }
 
 /// What a file is good for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Sifted {
+pub struct FileScan {
     /// It may hold an object of a wanted kind.
     pub may_hold_objects: bool,
     /// It may say that other files are fragments, as a PolicyGenerator does.
-    pub may_guide: bool,
+    pub has_policy_generator: bool,
     /// It has an object, of whatever kind.
     pub has_any_object: bool,
 }
 
-impl Sieve {
+impl Prefilter {
     /// Wants the kinds that these settings judge, and the CRDs that tell about their `otherKinds`.
     pub fn new(settings: &Settings) -> Self {
         let crds = settings.has_other_kinds().then_some("CustomResourceDefinition");
@@ -60,7 +60,7 @@ impl Sieve {
     ///
     /// # Errors
     /// The reader's own.
-    pub fn sift(&self, mut file: impl Read) -> io::Result<Sifted> {
+    pub fn scan(&self, mut file: impl Read) -> io::Result<FileScan> {
         let (mut names, mut start) = (Names::default(), 0);
         let mut window = Vec::with_capacity(CHUNK_BYTES + 2 * REACH);
         loop {
@@ -77,10 +77,10 @@ impl Sieve {
                     self.is_wanted_by_name(kind) || self.is_other_kind(kind, &names.api_versions)
                 });
             if is_last || may_hold_objects {
-                let may_guide = names.kinds.contains(POLICY_GENERATOR);
-                return Ok(Sifted {
+                let has_policy_generator = names.kinds.contains(POLICY_GENERATOR);
+                return Ok(FileScan {
                     may_hold_objects,
-                    may_guide,
+                    has_policy_generator,
                     has_any_object: names.has_any_kind,
                 });
             }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use granit_parser::input::{SkipTabs, WhitespaceResult, is_breakz};
 use granit_parser::{BorrowedInput, ErrorKind, Event, Input, Parser, ScanError, Span, StrInput};
@@ -67,9 +67,9 @@ impl<'a> Section<'a> {
 /// As kubectl merges: whatever comes later wins, be it a key or a `<<`, but within one `<<` the
 /// earlier map wins. Each merge comes with how many members precede it. The error is a line.
 pub(super) fn merged(
-    members: &[(Rc<str>, Tree)],
+    members: &[(Arc<str>, Tree)],
     merges: &[(usize, Tree)],
-) -> Result<Vec<(Rc<str>, Tree)>, usize> {
+) -> Result<Vec<(Arc<str>, Tree)>, usize> {
     let (mut winners_first, mut end) = (Vec::new(), members.len());
     for (position, value) in merges.iter().rev() {
         winners_first.extend(&members[*position..end]);

@@ -1,7 +1,7 @@
 //! Reads one JSON document, or several in a row.
 
 use std::cell::{Cell, RefCell};
-use std::rc::Rc;
+use std::sync::Arc;
 use std::{fmt, io};
 
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::error::Category;
 
 use super::tree::{Strings, duplicate_key};
-use super::{Cause, Content, Flaw, Lists, MAX_DEPTH, Piece, Sink, Tree, is_typed, too_deep};
+use super::{Cause, Content, Lists, MAX_DEPTH, Piece, Sink, Tree, Unreadable, is_typed, too_deep};
 use crate::Source;
 
 pub(super) fn is_well_formed(text: &str) -> bool {
@@ -39,7 +39,11 @@ pub(super) fn read(source: &Source, lists: Lists, sink: Sink<'_>) {
                 };
                 let error = source.error(reader.line.get(), message);
                 let text = source.text().get(start..).unwrap_or(source.text());
-                return reader.hand_on(Piece::Flaw(Flaw { error, cause: Cause::Malformed, text }));
+                return reader.hand_on(Piece::Unreadable(Unreadable {
+                    error,
+                    cause: Cause::Malformed,
+                    text,
+                }));
             }
         }
     }
@@ -64,7 +68,7 @@ impl<'a> Reader<'a> {
         let (line, message) = self.duplicate.take()?;
         let text = self.source.text().get(start..self.offset.get()).unwrap_or(self.source.text());
         let error = self.source.error(line, message);
-        Some(Piece::Flaw(Flaw { error, cause: Cause::Malformed, text }))
+        Some(Piece::Unreadable(Unreadable { error, cause: Cause::Malformed, text }))
     }
 }
 
@@ -99,7 +103,7 @@ impl Builder<'_, '_> {
     }
 
     fn scalar<E>(self, value: impl Into<Value>) -> Result<Tree, E> {
-        Ok(Tree { line: self.reader.line.get(), content: Content::Scalar(Rc::new(value.into())) })
+        Ok(Tree { line: self.reader.line.get(), content: Content::Scalar(Arc::new(value.into())) })
     }
 }
 

@@ -10,7 +10,7 @@ mod symptoms;
 mod tree;
 mod yaml;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub(crate) use objects::{Manifest, each_object, each_object_in};
 pub(crate) use tree::{Content, Tree, digest};
@@ -26,7 +26,7 @@ fn too_deep() -> String {
 
 /// A document, or an item of a List, that cannot be read.
 #[derive(Debug)]
-pub(crate) struct Flaw<'t> {
+pub(crate) struct Unreadable<'t> {
     pub error: InputError,
     pub cause: Cause,
     /// Its text, which may still tell what kinds it holds.
@@ -51,7 +51,7 @@ enum Piece<'t> {
         tree: Tree,
         list: Tree,
     },
-    Flaw(Flaw<'t>),
+    Unreadable(Unreadable<'t>),
 }
 
 type Sink<'s> = &'s mut dyn FnMut(Piece<'_>);
@@ -65,7 +65,7 @@ enum Lists {
 
 impl Lists {
     /// The members so far, as a map, if `key` of a document begins the items to hand on.
-    fn heading(self, key: &str, members: &[(Rc<str>, Tree)]) -> Option<Tree> {
+    fn heading(self, key: &str, members: &[(Arc<str>, Tree)]) -> Option<Tree> {
         (self == Self::ItemByItem && key == "items")
             .then(|| Tree { line: 0, content: Content::Map(members.into()) })
             .filter(|list| list.text(&["kind"]).is_none_or(|kind| kind.ends_with("List")))
@@ -83,7 +83,7 @@ pub(crate) fn documents(source: &Source) -> Vec<Result<Tree, InputError>> {
     pieces(source, Lists::Whole, &mut |piece| {
         documents.push(match piece {
             Piece::Document(tree) | Piece::Item { tree, .. } => Ok(tree),
-            Piece::Flaw(flaw) => Err(flaw.error),
+            Piece::Unreadable(flaw) => Err(flaw.error),
         });
     });
     documents
@@ -122,7 +122,7 @@ fn pieces(source: &Source, lists: Lists, sink: Sink<'_>) {
 fn is_yaml(source: &Source) -> bool {
     let (mut is_malformed, mut has_document) = (false, false);
     yaml::read(source, Lists::ItemByItem, &mut |piece| match piece {
-        Piece::Flaw(flaw) => is_malformed |= flaw.cause != Cause::Template,
+        Piece::Unreadable(flaw) => is_malformed |= flaw.cause != Cause::Template,
         Piece::Document(_) => has_document = true,
         Piece::Item { .. } => {}
     });

@@ -4,7 +4,7 @@ use serde_json::Value;
 use statusguard_core::Kind;
 
 use super::misspelling::misspelling;
-use super::{Cause, Content, Flaw, Lists, Piece, Tree, pieces};
+use super::{Cause, Content, Lists, Piece, Tree, Unreadable, pieces};
 use crate::{InputError, Source};
 
 /// A document, or an item of a List. It may be of any kind, or of none.
@@ -28,7 +28,7 @@ pub(crate) fn each_object(source: &Source, found: Found<'_>) {
         each_object_of(source, piece, &mut |object| {
             is_accounted_for |= match &object {
                 Ok(manifest) => is_answer((&manifest.api_version, &manifest.kind)),
-                Err(Flaw { cause: Cause::Template, text, .. }) => text.contains("apiVersion"),
+                Err(Unreadable { cause: Cause::Template, text, .. }) => text.contains("apiVersion"),
                 Err(_) => !is_error_text(source.text()),
             };
             found(object);
@@ -39,7 +39,7 @@ pub(crate) fn each_object(source: &Source, found: Found<'_>) {
             if is_blank { "is empty" } else { "has no object with an apiVersion and a kind" };
         let message = format!("{problem}; did the command that writes it fail?");
         let error = InputError::new(source.name(), message);
-        found(Err(Flaw { error, cause: Cause::NoObject, text: "" }));
+        found(Err(Unreadable { error, cause: Cause::NoObject, text: "" }));
     }
 }
 
@@ -49,13 +49,13 @@ fn each_object_of(source: &Source, piece: Piece<'_>, found: Found<'_>) {
         Piece::Document(tree) if is_list_without_kind(&tree) => {
             let message = "is a List that was cut short: it has items and no kind; get it again";
             let error = source.error(tree.line, message);
-            found(Err(Flaw { error, cause: Cause::Malformed, text: source.text() }));
+            found(Err(Unreadable { error, cause: Cause::Malformed, text: source.text() }));
         }
         Piece::Document(tree) => collect(source, &tree, ("", ""), found),
         Piece::Item { tree, list } => {
             collect(source, &tree, type_of_items(type_of(&list, ("", ""))), found);
         }
-        Piece::Flaw(flaw) => found(Err(flaw)),
+        Piece::Unreadable(flaw) => found(Err(flaw)),
     }
 }
 
@@ -80,7 +80,7 @@ pub(crate) fn each_object_in(source: &Source, tree: &Tree, found: Found<'_>) {
     collect(source, tree, ("", ""), found);
 }
 
-type Found<'f> = &'f mut dyn FnMut(Result<Manifest, Flaw<'_>>);
+type Found<'f> = &'f mut dyn FnMut(Result<Manifest, Unreadable<'_>>);
 
 /// An API version and a kind. Either may be empty.
 type Type<'t> = (&'t str, &'t str);
@@ -100,7 +100,7 @@ fn type_of_items<'t>((api_version, kind): Type<'t>) -> Type<'t> {
 fn collect(source: &Source, tree: &Tree, implied: Type<'_>, found: Found<'_>) {
     let (api_version, kind) = type_of(tree, implied);
     let flaw = |cause, line, message: &str| {
-        Err(Flaw { error: source.error(line, message), cause, text: "" })
+        Err(Unreadable { error: source.error(line, message), cause, text: "" })
     };
     let items = tree.get(&["items"]).filter(|_| kind.is_empty() || kind.ends_with("List"));
     if let Some(items) = items.or(matches!(tree.content, Content::List(_)).then_some(tree)) {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value;
 use statusguard_core::PathStep;
@@ -19,13 +19,13 @@ pub(crate) struct Tree {
 /// Everything is shared, so an alias copies nothing, and nor does a repeated string.
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
-    Scalar(Rc<Value>),
-    List(Rc<[Tree]>),
-    Map(Rc<[(Rc<str>, Tree)]>),
+    Scalar(Arc<Value>),
+    List(Arc<[Tree]>),
+    Map(Arc<[(Arc<str>, Tree)]>),
 }
 
 impl Tree {
-    pub fn members(&self) -> &[(Rc<str>, Tree)] {
+    pub fn members(&self) -> &[(Arc<str>, Tree)] {
         match &self.content {
             Content::Map(members) => members,
             _ => &[],
@@ -124,7 +124,7 @@ impl Tree {
                 Content::List(items.iter().map(|item| item.moved(to)).collect())
             }
             Content::Map(members) => {
-                Content::Map(members.iter().map(|(k, v)| (Rc::clone(k), v.moved(to))).collect())
+                Content::Map(members.iter().map(|(k, v)| (Arc::clone(k), v.moved(to))).collect())
             }
         };
         Self { line: to(self.line), content }
@@ -175,36 +175,36 @@ pub(crate) fn digest(value: &(impl Hash + ?Sized)) -> u64 {
 
 /// The short strings that a file has had lately. Most keys and values of a dump are repeats.
 #[derive(Default)]
-pub(super) struct Strings(HashMap<Rc<str>, Rc<Value>>);
+pub(super) struct Strings(HashMap<Arc<str>, Arc<Value>>);
 
 impl Strings {
     const MAX_BYTES: usize = 128;
     const MAX_COUNT: usize = 4096;
 
-    pub fn key(&mut self, text: &str) -> Rc<str> {
+    pub fn key(&mut self, text: &str) -> Arc<str> {
         self.shared(text).0
     }
 
     pub fn value(&mut self, text: &str) -> Content {
         let is_long = text.len() > Self::MAX_BYTES;
-        Content::Scalar(if is_long { Rc::new(text.into()) } else { self.shared(text).1 })
+        Content::Scalar(if is_long { Arc::new(text.into()) } else { self.shared(text).1 })
     }
 
-    fn shared(&mut self, text: &str) -> (Rc<str>, Rc<Value>) {
+    fn shared(&mut self, text: &str) -> (Arc<str>, Arc<Value>) {
         if let Some((key, value)) = self.0.get_key_value(text) {
-            return (Rc::clone(key), Rc::clone(value));
+            return (Arc::clone(key), Arc::clone(value));
         }
         if self.0.len() == Self::MAX_COUNT {
             self.0.clear();
         }
-        let (key, value) = (Rc::from(text), Rc::new(Value::from(text)));
-        self.0.insert(Rc::clone(&key), Rc::clone(&value));
+        let (key, value) = (Arc::from(text), Arc::new(Value::from(text)));
+        self.0.insert(Arc::clone(&key), Arc::clone(&value));
         (key, value)
     }
 }
 
 /// The line of the first key that repeats another, and what to say about it.
-pub(super) fn duplicate_key(members: &[(Rc<str>, Tree)]) -> Option<(usize, String)> {
+pub(super) fn duplicate_key(members: &[(Arc<str>, Tree)]) -> Option<(usize, String)> {
     let mut seen = HashSet::with_capacity(members.len());
     let (key, repeat) = members.iter().find(|(key, _)| !seen.insert(key))?;
     let (_, first) = members.iter().find(|(other, _)| other == key)?;

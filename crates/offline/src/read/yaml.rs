@@ -1,7 +1,7 @@
 //! Builds trees from the YAML parser's events: anchors, merge keys, and the items of a List.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use granit_parser::{Event, ScalarStyle, Span};
 use serde_json::Value;
@@ -10,7 +10,7 @@ use super::aliases::{AliasBytes, BYTES_PER_MAP, Measured};
 use super::dialect::{self, Events, Section};
 use super::symptoms::{self, TEMPLATE};
 use super::tree::{Strings, duplicate_key};
-use super::{Cause, Content, Flaw, Lists, MAX_DEPTH, Piece, Sink, Tree};
+use super::{Cause, Content, Lists, MAX_DEPTH, Piece, Sink, Tree, Unreadable};
 use super::{is_typed, scalar, too_deep};
 use crate::{InputError, Source};
 
@@ -34,7 +34,7 @@ pub(super) fn read(source: &Source, lists: Lists, sink: Sink<'_>) {
         };
         if let Err(fault) = reader.documents() {
             let (cause, error) = reader.fault.take().unwrap_or(fault);
-            (reader.sink)(Piece::Flaw(Flaw { error, cause, text: &section.text }));
+            (reader.sink)(Piece::Unreadable(Unreadable { error, cause, text: &section.text }));
         }
     }
 }
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
                 (event, line) if event.is_node() => {
                     self.anchors.clear();
                     let read = self.object(event, line, 0)?;
-                    (self.sink)(read.map_or_else(Piece::Flaw, Piece::Document));
+                    (self.sink)(read.map_or_else(Piece::Unreadable, Piece::Document));
                 }
                 _ => {}
             }
@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
         event: Event<'a>,
         line: usize,
         depth: usize,
-    ) -> Result<Result<Tree, Flaw<'a>>, Fault> {
+    ) -> Result<Result<Tree, Unreadable<'a>>, Fault> {
         let start = self.span.start.byte_offset();
         self.alias_bytes.begin_object();
         let tree = self.value(event, line, depth)?.tree;
@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
         let whole: &'a str = &self.section.text;
         let range = start.zip(self.span.end.byte_offset());
         let text = range.and_then(|(start, end)| whole.get(start..end)).unwrap_or(whole);
-        Ok(Err(Flaw { error, cause, text }))
+        Ok(Err(Unreadable { error, cause, text }))
     }
 
     fn value(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<Measured, Fault> {
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
             match self.object(event, item_line, 2)? {
                 Ok(tree) if !is_typed(&tree, list) => untyped.push(tree),
                 Ok(tree) => (self.sink)(Piece::Item { tree, list: list.clone() }),
-                Err(flaw) => (self.sink)(Piece::Flaw(flaw)),
+                Err(flaw) => (self.sink)(Piece::Unreadable(flaw)),
             }
         }
     }
@@ -231,7 +231,7 @@ impl<'a> Reader<'a> {
         line: usize,
         depth: usize,
         map: &mut Measured,
-    ) -> Result<Option<Rc<str>>, Fault> {
+    ) -> Result<Option<Arc<str>>, Fault> {
         // `{{ x }}` is a map whose key is a map.
         let before = self.span.start.byte_offset().and_then(|at| self.section.text.get(..at));
         let is_action = matches!(event, Event::MappingStart { .. })

@@ -49,9 +49,11 @@ impl Files {
     }
 
     fn is_worth_parsing(&mut self, source: &Source) -> bool {
-        let sifted = Change::sieve().sift(source.text().as_bytes()).unwrap_or_default();
-        self.has_content |= sifted.has_any_object;
-        sifted.may_hold_objects || sifted.may_guide || source.text().contains(ENCRYPTED)
+        let scanned = Change::prefilter().scan(source.text().as_bytes()).unwrap_or_default();
+        self.has_content |= scanned.has_any_object;
+        scanned.may_hold_objects
+            || scanned.has_policy_generator
+            || source.text().contains(ENCRYPTED)
     }
 
     fn add_other(&mut self, manifest: Manifest, origin: &Origin) {
@@ -111,8 +113,9 @@ fn as_a_whole(source: &Source, guides: &Guides, origin: &Origin) -> Option<Unren
 
 /// A patch's target may name no kind, and then it patches any.
 fn is_ours(kind: &str) -> bool {
-    let sifted = Change::sieve().sift(format!("kind: {kind}\n").as_bytes());
-    kind.is_empty() || (kind != "ConfigMap" && sifted.is_ok_and(|sifted| sifted.may_hold_objects))
+    let scanned = Change::prefilter().scan(format!("kind: {kind}\n").as_bytes());
+    kind.is_empty()
+        || (kind != "ConfigMap" && scanned.is_ok_and(|scanned| scanned.may_hold_objects))
 }
 
 /// Its other variants are for machines that are no nodes of OpenShift.

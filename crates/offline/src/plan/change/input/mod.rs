@@ -18,7 +18,7 @@ pub(super) use self::edit::Edit;
 use self::files::Files;
 pub(super) use self::pairs::Destination;
 use crate::manifests::Guides;
-use crate::{InputError, PartnerPlace, Sieve, Source, Update, node_effects};
+use crate::{InputError, PartnerPlace, Prefilter, Source, Update, node_effects};
 
 /// Manifests to apply and to delete. An object that is both applied and deleted, as when its file
 /// is renamed, is applied.
@@ -70,9 +70,9 @@ impl Change {
     }
 
     /// Tells the files that may bear on a change from the others in a folder.
-    pub fn sieve() -> Sieve {
+    pub fn prefilter() -> Prefilter {
         let kinds = node_effects::kinds().chain(["MachineConfiguration"]);
-        Sieve::new(&Settings::default()).and_kinds(kinds)
+        Prefilter::new(&Settings::default()).and_kinds(kinds)
     }
 
     /// Adds a file's objects to those to create or update, and returns what is wrong with it.
