@@ -59,7 +59,7 @@ impl Needs {
             &["ClusterOperator", "Infrastructure", POOL, "Node", "MachineConfig"],
             &["APIRequestCount", "KubeVirt", "VirtualMachineInstance"],
             SOURCES,
-            &["PodDisruptionBudget", "Pod"],
+            &["PersistentVolume", "PodDisruptionBudget", "Pod"],
         ],
     };
     /// Every command's.

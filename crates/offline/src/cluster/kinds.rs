@@ -54,6 +54,7 @@ const KINDS: &[DumpKind] = &[
     kind("apiserver.openshift.io", "APIRequestCount", "apirequestcounts", Scope::Cluster),
     kind("", "Node", "nodes", Scope::Cluster),
     kind("", "Pod", "pods", Scope::Namespace),
+    kind("", "PersistentVolume", "persistentvolumes", Scope::Cluster),
     kind("policy", "PodDisruptionBudget", "poddisruptionbudgets", Scope::Namespace),
     kind("apiextensions.k8s.io", "CustomResourceDefinition", "customresourcedefinitions", Scope::Cluster),
     kind(KUBEVIRT, "KubeVirt", "kubevirts", Scope::Namespace),

@@ -7,7 +7,7 @@ mod kinds;
 pub(crate) mod lookup;
 mod mirror_sets;
 mod object;
-mod pod;
+pub(crate) mod pod;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,6 +23,7 @@ pub(crate) use mirror_sets::MirrorSets;
 pub(crate) use object::Live;
 use object::resource_version;
 pub(crate) use pod::Pod;
+use pod::SharedParts;
 
 use crate::error::quoted;
 use crate::read::{self, Manifest};
@@ -58,6 +59,7 @@ pub struct Dump {
     unread: BTreeSet<(String, String)>,
     /// By namespace, then name.
     pods: BTreeMap<String, BTreeMap<String, Pod>>,
+    pod_parts: SharedParts,
     /// Whether some pod shows that the pods were listed in every namespace.
     has_users_pods: bool,
     /// They may name other kinds to keep.
@@ -150,7 +152,7 @@ impl Dump {
             self.has_users_pods || coverage::is_beyond_a_must_gather(file, &namespace);
         let (pods, pod) = (self.pods.entry(namespace).or_default(), Pod::of(file, manifest));
         if pods.get(&name).is_none_or(|known| known.resource_version < pod.resource_version) {
-            pods.insert(name, pod);
+            pods.insert(name, pod.sharing(&mut self.pod_parts));
         }
     }
 

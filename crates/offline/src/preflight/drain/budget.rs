@@ -122,6 +122,6 @@ impl<'a> Budget<'a> {
         let policy = self.live.manifest.tree.text(&["spec", "unhealthyPodEvictionPolicy"]);
         let (healthy, needed) = (self.status("currentHealthy"), self.status("desiredHealthy"));
         let spares_unready = policy == Some("AlwaysAllow") || (healthy >= needed && needed > 0);
-        self.is_shut() && (pod.is_ready || !spares_unready)
+        self.is_shut() && (pod.phase == crate::cluster::pod::PodPhase::Ready || !spares_unready)
     }
 }

@@ -42,7 +42,7 @@ fn held_pods(
     namespace: &str,
     budgets: &[Budget<'_>],
 ) {
-    let evicted = survey.dump.pods_in(namespace).filter(|(_, pod)| pod.needs_eviction);
+    let evicted = survey.dump.pods_in(namespace).filter(|(_, pod)| pod.needs_eviction());
     let (names, pods): (Vec<_>, Vec<_>) = evicted.unzip();
     let selectors = Vec::from_iter(budgets.iter().map(|budget| &budget.selector));
     let mut held = BTreeMap::<_, Vec<_>>::new();

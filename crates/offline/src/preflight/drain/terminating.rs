@@ -9,7 +9,9 @@ use crate::words::listed_by;
 
 pub(super) fn inspect(survey: &mut Survey<'_>) {
     for (namespace, own, pod) in survey.dump.pods() {
-        let Some(deletion) = &pod.held_deletion else { continue };
+        let Some(deletion) = pod.held_deletion.as_ref().filter(|_| pod.is_drained()) else {
+            continue;
+        };
         let problem = format!(
             "Pod {}/{} was due to go at {}, and is kept by {}. A drain of {} waits until it is gone",
             name(namespace),
@@ -21,7 +23,7 @@ pub(super) fn inspect(survey: &mut Survey<'_>) {
             )),
             name(&pod.node)
         );
-        let (file, place) = (deletion.file.as_str(), Place::Line(deletion.line));
+        let (file, place) = (&*pod.file, Place::Line(pod.line));
         let subject = Subject { kind: "Pod", namespace: Some(namespace), name: own, file, place };
         let command = format!("oc describe pod -n {} {}", argument(namespace), argument(own));
         let trouble = Trouble::new(Rule::DrainTerminating, subject, "metadata.finalizers", problem)
