@@ -91,30 +91,25 @@ impl Target {
         self.resource_version.as_deref().ok_or(WriteError::MissingMetadata("resourceVersion"))
     }
 
-    /// Whether `stored` is another object, which was created under the same name.
-    pub fn is_namesake(&self, stored: &Value) -> bool {
+    /// It is a 409 if `stored` is another object, which was created under the same name.
+    pub fn unless_namesake(&self, stored: Value) -> Result<Value, WriteError> {
         let uids = self.uid.as_deref().zip(stored["metadata"]["uid"].as_str());
-        uids.is_some_and(|(ours, its)| ours != its)
+        let is_namesake = uids.is_some_and(|(ours, its)| ours != its);
+        if is_namesake { Err(self.name.replaced()) } else { Ok(stored) }
     }
 
     /// The stored object. It is a 409 if that is a namesake.
     pub async fn fetch(&self) -> Result<Value, WriteError> {
         let request = self.url.get(&self.name.name, &Default::default());
         let fetched = async { self.send("get", request.map_err(kube::Error::BuildRequest)?).await };
-        let stored = fetched.await.map_err(|error| self.name.failed(Step::Read, error))?;
-        if self.is_namesake(&stored) { Err(self.name.replaced()) } else { Ok(stored) }
+        self.unless_namesake(fetched.await.map_err(|error| self.name.failed(Step::Read, error))?)
     }
 
-    pub async fn put(&self, route: Route, object: &Value) -> Result<Answer, WriteError> {
-        let (name, body) = (&self.name.name, object.to_string().into_bytes());
-        let (operation, request) = match route {
-            Route::Main => ("replace", self.url.replace(name, &self.params, body)),
-            Route::Status => {
-                ("replace_status", self.url.replace_subresource("status", name, &self.params, body))
-            }
-        };
-        let answer = self.write(route, operation, request).await;
-        answer.map_err(|error| self.name.failed(Step::Put(route), error))
+    pub async fn put_status(&self, object: &Value) -> Result<Answer, WriteError> {
+        let body = object.to_string().into_bytes();
+        let request = self.url.replace_subresource("status", &self.name.name, &self.params, body);
+        let answer = self.write(Route::Status, "replace_status", request).await;
+        answer.map_err(|error| self.name.failed(Step::PutStatus, error))
     }
 
     pub fn patch_params(&self) -> PatchParams {

@@ -47,7 +47,7 @@ pub enum WriteError {
         /// The paths, such as `status.conditions[0].reason`, that were pruned or given another
         /// value. The usual cause is a CRD that is older than the program.
         status: Vec<String>,
-        /// The paths, such as `metadata.labels.team`, of the changes that `/status` dropped.
+        /// The paths, such as `metadata.labels.team`, of the changes outside the status.
         beside_status: Vec<String>,
     },
     /// A server-side apply needs [`with_field_manager`](crate::StrictWriter::with_field_manager).
@@ -74,7 +74,7 @@ impl WriteError {
 fn not_kept(object: &str, route: Route, status: &[String], beside_status: &[String]) -> String {
     let causes = [
         (status, "update the CRD if its schema is out of date, or else look for a webhook"),
-        (beside_status, "/status drops that, so send it to the main resource"),
+        (beside_status, "that is no part of the status, so write it by itself"),
     ];
     let parts = causes.iter().filter(|(paths, _)| !paths.is_empty());
     let parts =

@@ -1,7 +1,7 @@
 //! Puts into a failure which object it is about, which route, and what to do.
 //!
-//! The error variants that hold a `kube::Error` have no room for more, so the words go into that
-//! error. It keeps its variant, and the server's code, reason and details.
+//! The words go into the `kube::Error`, which keeps its variant, and the server's code, reason and
+//! details. So a controller can pass that error on alone.
 
 use std::error::Error;
 use std::fmt::{self, Display};
@@ -24,7 +24,7 @@ pub(crate) struct ObjectName {
 pub(crate) enum Step {
     Read,
     Create,
-    Put(Route),
+    PutStatus,
     Patch(Route),
 }
 
@@ -51,7 +51,8 @@ impl ObjectName {
         let failure = match step {
             Step::Read => format!("cannot read {self}"),
             Step::Create => format!("cannot create {self}"),
-            Step::Put(route) | Step::Patch(route) => {
+            Step::PutStatus => format!("cannot write the status of {self} through /status"),
+            Step::Patch(route) => {
                 format!("cannot write the status of {self} through {}", route.name())
             }
         };
@@ -76,7 +77,7 @@ impl ObjectName {
         let (verb, route) = match step {
             Step::Read => ("get", Route::Main),
             Step::Create => ("create", Route::Main),
-            Step::Put(route) => ("update", route),
+            Step::PutStatus => ("update", Route::Status),
             Step::Patch(route) => ("patch", route),
         };
         let subresource = if route == Route::Status { "/status" } else { "" };
@@ -116,10 +117,10 @@ impl ObjectName {
         ))
     }
 
-    pub fn replaced_during_write(&self) -> WriteError {
+    pub fn stale_on_main(&self) -> WriteError {
         conflict(format!(
-            "{self} was deleted, and the write through /status reached a new object of that name; \
-             work out its status again, and write that"
+            "cannot write the status of {self} through the main resource: it has changed; \
+             read the object again, and then retry"
         ))
     }
 }

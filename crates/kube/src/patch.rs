@@ -24,6 +24,15 @@ pub enum StatusPatch {
 }
 
 impl StatusPatch {
+    /// The patch that replaces the status with this one.
+    pub(crate) fn whole(status: Value) -> Self {
+        if status.is_null() {
+            return Self::Merge(json!({"status": null}));
+        }
+        let add = AddOperation { path: PointerBuf::from_tokens(["status"]), value: status };
+        Self::Json(json_patch::Patch(vec![PatchOperation::Add(add)]))
+    }
+
     /// Judges by the paths, since the caller's copy may be stale or lack the fields.
     pub(crate) fn refuse_outside_status(&self, object: &Value) -> Result<(), WriteError> {
         let stays_inside = match self {

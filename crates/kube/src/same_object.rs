@@ -14,8 +14,8 @@ use crate::error::{CONFLICT, FORBIDDEN, UNPROCESSABLE};
 use crate::failure::is_manager_conflict;
 use crate::{Route, WriteError};
 
-/// A patch must get through any crowd, so the attempt after these has no precondition.
-const GUARDED_ATTEMPTS: usize = 5;
+/// The caller of a patch does not expect a conflict, so it outlasts a larger crowd than an update.
+const ATTEMPTS: usize = 20;
 
 pub(crate) async fn patch_status(
     target: &Target,
@@ -45,7 +45,7 @@ async fn after_test(
     match target.patch(Route::Status, params, &Patch::Json(tested)).await {
         // The server does not say which operation failed.
         Err(error) if error.code() == UNPROCESSABLE => {
-            let replaced = target.fetch().await.err().filter(|error| error.code() == CONFLICT);
+            let replaced = stored(target).await.err().filter(|error| error.code() == CONFLICT);
             Err(replaced.unwrap_or(error))
         }
         result => result,
@@ -58,33 +58,33 @@ async fn at_latest_version(
     patch: &Patch<Value>,
 ) -> Result<Answer, WriteError> {
     let mut version = target.resource_version.clone();
-    let mut backoff = Backoff::between(GUARDED_ATTEMPTS);
+    let mut backoff = Backoff::between(ATTEMPTS);
     loop {
-        if let Some(version) = &version {
-            match target.patch(Route::Status, params, &only_at(patch, version)).await {
-                Err(error) if is_stale(&error) => {}
-                result => return result,
-            }
-        }
-        let stays_guarded = backoff.allows_another().await;
-        let stored = match target.fetch().await {
-            // The right to patch a status has always been enough.
-            Err(error) if error.code() == FORBIDDEN => break,
-            fetched => fetched?,
+        let latest = match version.take() {
+            Some(version) => version.into(),
+            None => stored(target).await?["metadata"]["resourceVersion"].take(),
         };
-        if !stays_guarded {
-            break;
+        match target.patch(Route::Status, params, &only_at(patch, &latest)).await {
+            Err(error) if is_stale(&error) && backoff.allows_another().await => {}
+            result => return result,
         }
-        version = stored["metadata"]["resourceVersion"].as_str().map(str::to_owned);
     }
-    let answer = target.patch(Route::Status, params, patch).await?;
-    if target.is_namesake(&answer.stored) {
-        return Err(target.name.replaced_during_write());
-    }
-    Ok(answer)
 }
 
-fn only_at(patch: &Patch<Value>, version: &str) -> Patch<Value> {
+/// The stored object, or a 409 if that is a namesake. The right to patch a status is enough for a
+/// patch, and a dry run of an empty one answers with the object too.
+async fn stored(target: &Target) -> Result<Value, WriteError> {
+    match target.fetch().await {
+        Err(error) if error.code() == FORBIDDEN => {
+            let params = target.patch_params().dry_run();
+            let answer = target.patch(Route::Status, &params, &Patch::Merge(json!({}))).await?;
+            target.unless_namesake(answer.stored)
+        }
+        fetched => fetched,
+    }
+}
+
+fn only_at(patch: &Patch<Value>, version: &Value) -> Patch<Value> {
     let mut guarded = patch.clone();
     if let Patch::Merge(body) | Patch::Apply(body) = &mut guarded {
         json_patch::merge(body, &json!({"metadata": {"resourceVersion": version}}));

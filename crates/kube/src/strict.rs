@@ -14,7 +14,7 @@ use crate::kept::{confirmed, lost_beside_status, lost_from_patch, lost_status};
 use crate::nulls::{RequiredNulls, status_of, without_nulls};
 use crate::same_object::patch_status;
 use crate::update::{Change, update};
-use crate::{Route, StatusPatch, WithStatus, WriteError};
+use crate::{StatusPatch, WithStatus, WriteError};
 
 /// Writes status to `/status` and nowhere else, and checks that it was kept. It is the right
 /// writer for any CRD that has long had the subresource.
@@ -51,7 +51,7 @@ use crate::{Route, StatusPatch, WithStatus, WriteError};
 /// - a zero value that is left out, unless the server says that its schema lacks the field.
 ///
 /// `Ok` also means that the stored object has the `uid` of yours, if yours has one. One that was
-/// deleted and created again gives a 409, and is not written; [`Self::patch`] has the exception.
+/// deleted and created again gives a 409, and is not written.
 ///
 /// # Caveats
 ///
@@ -191,18 +191,17 @@ where
     pub async fn replace(&self, object: &K) -> Result<K, WriteError> {
         let target = self.endpoint.target(object)?;
         let sent = target.body_of(object)?;
-        let answer = target.put(Route::Status, &sent).await?;
+        let answer = target.put_status(&sent).await?;
         let status = lost_status(&[status_of(&sent)], &answer);
-        let beside_status = lost_beside_status::<K>(&sent, &answer);
+        let beside_status = lost_beside_status::<K>(&sent, &answer.stored);
         confirmed(answer, status, beside_status)
     }
 
     /// PATCHes the object's status, and returns what was stored. `object` may be stale.
     ///
     /// The server cannot hold a merge patch to a `uid`. So it goes out with the object's resource
-    /// version, and after a conflict with the latest one of the same `uid`, which takes a GET. After
-    /// five conflicts, or if you may not `get` the object, it goes out with none. Only then can it
-    /// reach a new object of the same name, and the error says so.
+    /// version, and after a conflict with the latest one of the same `uid`, which is read again.
+    /// After twenty conflicts it gives up, with the last 409.
     ///
     /// # Errors
     /// The server's, a 404 included; [`WriteError::OutsideStatus`]; or [`WriteError::NotKept`].

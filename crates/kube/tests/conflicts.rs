@@ -78,13 +78,14 @@ async fn the_caller_gets_the_result_of_the_run_that_counted() {
 }
 
 #[tokio::test]
-async fn a_merge_patch_drops_its_precondition_after_five_conflicts() {
-    let (client, requests) = server(&[409, 200].repeat(5), vm("8", json!({})));
+async fn a_merge_patch_keeps_its_precondition_to_the_last_attempt() {
+    let (client, requests) = server(&[409, 200].repeat(20), vm("8", json!({})));
     let (writer, stale) = writer_and_stale_copy(client);
-    writer.patch(&stale, &StatusPatch::Merge(json!({"status": {"ready": true}}))).await.unwrap();
+    let patch = StatusPatch::Merge(json!({"status": {"ready": true}}));
+    assert_eq!(writer.patch(&stale, &patch).await.unwrap_err().code(), Some(409));
     let requests = requests.lock().unwrap();
     let versions = requests.iter().step_by(2).map(|(_, body)| &body["metadata"]["resourceVersion"]);
-    assert_eq!(Value::from_iter(versions.cloned()), json!(["7", "8", "8", "8", "8", null]));
+    assert_eq!(Value::from_iter(versions.cloned()), json!([&["7"][..], &["8"; 19]].concat()));
 }
 
 /// Runs a sync of one step, and gives how often that ran and what was asked.

@@ -146,7 +146,7 @@ async fn the_error_names_a_few_paths_and_each_cause() {
         "virtualmachines \"default/demo\" was written through /status, but \
          the server did not keep status.a\\n, status.b, status.c, status.d, status.e and 2 more: \
          update the CRD if its schema is out of date, or else look for a webhook; and the server did \
-         not keep spec.new: /status drops that, so send it to the main resource"
+         not keep spec.new: that is no part of the status, so write it by itself"
     );
 }
 

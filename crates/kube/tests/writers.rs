@@ -66,6 +66,9 @@ impl Server {
         let service = tower::service_fn(move |request: http::Request<Body>| {
             let server = server.clone();
             async move {
+                if request.method() == "GET" {
+                    return Ok(Dropped.response());
+                }
                 let line = format!("{} {}", request.method(), request.uri().path());
                 let body = request.into_body().collect_bytes().await.unwrap();
                 server
@@ -106,11 +109,14 @@ impl Verb {
         }
     }
 
-    /// The exact request. Only a patch to the main resource has the precondition.
+    /// The exact request. Only the main resource is sent the precondition.
     fn request(self, route: Route) -> (String, Value) {
         let operation = json!({"op": "replace", "path": "/status/ready", "value": true});
         let precondition = json!({"op": "add", "path": "/metadata/resourceVersion", "value": "7"});
         let body = match (self, route) {
+            (Self::Put, Main) => {
+                json!([{"op": "add", "path": "/status", "value": {"ready": true}}, precondition])
+            }
             (Self::Put, _) => json!(self.object()),
             (Self::MergePatch, Main) => {
                 json!({"metadata": {"resourceVersion": "7"}, "status": {"ready": true}})
@@ -119,7 +125,7 @@ impl Verb {
             (Self::JsonPatch, Main) => json!([operation, precondition]),
             (Self::JsonPatch, _) => json!([operation]),
         };
-        let method = if self == Self::Put { "PUT" } else { "PATCH" };
+        let method = if (self, route) == (Self::Put, Status) { "PUT" } else { "PATCH" };
         let suffix = if route == Status { "/status" } else { "" };
         (
             format!(
@@ -221,7 +227,7 @@ async fn strict(
 
 #[rstest]
 #[tokio::test]
-async fn a_patch_that_changes_nothing_needs_no_request_on_main(
+async fn a_patch_that_changes_nothing_is_not_sent_to_main(
     #[values(Verb::MergePatch, Verb::JsonPatch)] verb: Verb,
 ) {
     let server = Server::default();

@@ -1,15 +1,18 @@
 //! Sends a status to the main resource, and works out whether that route keeps it.
 
 use kube::Resource;
+use kube::api::PatchParams;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use statusguard::Rule;
 
 use crate::endpoint::{Answer, Target};
-use crate::kept::{as_seen_by, confirmed, lost_status};
+use crate::kept::{as_seen_by, confirmed, lost_beside_status, lost_status};
 use crate::nulls::status_of;
 use crate::{Route, StatusPatch, WriteError};
+
+const OBSERVED_GENERATION: &str = "observedGeneration";
 
 /// What became of a status that was meant for the main resource.
 pub(crate) enum OnMain<K> {
@@ -23,22 +26,19 @@ pub(crate) enum OnMain<K> {
     Unneeded(K),
 }
 
-pub(crate) async fn put<K>(target: &Target, object: &K) -> Result<OnMain<K>, WriteError>
+/// A PUT would store the whole object, and so erase what the caller's type lacks.
+pub(crate) async fn replace<K>(target: &Target, object: &K) -> Result<OnMain<K>, WriteError>
 where
     K: Resource + Clone + Serialize + DeserializeOwned,
 {
-    let sent = target.body_of(object)?;
-    let Some(answer) = unless_denied(target.put(Route::Main, &sent).await)? else {
-        return Ok(OnMain::DidNotTake);
-    };
-    let status = status_of(&sent);
-    let took = status_seen_by::<K>(&answer.stored).as_ref() == Some(&status);
-    let lost = lost_status(&[status], &answer);
-    Ok(if took {
-        OnMain::Took(confirmed(answer, lost, Vec::new()))
-    } else {
-        unclear_or_dropped(object, answer, lost)
-    })
+    let (sent, version) = (target.body_of(object)?, target.required_version()?);
+    let stored = target.fetch().await?;
+    if stored["metadata"]["resourceVersion"] != version {
+        return Err(target.name.stale_on_main());
+    }
+    let beside_status = lost_beside_status::<K>(&sent, &stored);
+    let copy = as_seen_by::<K>(&stored).unwrap_or(stored);
+    write(target, object, &copy, &StatusPatch::whole(sent["status"].clone()), beside_status).await
 }
 
 pub(crate) async fn patch<K>(
@@ -59,13 +59,24 @@ where
             return stored.map(OnMain::Unneeded);
         }
     }
-    let (old, patched) = (status_of(&copy), patch.applied_to(&copy));
-    let guarded = patch.only_at(target.required_version()?).to_kube();
-    let sent = target.patch(Route::Main, &target.patch_params(), &guarded).await;
-    let Some(answer) = unless_denied(sent)? else {
+    write(target, object, &copy, patch, Vec::new()).await
+}
+
+/// `copy` is the stored object, as the caller's type shows it.
+async fn write<K>(
+    target: &Target,
+    object: &K,
+    copy: &Value,
+    patch: &StatusPatch,
+    beside_status: Vec<String>,
+) -> Result<OnMain<K>, WriteError>
+where
+    K: Resource + Clone + Serialize + DeserializeOwned,
+{
+    let Some((answer, lost)) = unless_denied(send(target, copy, patch).await)? else {
         return Ok(OnMain::DidNotTake);
     };
-    let lost = lost_status(&patch.sent_statuses(&copy, &answer.stored), &answer);
+    let (old, patched) = (status_of(copy), patch.applied_to(copy));
     let is_unchanged = |object| status_seen_by::<K>(object).is_some_and(|status| status == old);
     let shows_the_patch = if patched.as_ref().is_some_and(is_unchanged) {
         // The caller's type cannot show it.
@@ -74,41 +85,79 @@ where
         !is_unchanged(&answer.stored)
     };
     // A new version alone may be a mutating webhook's change elsewhere.
-    let took = shows_the_patch && is_new_version(object, &answer);
-    Ok(if took {
-        OnMain::Took(confirmed(answer, lost, Vec::new()))
+    let is_new_version =
+        answer.stored["metadata"]["resourceVersion"].as_str() != target.resource_version.as_deref();
+    // Without `/status`, a change of the status is a new generation.
+    let generations = object.meta().generation.zip(generation_of(&answer.stored));
+    let has_changed = generations.map_or(is_new_version, |(old, new)| old != new);
+    Ok(if shows_the_patch && is_new_version {
+        OnMain::Took(confirmed(answer, lost, beside_status))
+    } else if has_changed || lost.iter().all(|path| answer.calls_unknown(path)) {
+        OnMain::Unclear(confirmed(answer, lost, beside_status))
     } else {
-        unclear_or_dropped(object, answer, lost)
+        OnMain::DidNotTake
     })
 }
 
-fn unclear_or_dropped<K>(object: &K, answer: Answer, lost: Vec<String>) -> OnMain<K>
-where
-    K: Resource + DeserializeOwned,
-{
-    let is_explained = lost.iter().all(|path| answer.calls_unknown(path));
-    // Without `/status`, a change of the status is a new generation.
-    let generations =
-        object.meta().generation.zip(answer.stored["metadata"]["generation"].as_i64());
-    let has_changed = generations.map_or(is_new_version(object, &answer), |(old, new)| old != new);
-    if is_explained || has_changed {
-        OnMain::Unclear(confirmed(answer, lost, Vec::new()))
-    } else {
-        OnMain::DidNotTake
+/// Gives the answer, and the paths that were lost. A status that has observed the object's
+/// generation is stored as having observed the one that this write brings about.
+async fn send(
+    target: &Target,
+    copy: &Value,
+    patch: &StatusPatch,
+) -> Result<(Answer, Vec<String>), WriteError> {
+    let version = target.required_version()?;
+    let attempt = |patch: StatusPatch, params: PatchParams| async move {
+        let answer = target.patch(Route::Main, &params, &patch.only_at(version).to_kube()).await?;
+        let lost = lost_status(&patch.sent_statuses(copy, &answer.stored), &answer);
+        Ok::<_, WriteError>((answer, lost))
+    };
+    let may_observe = |generation: &i64| {
+        let patched = patch.applied_to(copy);
+        patched.is_none_or(|it| observing_next(&it["status"], *generation) != it["status"])
+    };
+    let Some(generation) = generation_of(copy).filter(may_observe) else {
+        return attempt(patch.clone(), target.patch_params()).await;
+    };
+    // Only the server knows whether a change is left once it has pruned and defaulted. If none is,
+    // a higher number would itself be one, and the controller would never come to rest.
+    let (mut answer, mut lost) = attempt(patch.clone(), target.patch_params().dry_run()).await?;
+    if generation_of(&answer.stored) != Some(generation) {
+        let whole = StatusPatch::whole(observing_next(&answer.stored["status"], generation));
+        let (written, also_lost) = attempt(whole, target.patch_params()).await?;
+        answer.stored = written.stored;
+        lost.extend(also_lost);
     }
+    Ok((answer, lost))
+}
+
+fn observing_next(status: &Value, generation: i64) -> Value {
+    let raise = |holder: &mut Value| {
+        if holder[OBSERVED_GENERATION] == generation {
+            holder[OBSERVED_GENERATION] = generation.saturating_add(1).into();
+        }
+    };
+    let mut status = status.clone();
+    raise(&mut status);
+    status
+        .get_mut("conditions")
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+        .for_each(raise);
+    status
+}
+
+fn generation_of(object: &Value) -> Option<i64> {
+    object["metadata"]["generation"].as_i64()
 }
 
 fn status_seen_by<K: Serialize + DeserializeOwned>(object: &Value) -> Option<Value> {
     as_seen_by::<K>(object).as_ref().map(status_of)
 }
 
-fn is_new_version(object: &impl Resource, answer: &Answer) -> bool {
-    answer.stored["metadata"]["resourceVersion"].as_str()
-        != object.meta().resource_version.as_deref()
-}
-
 /// The policy refuses the write that the server would have dropped.
-fn unless_denied(sent: Result<Answer, WriteError>) -> Result<Option<Answer>, WriteError> {
+fn unless_denied<T>(sent: Result<T, WriteError>) -> Result<Option<T>, WriteError> {
     let mark = format!("[{}] ", Rule::StatusViaMain);
     match sent {
         Err(WriteError::Request(kube::Error::Api(status)))

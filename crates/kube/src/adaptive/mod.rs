@@ -61,16 +61,17 @@ impl Route {
 ///
 /// # Guarantees
 ///
-/// Those of [`StrictWriter`] hold on either route. A `replace` or a `patch` tries each route at
-/// most once.
+/// Those of [`StrictWriter`] hold on either route, and nothing but the status is ever written.
+///
+/// A controller that records the generation it has seen comes to rest. Without `/status`, a change
+/// of the status raises `metadata.generation`. So wherever the status or one of its `conditions`
+/// has the object's generation as its `observedGeneration`, the writer stores the generation that
+/// the write brings about. The write is conditional, so that never passes over a change of the spec.
 ///
 /// # Caveats
 ///
-/// Those of [`StrictWriter`] apply too. On the main route, [`Self::replace`] stores the whole
-/// object, and so erases the parts of the spec that your type lacks. The other methods do not.
-///
-/// On the main route, each change of the status raises `metadata.generation`. A controller that
-/// records it needs [`Self::keep_observed_generation_current`], or it never comes to rest.
+/// Those of [`StrictWriter`] apply too. The main route needs the rights to `get` and to `patch` the
+/// object. A status that has an `observedGeneration` is sent there twice, first as a dry run.
 ///
 /// A default that puts back a field which you removed looks just like a dropped write. The 404 from
 /// `/status` tells them apart, so such a write takes both requests. If the CRD changes between
@@ -81,7 +82,6 @@ impl Route {
 pub struct AdaptiveWriter<K: Resource> {
     strict: StrictWriter<K>,
     assumes_main: Arc<AtomicBool>,
-    keeps_generation_current: bool,
 }
 
 impl<K> AdaptiveWriter<K>
@@ -90,11 +90,7 @@ where
 {
     /// A writer for the objects of `api`, typed or dynamic.
     pub fn new(api: Api<K>) -> Self {
-        Self {
-            strict: StrictWriter::new(api),
-            assumes_main: Arc::default(),
-            keeps_generation_current: false,
-        }
+        Self { strict: StrictWriter::new(api), assumes_main: Arc::default() }
     }
 
     /// A writer for another `Api` of the same kind. It has this one's options, and shares what this
@@ -115,20 +111,6 @@ where
     #[must_use]
     pub fn dry_run(self) -> Self {
         Self { strict: self.strict.dry_run(), ..self }
-    }
-
-    /// The same, for a controller that records the generation it has seen.
-    ///
-    /// Without `/status`, a change of the status raises `metadata.generation`, so the number that
-    /// it records is out of date at once. With this option, an `update_status` that goes to the
-    /// main resource records the generation that it brings about: wherever the status or one of its
-    /// `conditions` has the object's generation as its `observedGeneration`, one more is written.
-    /// The write is conditional, so that never passes over a change of the spec.
-    ///
-    /// It changes nothing on `/status`, or in `patch` and `replace`.
-    #[must_use]
-    pub fn keep_observed_generation_current(self) -> Self {
-        Self { keeps_generation_current: true, ..self }
     }
 
     /// The route that the next write tries first.
@@ -170,31 +152,23 @@ where
         update(&self.strict.endpoint, object, change, write).await
     }
 
-    /// PUTs the object's status, and returns what was stored. Change nothing else in `object`: the
-    /// main route would store that too, and `/status` would not.
+    /// As [`StrictWriter::replace`], on either route.
     ///
     /// # Errors
     /// The server's; [`WriteError::NotKept`]; or [`WriteError::RouteChanged`], after which to retry.
     pub async fn replace(&self, object: &K) -> Result<K, WriteError> {
-        self.write(object, Write::Put).await
+        self.write(object, Write::Replace).await
     }
 
     /// PATCHes the object's status, and returns what was stored.
     ///
     /// On the main route, `object` must be current: its resource version is a precondition. A
     /// patch that changes nothing in it is not sent, once a GET has shown that it changes nothing
-    /// in the stored object either. An object with no `uid` is trusted without that GET.
+    /// in the stored object either.
     ///
     /// # Errors
     /// As for [`Self::replace`]; or [`WriteError::OutsideStatus`].
     pub async fn patch(&self, object: &K, patch: &StatusPatch) -> Result<K, WriteError> {
-        if self.route() == Route::Main && object.meta().uid.is_none() {
-            let copy = self.target(object)?.copy_of(object)?;
-            patch.refuse_outside_status(&copy)?;
-            if patch.changes_nothing_in(&copy) {
-                return Ok(object.clone());
-            }
-        }
         self.write(object, Write::Patch(patch)).await
     }
 }

@@ -15,7 +15,7 @@ use crate::{AdaptiveWriter, Route, StatusPatch, WriteError};
 
 #[derive(Clone, Copy)]
 pub(super) enum Write<'a> {
-    Put,
+    Replace,
     Patch(&'a StatusPatch),
     Update(&'a Change),
 }
@@ -65,7 +65,7 @@ where
         }
     }
 
-    pub(super) fn target(&self, object: &K) -> Result<Target, WriteError> {
+    fn target(&self, object: &K) -> Result<Target, WriteError> {
         self.strict.endpoint.target(object)
     }
 
@@ -75,7 +75,7 @@ where
 
     async fn send_to_status(&self, object: &K, write: Write<'_>) -> Result<K, WriteError> {
         match write {
-            Write::Put => self.strict.replace(object).await,
+            Write::Replace => self.strict.replace(object).await,
             Write::Patch(patch) => self.strict.patch(object, patch).await,
             Write::Update(change) => self.strict.write_change(object, change).await,
         }
@@ -84,13 +84,11 @@ where
     async fn send_to_main(&self, object: &K, write: Write<'_>) -> Result<OnMain<K>, WriteError> {
         let target = &self.target(object)?;
         match write {
-            Write::Put => main_route::put(target, object).await,
+            Write::Replace => main_route::replace(target, object).await,
             Write::Patch(patch) => main_route::patch(target, object, patch).await,
             Write::Update(change) => {
-                let generation = object.meta().generation.filter(|_| self.keeps_generation_current);
-                let raised = generation.map(|generation| change.one_generation_on(generation));
                 let send = |patch| async move { main_route::patch(target, object, &patch).await };
-                raised.as_ref().unwrap_or(change).write(target, send).await
+                change.write(target, send).await
             }
         }
     }

@@ -22,17 +22,17 @@ pub(crate) fn lost_status(sent: &[Value], answer: &Answer) -> Vec<String> {
 }
 
 /// The paths outside the status at which the `sent` object differs from the stored one.
-pub(crate) fn lost_beside_status<K>(sent: &Value, answer: &Answer) -> Vec<String>
+pub(crate) fn lost_beside_status<K>(sent: &Value, stored: &Value) -> Vec<String>
 where
     K: Serialize + DeserializeOwned,
 {
+    let origin = Origin::of(stored);
     // Seen through the caller's type, both sides lack the same fields and get the same defaults.
-    let Some(stored) = as_seen_by::<K>(&answer.stored) else {
+    let Some(stored) = as_seen_by::<K>(stored) else {
         return Vec::new();
     };
     let is_full_copy = !sent["metadata"]["creationTimestamp"].is_null();
     let (sent, stored) = (beside_status(sent), beside_status(&stored));
-    let origin = Origin::of(&answer.stored);
     let mut all = losses("", &sent, &stored, origin);
     if is_full_copy {
         // A value that both have was compared above, in the direction that Go respells it.

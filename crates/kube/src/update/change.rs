@@ -1,8 +1,6 @@
 //! Turns an edit of a typed status into a patch of the stored one. A patch leaves alone the fields
 //! that the caller's type lacks, which a PUT would erase.
 
-use json_patch::jsonptr::PointerBuf;
-use json_patch::{AddOperation, PatchOperation};
 use serde_json::{Value, json};
 
 use crate::endpoint::Target;
@@ -10,10 +8,7 @@ use crate::json::merge_patch;
 use crate::nulls::{RequiredNulls, status_of, without_nulls};
 use crate::{StatusPatch, WriteError};
 
-const OBSERVED_GENERATION: &str = "observedGeneration";
-
 /// One run of the caller's closure.
-#[derive(Clone)]
 pub(crate) struct Change {
     /// The status on the server, without its nulls.
     stored: Value,
@@ -32,20 +27,6 @@ impl Change {
     pub fn is_empty(&self) -> bool {
         let wanted = self.wanted();
         wanted == self.stored || (self.stored.is_null() && wanted == json!({}))
-    }
-
-    /// The same change, in which whatever has observed `generation` has observed the next one.
-    pub fn one_generation_on(&self, generation: i64) -> Self {
-        let raise = |holder: &mut Value| {
-            if holder[OBSERVED_GENERATION] == generation {
-                holder[OBSERVED_GENERATION] = generation.saturating_add(1).into();
-            }
-        };
-        let mut raised = self.clone();
-        raise(&mut raised.after);
-        let conditions = raised.after.get_mut("conditions").and_then(Value::as_array_mut);
-        conditions.into_iter().flatten().for_each(raise);
-        raised
     }
 
     /// Sends the change through `send`, on condition that the target is current.
@@ -69,11 +50,8 @@ impl Change {
         // A merge patch cannot carry a null, not even in a list.
         let stored = target.fetch().await?;
         let [before, after] = [&self.before, &self.after].map(|s| required.without_others(s));
-        let whole = PatchOperation::Add(AddOperation {
-            path: PointerBuf::from_tokens(["status"]),
-            value: edited(&stored["status"], &before, &after),
-        });
-        send(StatusPatch::Json(json_patch::Patch(vec![whole])).only_at(version)).await
+        let whole = StatusPatch::whole(edited(&stored["status"], &before, &after));
+        send(whole.only_at(version)).await
     }
 
     fn wanted(&self) -> Value {

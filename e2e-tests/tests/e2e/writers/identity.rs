@@ -1,6 +1,11 @@
 //! A write reaches the object that was meant, and no other.
 
-use kube::Api;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use kube::api::Patch;
+use kube::client::Body;
+use kube::{Api, Client};
 use rstest::rstest;
 use serde_json::json;
 use statusguard_e2e::wait_until;
@@ -102,10 +107,51 @@ async fn a_patch_from_a_stale_copy_gets_through_a_crowd_and_needs_no_right_to_ge
     let mut config = cluster.config("patcher").await;
     config.auth_info.impersonate_groups = None;
     let patcher = StrictWriter::new(Api::<Meter>::default_namespaced(config.try_into().unwrap()));
+    let patcher = patcher.with_field_manager("a");
     patcher.patch(&stale, &merge("mine")).await.unwrap();
     assert_eq!(stored_status(&api).await["note"], "mine");
 
     create(&api).await;
-    let error = patcher.patch(&stale, &merge("mine")).await.unwrap_err();
-    assert!(error.code() == Some(409) && error.to_string().contains("reached a new object"));
+    let results = [
+        patcher.patch(&stale, &merge("mine")).await,
+        patcher.patch(&stale, &add("mine")).await,
+        patcher.apply(&stale, &json!({"note": "mine"}), Conflicts::Force).await,
+    ];
+    assert_eq!(stored_status(&api).await, json!(null));
+    assert_eq!(results.map(|result| result.unwrap_err().code()), [Some(409); 3]);
+}
+
+/// A client of the same server. Before each of its patches a rival writes the object, and before
+/// the sixth the object is created again.
+fn outrun(api: &Api<Meter>) -> Api<Meter> {
+    let (api, patches) = (api.clone(), Arc::new(AtomicUsize::new(0)));
+    let service = tower::service_fn(move |request: http::Request<Body>| {
+        let (api, patches) = (api.clone(), patches.clone());
+        async move {
+            if request.method() == "PATCH" {
+                let earlier = patches.fetch_add(1, Ordering::Relaxed);
+                if earlier == 5 {
+                    create(&api).await;
+                } else {
+                    let rival = Patch::Merge(json!({"spec": {"size": earlier}}));
+                    api.patch("demo", &Default::default(), &rival).await.unwrap();
+                }
+            }
+            api.into_client().send(request).await
+        }
+    });
+    Api::default_namespaced(Client::new(service, "default"))
+}
+
+#[tokio::test]
+async fn no_number_of_conflicts_lets_a_write_reach_a_namesake() {
+    let (_cluster, all) = serve(Route::Status).await;
+    let api = in_namespace(&all, "default");
+    let writer = || StrictWriter::new(outrun(&api)).with_field_manager("a");
+    let patched = writer().patch(&create(&api).await, &merge("a")).await;
+    assert_eq!(stored_status(&api).await, json!(null));
+    let applied =
+        writer().apply(&create(&api).await, &json!({"note": "a"}), Conflicts::Force).await;
+    assert_eq!(stored_status(&api).await, json!(null));
+    assert_eq!([patched, applied].map(|result| result.unwrap_err().code()), [Some(409); 2]);
 }

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use k8s_openapi::api::core::v1::Node;
 use kube::{Api, ResourceExt};
+use rstest::rstest;
 use serde_json::{from_value, json};
 use statusguard_kube::{AdaptiveWriter, Route, StatusPatch, StrictWriter, WriteError};
 
@@ -40,10 +41,24 @@ async fn a_pruned_field_is_reported_with_its_path() {
     writer.patch(&gadget, &foreign).await.unwrap();
 }
 
+#[rstest]
 #[tokio::test]
-async fn a_change_beside_the_status_is_reported() {
-    let (_cluster, api) = serve(Route::Status).await;
-    let writer = StrictWriter::new(api.clone());
+async fn replace_leaves_the_spec_alone(#[values(Route::Status, Route::Main)] route: Route) {
+    let (cluster, api) = serve(route).await;
+    let gadget = changed(&api, |gadget| status(gadget).count = Some(1)).await;
+    AdaptiveWriter::new(api).replace(&gadget).await.unwrap();
+    let stored = cluster.kubectl("get gadget demo").json();
+    assert_eq!(stored["spec"], json!({"size": 1, "foreign": "kept"}));
+    assert_eq!(stored["status"]["count"], 1);
+}
+
+#[rstest]
+#[tokio::test]
+async fn a_change_beside_the_status_is_reported(
+    #[values(Route::Status, Route::Main)] route: Route,
+) {
+    let (_cluster, api) = serve(route).await;
+    let writer = AdaptiveWriter::new(api.clone());
     let replace =
         async |change: fn(&mut Gadget)| writer.replace(&changed(&api, change).await).await;
     assert_lost(replace(|gadget| gadget.spec.size = 2).await, "spec.size");
