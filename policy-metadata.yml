@@ -18,7 +18,7 @@ annotations:
   io.kubewarden.policy.category: Resource validation
   io.kubewarden.policy.severity: high
 # `make generate` writes everything below this line.
-  io.artifacthub.resources: MachineConfigPool, ClusterVersion, ClusterOperator, KubeVirt, VirtualMachine, VirtualMachineInstanceReplicaSet, VirtualMachineInstanceMigration, VirtualMachineInstance, MachineConfig, Node, KubeletConfig, ContainerRuntimeConfig, ImageDigestMirrorSet, ImageTagMirrorSet, ImageContentSourcePolicy, Image
+  io.artifacthub.resources: MachineConfigPool, ClusterVersion, ClusterOperator, KubeVirt, VirtualMachine, VirtualMachineInstanceReplicaSet, VirtualMachineInstanceMigration, VirtualMachineInstance, MachineConfig, Node, KubeletConfig, ContainerRuntimeConfig, ImageDigestMirrorSet, ImageTagMirrorSet, ImageContentSourcePolicy, Image, Proxy, APIServer, FeatureGate, PerformanceProfile
 contextAwareResources:
 - apiVersion: machineconfiguration.openshift.io/v1
   kind: MachineConfigPool
@@ -54,6 +54,8 @@ rules:
   resources:
   - machineconfigpools
   - machineconfigs
+  - kubeletconfigs
+  - containerruntimeconfigs
 - apiGroups:
   - machineconfiguration.openshift.io
   apiVersions:
@@ -72,6 +74,13 @@ rules:
   - DELETE
   resources:
   - clusterversions
+  - imagedigestmirrorsets
+  - imagetagmirrorsets
+  - images
+  - proxies
+  - apiservers
+  - featuregates
+  - nodes
 - apiGroups:
   - config.openshift.io
   apiVersions:
@@ -90,9 +99,6 @@ rules:
   - UPDATE
   resources:
   - clusteroperators
-  - imagedigestmirrorsets
-  - imagetagmirrorsets
-  - images
 - apiGroups:
   - kubevirt.io
   apiVersions:
@@ -118,7 +124,7 @@ rules:
   - virtualmachineinstancereplicasets/status
   - virtualmachineinstancemigrations/status
 - apiGroups:
-  - ''
+  - ""
   apiVersions:
   - v1
   operations:
@@ -126,21 +132,22 @@ rules:
   resources:
   - nodes
 - apiGroups:
-  - machineconfiguration.openshift.io
-  apiVersions:
-  - v1
-  operations:
-  - CREATE
-  - UPDATE
-  resources:
-  - kubeletconfigs
-  - containerruntimeconfigs
-- apiGroups:
   - operator.openshift.io
   apiVersions:
   - v1alpha1
   operations:
   - CREATE
   - UPDATE
+  - DELETE
   resources:
   - imagecontentsourcepolicies
+- apiGroups:
+  - performance.openshift.io
+  apiVersions:
+  - v2
+  operations:
+  - CREATE
+  - UPDATE
+  - DELETE
+  resources:
+  - performanceprofiles

@@ -6,7 +6,7 @@ questions:
   options:
   - enforce
   - warn
-  tooltip: '`enforce`, or `warn`, in which nothing is denied.'
+  tooltip: "`enforce`, or `warn`, in which nothing is denied."
   type: enum
   variable: mode
 - default: false
@@ -26,13 +26,13 @@ questions:
   hide_input: true
   label: Status writers
   sequence_questions:
-  - default: ''
+  - default: ""
     group: Settings
     label: User
     tooltip: Give a user or a group. The name may end in *.
     type: string
     variable: user
-  - default: ''
+  - default: ""
     group: Settings
     label: Group
     tooltip: Give a user or a group. The name may end in *.
@@ -52,13 +52,13 @@ questions:
   hide_input: true
   label: Controllers
   sequence_questions:
-  - default: ''
+  - default: ""
     group: Settings
     label: User
     tooltip: Give a user or a group. The name may end in *.
     type: string
     variable: user
-  - default: ''
+  - default: ""
     group: Settings
     label: Group
     tooltip: Give a user or a group. The name may end in *.
@@ -76,7 +76,9 @@ questions:
 - default: false
   group: Settings
   label: Lookups
-  tooltip: Run the rules that read other objects. The policy then needs `contextAwareResources`.
+  tooltip: >-
+    Run the rules that read other objects. The policy then needs
+    `contextAwareResources`.
   type: boolean
   variable: lookups
 - default: []
@@ -84,13 +86,13 @@ questions:
   hide_input: true
   label: Other kinds
   sequence_questions:
-  - default: ''
+  - default: ""
     group: Settings
     label: Group
     tooltip: The API group, empty for the core group, or *.
     type: string
     variable: group
-  - default: ''
+  - default: ""
     group: Settings
     label: Kind
     tooltip: The kind as manifests spell it, or *.
@@ -111,8 +113,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: An update of the main resource asks for a change of `status`, on a kind that has `/status`.
+  - "off"
+  tooltip: >-
+    An update of the main resource asks for a change of `status`, on a kind that
+    has `/status`.
   type: enum
   variable: rules.status-via-main
 - default: warn
@@ -121,8 +125,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: Someone other than its controllers creates an object with a status, on a kind that has `/status`.
+  - "off"
+  tooltip: >-
+    Someone other than its controllers creates an object with a status, on a kind
+    that has `/status`.
   type: enum
   variable: rules.status-on-create
 - default: deny
@@ -131,8 +137,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A write to `/status` asks for a change of `spec`, labels, annotations, finalizers or owner references.
+  - "off"
+  tooltip: >-
+    A write to `/status` asks for a change of `spec`, labels, annotations,
+    finalizers or owner references.
   type: enum
   variable: rules.spec-via-status
 - default: deny
@@ -141,8 +149,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The status changes, and the writer is neither a controller of the kind nor a listed status writer.
+  - "off"
+  tooltip: >-
+    The status changes, and the writer is neither a controller of the kind nor a
+    listed status writer.
   type: enum
   variable: rules.status-writer
 - default: deny
@@ -151,8 +161,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`status.conditions` repeats a type, or has a status other than `True`, `False` or `Unknown`, and the stored one did not have that same fault.'
+  - "off"
+  tooltip: "`status.conditions` repeats a type, or has a status other than `True`, `False` or `Unknown`, and the stored one did not have that same fault."
   type: enum
   variable: rules.conditions-invalid
 - default: warn
@@ -161,7 +171,7 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
+  - "off"
   tooltip: The request, or a field that a rule needs, cannot be read.
   type: enum
   variable: rules.unreadable
@@ -171,17 +181,17 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.configuration.name` goes from set to empty. In a stored pool: it is empty while `status.configuration.name` is set.'
+  - "off"
+  tooltip: "`spec.configuration.name` goes from set to empty. In a stored pool: it is empty while `status.configuration.name` is set."
   type: enum
   variable: rules.pool-configuration-empty
-- default: 'off'
+- default: "off"
   group: Rules
   label: pool-configuration-unset
   options:
   - deny
   - warn
-  - 'off'
+  - "off"
   tooltip: A pool is created, or found stored, with no `spec.configuration.name`.
   type: enum
   variable: rules.pool-configuration-unset
@@ -191,8 +201,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: Someone other than a controller points `spec.configuration.name` at another name.
+  - "off"
+  tooltip: >-
+    Someone other than a controller points `spec.configuration.name` at another
+    name.
   type: enum
   variable: rules.pool-configuration-edited
 - default: deny
@@ -201,8 +213,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.maxUnavailable` is negative, too large for 32 bits, or a string other than digits and `%`.'
+  - "off"
+  tooltip: "`spec.maxUnavailable` is negative, too large for 32 bits, or a string other than digits and `%`."
   type: enum
   variable: rules.pool-max-unavailable-invalid
 - default: warn
@@ -211,8 +223,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.maxUnavailable` is `0` or `"0%"`.'
+  - "off"
+  tooltip: "`spec.maxUnavailable` is `0` or `\"0%\"`."
   type: enum
   variable: rules.pool-max-unavailable-zero
 - default: warn
@@ -221,8 +233,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: On `master`, the limit is above 1 and above (n - 1) / 2, where n is the stored `machineCount`, or 3.
+  - "off"
+  tooltip: >-
+    On `master`, the limit is above 1 and above (n - 1) / 2, where n is the stored
+    `machineCount`, or 3.
   type: enum
   variable: rules.pool-quorum
 - default: deny
@@ -231,8 +245,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.nodeSelector` or `spec.machineConfigSelector` has a bad operator, number of values or label syntax.'
+  - "off"
+  tooltip: "`spec.nodeSelector` or `spec.machineConfigSelector` has a bad operator, number of values or label syntax."
   type: enum
   variable: rules.pool-selector-invalid
 - default: warn
@@ -241,8 +255,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.nodeSelector` is absent or empty.'
+  - "off"
+  tooltip: "`spec.nodeSelector` is absent or empty."
   type: enum
   variable: rules.pool-selector-empty
 - default: deny
@@ -251,8 +265,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.machineConfigSelector` does not select the pool''s base configs. Their role is the pool''s own name for `master` and `arbiter`, and `worker` for every other pool.'
+  - "off"
+  tooltip: "`spec.machineConfigSelector` does not select the pool's base configs. Their role is the pool's own name for `master` and `arbiter`, and `worker` for every other pool."
   type: enum
   variable: rules.pool-base-missing
 - default: warn
@@ -261,8 +275,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`master` becomes paused.'
+  - "off"
+  tooltip: "`master` becomes paused."
   type: enum
   variable: rules.pool-master-paused
 - default: deny
@@ -271,8 +285,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A count is negative or above `machineCount`; ready plus unavailable is above it; or `Updated=True` while not every node is updated and ready.
+  - "off"
+  tooltip: >-
+    A count is negative or above `machineCount`; ready plus unavailable is above
+    it; or `Updated=True` while not every node is updated and ready.
   type: enum
   variable: rules.pool-status-counts
 - default: deny
@@ -281,8 +297,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`status.configuration.name` moves to a name other than the spec''s, or before every node is updated and ready. From empty, any name is fine.'
+  - "off"
+  tooltip: "`status.configuration.name` moves to a name other than the spec's, or before every node is updated and ready. From empty, any name is fine."
   type: enum
   variable: rules.pool-status-configuration
 - default: deny
@@ -291,8 +307,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.desiredUpdate` has none of `version`, `image`, `architecture` and `acceptRisks`, or `version` is not a semantic version.'
+  - "off"
+  tooltip: "`spec.desiredUpdate` has none of `version`, `image`, `architecture` and `acceptRisks`, or `version` is not a semantic version."
   type: enum
   variable: rules.update-invalid
 - default: deny
@@ -301,8 +317,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The status knows `spec.desiredUpdate.image` as a version other than `spec.desiredUpdate.version`.
+  - "off"
+  tooltip: >-
+    The status knows `spec.desiredUpdate.image` as a version other than
+    `spec.desiredUpdate.version`.
   type: enum
   variable: rules.update-mismatch
 - default: warn
@@ -311,8 +329,11 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A version with no image is neither current nor in `status.availableUpdates`, or an image with no version is unknown to the status. Against an earlier commit, `check` reports a version of a later minor than the channel's.
+  - "off"
+  tooltip: >-
+    A version with no image is neither current nor in `status.availableUpdates`, or
+    an image with no version is unknown to the status. Against an earlier commit,
+    `check` reports a version of a later minor than the channel's.
   type: enum
   variable: rules.update-unlisted
 - default: deny
@@ -321,8 +342,11 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The target is below the current version, even with `force`. Going back to the previous version within one minor is allowed, and so is any target that the status offers.
+  - "off"
+  tooltip: >-
+    The target is below the current version, even with `force`. Going back to the
+    previous version within one minor is allowed, and so is any target that the status
+    offers.
   type: enum
   variable: rules.update-downgrade
 - default: deny
@@ -331,8 +355,11 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The target is a later minor, more than one ahead of the current version or of the last completed one, and the status does not offer it. From 4.22 or later to 5.0 is one step.
+  - "off"
+  tooltip: >-
+    The target is a later minor, more than one ahead of the current version or of
+    the last completed one, and the status does not offer it. From 4.22 or later to
+    5.0 is one step.
   type: enum
   variable: rules.update-skips-minor
 - default: warn
@@ -341,7 +368,7 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
+  - "off"
   tooltip: The target is a later minor while `Upgradeable=False`.
   type: enum
   variable: rules.update-blocked
@@ -351,8 +378,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The target is in `status.conditionalUpdates`, and its `Recommended` condition is not `True`.
+  - "off"
+  tooltip: >-
+    The target is in `status.conditionalUpdates`, and its `Recommended` condition
+    is not `True`.
   type: enum
   variable: rules.update-not-recommended
 - default: warn
@@ -361,8 +390,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The target is not the current version, while `Invalid`, `Failing` or `Progressing` is `True`.
+  - "off"
+  tooltip: >-
+    The target is not the current version, while `Invalid`, `Failing` or
+    `Progressing` is `True`.
   type: enum
   variable: rules.update-unsettled
 - default: warn
@@ -371,8 +402,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.desiredUpdate.force` is set.'
+  - "off"
+  tooltip: "`spec.desiredUpdate.force` is set."
   type: enum
   variable: rules.update-forced
 - default: warn
@@ -381,8 +412,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.desiredUpdate.image` has no digest, or one that is not hexadecimal.'
+  - "off"
+  tooltip: "`spec.desiredUpdate.image` has no digest, or one that is not hexadecimal."
   type: enum
   variable: rules.update-image-tag
 - default: warn
@@ -391,8 +422,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: 'An entry of `spec.overrides` with `unmanaged: true` is added, or switched on.'
+  - "off"
+  tooltip: "An entry of `spec.overrides` with `unmanaged: true` is added, or switched on."
   type: enum
   variable: rules.version-overrides
 - default: deny
@@ -401,8 +432,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.clusterID` is set to something other than an RFC 4122 version 4 UUID.'
+  - "off"
+  tooltip: "`spec.clusterID` is set to something other than an RFC 4122 version 4 UUID."
   type: enum
   variable: rules.version-cluster-id
 - default: warn
@@ -411,8 +442,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.clusterID` goes from one valid UUID to another.'
+  - "off"
+  tooltip: "`spec.clusterID` goes from one valid UUID to another."
   type: enum
   variable: rules.version-cluster-id-changed
 - default: warn
@@ -421,8 +452,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.channel` changes to a name that `status.desired.channels` lacks.'
+  - "off"
+  tooltip: "`spec.channel` changes to a name that `status.desired.channels` lacks."
   type: enum
   variable: rules.version-channel-unknown
 - default: deny
@@ -431,7 +462,7 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
+  - "off"
   tooltip: The ClusterVersion is deleted.
   type: enum
   variable: rules.version-deleted
@@ -441,8 +472,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The newest stored entry of `status.history` is gone, or was `Completed` and no longer is.
+  - "off"
+  tooltip: >-
+    The newest stored entry of `status.history` is gone, or was `Completed` and no
+    longer is.
   type: enum
   variable: rules.version-history
 - default: deny
@@ -451,8 +484,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`status.desired` is wiped, or moves to a release that the history lacks, or to the requested release while the status refuses that update.'
+  - "off"
+  tooltip: "`status.desired` is wiped, or moves to a release that the history lacks, or to the requested release while the status refuses that update."
   type: enum
   variable: rules.version-desired
 - default: warn
@@ -461,8 +494,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A listed status writer, or an added controller, asks for a change of an instance's status.
+  - "off"
+  tooltip: >-
+    A listed status writer, or an added controller, asks for a change of an
+    instance's status.
   type: enum
   variable: rules.instance-status-reverted
 - default: deny
@@ -471,7 +506,7 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
+  - "off"
   tooltip: A node would match two custom pools.
   type: enum
   variable: rules.pool-overlap
@@ -481,7 +516,7 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
+  - "off"
   tooltip: A master would match a custom pool.
   type: enum
   variable: rules.pool-selects-master
@@ -491,7 +526,7 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
+  - "off"
   tooltip: A node that is in a pool would match none.
   type: enum
   variable: rules.node-unmanaged
@@ -501,8 +536,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A pool is deleted while a node's `currentConfig` or `desiredConfig` names a config that the pool owns.
+  - "off"
+  tooltip: >-
+    A pool is deleted while a node's `currentConfig` or `desiredConfig` names a
+    config that the pool owns.
   type: enum
   variable: rules.pool-in-use
 - default: deny
@@ -511,8 +548,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: An update points a pool's `spec.configuration.name`, or a node's `currentConfig` or `desiredConfig`, at a MachineConfig that does not exist.
+  - "off"
+  tooltip: >-
+    An update points a pool's `spec.configuration.name`, or a node's
+    `currentConfig` or `desiredConfig`, at a MachineConfig that does not exist.
   type: enum
   variable: rules.config-missing
 - default: warn
@@ -521,8 +560,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: An update is requested while `master` is paused, or a pool has `Degraded` or `RenderDegraded` true.
+  - "off"
+  tooltip: >-
+    An update is requested while `master` is paused, or a pool has `Degraded` or
+    `RenderDegraded` true.
   type: enum
   variable: rules.update-pools-unready
 - default: deny
@@ -531,8 +572,11 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The machine-config operator would refuse the config. With lookups, also what only the cluster's release refuses, and a copy of a generated config that names another `generated-by-controller-version`.
+  - "off"
+  tooltip: >-
+    The machine-config operator would refuse the config. With lookups, also what
+    only the cluster's release refuses, and a copy of a generated config that names
+    another `generated-by-controller-version`.
   type: enum
   variable: rules.config-invalid
 - default: warn
@@ -541,8 +585,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: '`spec.config` has a key that Ignition does not know, or a KubeletConfig has a near miss of one of the kubelet''s.'
+  - "off"
+  tooltip: "`spec.config` has a key that Ignition does not know, or a KubeletConfig has a near miss of one of the kubelet's."
   type: enum
   variable: rules.config-key-ignored
 - default: warn
@@ -551,8 +595,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: 'In Ignition 3.0 to 3.3, a mode has a setuid, setgid or sticky bit that the release drops, or may drop. `mode: 644`, meant as octal, is one.'
+  - "off"
+  tooltip: "In Ignition 3.0 to 3.3, a mode has a setuid, setgid or sticky bit that the release drops, or may drop. `mode: 644`, meant as octal, is one."
   type: enum
   variable: rules.config-mode-masked
 - default: warn
@@ -561,8 +605,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The config has the kernel argument `ipv6.disable=1`, or a file under `/usr` and outside `/usr/local`.
+  - "off"
+  tooltip: >-
+    The config has the kernel argument `ipv6.disable=1`, or a file under `/usr` and
+    outside `/usr/local`.
   type: enum
   variable: rules.config-breaks-node
 - default: deny
@@ -571,8 +617,12 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The write changes what cannot change after installation, such as disks, filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the pool has no nodes, or if a node moves to a pool that differs in those. With no dump, `check` warns of a file that has `append`.
+  - "off"
+  tooltip: >-
+    The write changes what cannot change after installation, such as disks,
+    filesystems, users or FIPS, for a pool that has a rendered config. It only warns if the
+    pool has no nodes, or if a node moves to a pool that differs in those. With no
+    dump, `check` warns of a file that has `append`.
   type: enum
   variable: rules.config-irreconcilable
 - default: warn
@@ -581,8 +631,11 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A KubeletConfig or a ContainerRuntimeConfig has no selector. With lookups, also one that reaches no pool, and a MachineConfig that no pool selects when it is created or its labels change.
+  - "off"
+  tooltip: >-
+    A KubeletConfig or a ContainerRuntimeConfig has no selector. With lookups, also
+    one that reaches no pool, and a MachineConfig that no pool selects when it is
+    created or its labels change.
   type: enum
   variable: rules.config-unselected
 - default: warn
@@ -591,7 +644,7 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
+  - "off"
   tooltip: A pool's current target is deleted or edited, while that pool renders well.
   type: enum
   variable: rules.config-regenerated
@@ -601,8 +654,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A config that a node's `currentConfig` or `desiredConfig` names, and that is no pool's target, is deleted or edited.
+  - "off"
+  tooltip: >-
+    A config that a node's `currentConfig` or `desiredConfig` names, and that is no
+    pool's target, is deleted or edited.
   type: enum
   variable: rules.config-in-use
 - default: deny
@@ -611,8 +666,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: 'The operator would refuse a KubeletConfig: it has a value of the wrong type, a field that the operator forbids, an invalid selector, or `autoSizingReserved` with `systemReserved`. With lookups, also an eleventh for a pool.'
+  - "off"
+  tooltip: "The operator would refuse a KubeletConfig: it has a value of the wrong type, a field that the operator forbids, an invalid selector, or `autoSizingReserved` with `systemReserved`. With lookups, also an eleventh for a pool."
   type: enum
   variable: rules.kubelet-config-invalid
 - default: deny
@@ -621,8 +676,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The kubelet would not start with a KubeletConfig's settings and its own defaults.
+  - "off"
+  tooltip: >-
+    The kubelet would not start with a KubeletConfig's settings and its own
+    defaults.
   type: enum
   variable: rules.kubelet-config-fatal
 - default: warn
@@ -631,8 +688,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A KubeletConfig hides a setting of another that it does not repeat, or is edited while it is hidden in every pool that it selects.
+  - "off"
+  tooltip: >-
+    A KubeletConfig hides a setting of another that it does not repeat, or is
+    edited while it is hidden in every pool that it selects.
   type: enum
   variable: rules.kubelet-config-overridden
 - default: deny
@@ -641,8 +700,8 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: 'The operator would refuse a ContainerRuntimeConfig: a limit, a size, a log level, a runtime or the selector is invalid. With lookups, also an eleventh for a pool.'
+  - "off"
+  tooltip: "The operator would refuse a ContainerRuntimeConfig: a limit, a size, a log level, a runtime or the selector is invalid. With lookups, also an eleventh for a pool."
   type: enum
   variable: rules.runtime-config-invalid
 - default: deny
@@ -651,8 +710,11 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: An entry of a mirror set or of the Image's `registrySources` is malformed, a source that is never to be contacted is its own mirror, or registries are both allowed and blocked.
+  - "off"
+  tooltip: >-
+    An entry of a mirror set or of the Image's `registrySources` is malformed, a
+    source that is never to be contacted is its own mirror, or registries are both
+    allowed and blocked.
   type: enum
   variable: rules.registry-config-invalid
 - default: deny
@@ -661,8 +723,10 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: A write gives one source both values of `mirrorSourcePolicy`, within a mirror set or across the three kinds of them. The default is `AllowContactingSource`.
+  - "off"
+  tooltip: >-
+    A write gives one source both values of `mirrorSourcePolicy`, within a mirror
+    set or across the three kinds of them. The default is `AllowContactingSource`.
   type: enum
   variable: rules.registry-mirror-conflict
 - default: warn
@@ -671,7 +735,9 @@ questions:
   options:
   - deny
   - warn
-  - 'off'
-  tooltip: The Image's `allowedRegistries` leaves out the repository of the running release, or `blockedRegistries` covers it and every mirror of it.
+  - "off"
+  tooltip: >-
+    The Image's `allowedRegistries` leaves out the repository of the running
+    release, or `blockedRegistries` covers it and every mirror of it.
   type: enum
   variable: rules.registry-release-blocked

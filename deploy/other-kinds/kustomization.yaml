@@ -1,4 +1,4 @@
-# Silently dropped writes to built-in kinds, and to the groups that you add. It starts in warn mode.
+# Silently dropped writes to built-in kinds. It starts in warn mode.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

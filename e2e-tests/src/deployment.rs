@@ -4,6 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 use statusguard_testkit::{merged, parse_yaml, root};
+use tempfile::TempDir;
 
 use crate::process::required_program;
 use crate::{Backend, Cluster, Served, Webhook};
@@ -18,6 +19,15 @@ impl Deployment {
         let output = kustomize.arg("kustomize").arg(root().join(folder)).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Self(parse_yaml(str::from_utf8(&output.stdout).unwrap()))
+    }
+
+    /// Renders a kustomization that has `deploy` beside it.
+    pub fn render_overlay(kustomization: &Value) -> Self {
+        let folder = TempDir::new().unwrap();
+        std::os::unix::fs::symlink(root().join("deploy"), folder.path().join("deploy")).unwrap();
+        std::fs::write(folder.path().join("kustomization.yaml"), kustomization.to_string())
+            .unwrap();
+        Self::render(folder.path().to_str().unwrap())
     }
 
     /// Its objects of one kind.

@@ -27,11 +27,11 @@ pub(crate) fn package(metadata: &Metadata) -> Result<Value> {
         "provider": {"name": "statusguard"},
         "recommendations": [{"url": "https://artifacthub.io/packages/helm/kubewarden/kubewarden-controller"}],
         "annotations": {
-            "kubewarden/contextAwareResources": yaml_serde::to_string(&metadata.0["contextAwareResources"])?,
+            "kubewarden/contextAwareResources": serde_saphyr::to_string(&metadata.0["contextAwareResources"])?,
             "kubewarden/mutation": metadata.0["mutating"].to_string(),
-            "kubewarden/questions-ui": crate::yaml(&crate::questions::questions())?,
+            "kubewarden/questions-ui": crate::yaml(&[crate::questions::questions()])?,
             "kubewarden/resources": metadata.annotation("io.artifacthub.resources")?,
-            "kubewarden/rules": yaml_serde::to_string(&metadata.0["rules"])?,
+            "kubewarden/rules": serde_saphyr::to_string(&metadata.0["rules"])?,
         },
     }))
 }

@@ -2,12 +2,10 @@
 //! are the sources; the files of [`generated_files`] follow from them.
 
 mod artifacthub;
-mod bundle;
 mod deploy;
 mod manual;
 mod metadata;
 mod questions;
-mod routing;
 mod schema;
 
 use std::path::Path;
@@ -27,31 +25,26 @@ pub fn root() -> &'static Path {
 }
 
 /// Each generated file's path, and the text that it should have.
-pub fn generated_files() -> Result<Vec<(&'static str, String)>> {
+pub fn generated_files() -> Result<Vec<(String, String)>> {
     let metadata = Metadata::read()?;
-    let files = vec![
-        ("artifacthub-pkg.yml", yaml(&artifacthub::package(&metadata)?)?),
+    let files = [
+        ("artifacthub-pkg.yml", yaml(&[artifacthub::package(&metadata)?])?),
         ("crates/js/ts/kinds.ts", typescript_kinds()),
         ("policy-metadata.yml", metadata.1.clone()),
         ("docs/releases.md", manual::releases_page()),
         ("docs/rules.md", manual::rules_page()),
-        ("questions-ui.yml", yaml(&questions::questions())?),
+        ("questions-ui.yml", yaml(&[questions::questions()])?),
         ("settings.schema.json", format!("{:#}\n", schema::schema())),
     ];
-    let deploy = deploy::files(&metadata)?;
-    let bundle = vec![(bundle::PATH, yaml(&bundle::objects(&deploy)?)?)];
-    Ok([files, deploy, bundle].concat())
+    let files = files.into_iter().map(|(path, text)| (path.to_owned(), text));
+    Ok(files.chain(deploy::files(&metadata)?).collect())
 }
 
-fn yaml(value: &Value) -> Result<String> {
-    // YAML 1.1 readers would take a bare `off` for `false`.
-    let text = yaml_serde::to_string(value)?
-        .replace("- off\n", "- 'off'\n")
-        .replace(": off\n", ": 'off'\n");
-    Ok(format!("# {NOTICE}\n{text}"))
+fn yaml(documents: &[Value]) -> Result<String> {
+    Ok(format!("# {NOTICE}\n{}", serde_saphyr::to_string_multiple(documents)?))
 }
 
 fn typescript_kinds() -> String {
-    let names = String::from_iter(Kind::ALL.iter().map(|kind| format!("\n  | \"{kind}\"")));
+    let names = String::from_iter(Kind::names().map(|kind| format!("\n  | \"{kind}\"")));
     format!("// {NOTICE}\n\n/** A kind that statusguard guards. */\nexport type Kind ={names};\n")
 }

@@ -3,8 +3,8 @@
 use statusguard_core::kind_table::Account;
 use statusguard_core::release::Fact;
 use statusguard_core::{Kind, Reads, Release, Rule};
+use statusguard_install::routing::grouped;
 
-use crate::routing::grouped;
 use crate::schema::schema;
 
 pub(crate) fn rules_page() -> String {
@@ -58,24 +58,29 @@ fn settings_table() -> String {
 }
 
 fn controllers_table() -> String {
-    let kinds = Kind::ALL
-        .iter()
-        .map(|kind| ((kind.row().controllers, kind.row().status_writers), kind.name()));
-    let rows = grouped(kinds).into_iter().map(|((controllers, writers), kinds)| {
-        format!("| {} | {} | {} |\n", kinds.join(", "), in_words(controllers), in_words(writers))
+    let kinds = Kind::ALL.iter().map(|kind| {
+        let row = kind.row();
+        let name = if *kind == Kind::NodeConfig { "Node (config)" } else { kind.name() };
+        ([row.controllers, row.possible_controllers, row.status_writers], name)
     });
-    format!(
-        "| kind | its controllers | other status writers |\n|---|---|---|\n{}",
-        String::from_iter(rows)
-    )
+    let rows = grouped(kinds).into_iter().map(|(columns, kinds)| {
+        format!("| {} | {} |\n", kinds.join(", "), columns.map(in_words).join(" | "))
+    });
+    let head = "| kind | controllers | possible controllers | other status writers |";
+    format!("{head}\n|---|---|---|---|\n{}", String::from_iter(rows))
 }
 
 fn in_words(accounts: &[Account]) -> String {
-    let words = accounts.iter().map(|account| match account {
+    let any = |names: &[&str]| match names {
+        [name] => (*name).to_owned(),
+        _ => format!("{{{}}}", names.join(",")),
+    };
+    let words = accounts.iter().map(|account| match *account {
         Account::User(name) => format!("`{name}`"),
         Account::UsersFrom(prefix) => format!("`{prefix}*`"),
-        Account::Namespace(namespace) => format!("service accounts of `{namespace}`"),
-        Account::ServiceAccountsFrom(prefix) => format!("service accounts named `{prefix}*`"),
+        Account::Named { namespaces, names } => format!("`{}:{}`", any(namespaces), any(names)),
+        Account::Namespaces(namespaces) => format!("`{}:*`", any(namespaces)),
+        Account::NamedAnywhere(names) => format!("`*:{}`", any(names)),
     });
     Vec::from_iter(words).join(", ")
 }

@@ -6,9 +6,8 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use statusguard_core::Kind;
 use statusguard_core::lookup::Query;
+use statusguard_install::routing::{Routing, declared};
 use wasm_encoder::{CustomSection, Section};
-
-use crate::routing::{Routing, declared};
 
 const GENERATED_BELOW: &str = "# `make generate` writes everything below this line.\n";
 
@@ -22,7 +21,7 @@ impl Metadata {
             format!("policy-metadata.yml lacks the line {}", GENERATED_BELOW.trim_end())
         })?;
         let text = format!("{written}{GENERATED_BELOW}{}", generated_part()?);
-        Ok(Self(yaml_serde::from_str(&text).context("reading policy-metadata.yml")?, text))
+        Ok(Self(serde_saphyr::from_str(&text).context("reading policy-metadata.yml")?, text))
     }
 
     pub fn annotation(&self, key: &str) -> Result<&str> {
@@ -42,11 +41,10 @@ impl Metadata {
 
 /// Its first line is the last of the annotations.
 fn generated_part() -> Result<String> {
-    let names = Vec::from_iter(Kind::ALL.iter().map(|kind| kind.name())).join(", ");
-    let rules =
-        Routing::of(|kind| [kind.row().judged, kind.row().looked_up].concat()).webhook_rules();
-    let rest = json!({"rules": rules, "contextAwareResources": declared(Query::KINDS.iter())});
-    Ok(format!("  io.artifacthub.resources: {names}\n{}", yaml_serde::to_string(&rest)?))
+    let names = Vec::from_iter(Kind::names()).join(", ");
+    let rules = Routing::of(|row| [row.judged, row.looked_up].concat()).webhook_rules();
+    let rest = json!({"rules": rules, "contextAwareResources": declared(Query::KINDS)});
+    Ok(format!("  io.artifacthub.resources: {names}\n{}", serde_saphyr::to_string(&rest)?))
 }
 
 /// The module with the section that `kwctl annotate --usage-path README.md` would add.

@@ -28,7 +28,7 @@ pub(crate) fn schema() -> Value {
     let writers = |description: &str| json!({"description": description, "type": ["array", "null"], "items": {"$ref": "#/definitions/writer"}});
     let named = |key: &str| json!({"required": [key], "properties": {key: {"type": "string", "minLength": 1}}});
     let pattern = json!({"type": ["string", "null"], "pattern": "^[^*]*\\*?$"});
-    let kinds: Vec<_> = Kind::ALL.iter().map(|kind| kind.name()).collect();
+    let kinds: Vec<_> = Kind::names().collect();
     let only_guarded = json!({"items": {"properties": {"kinds": {"items": {"enum": kinds}}}}});
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -15,7 +15,7 @@ fn metadata() -> Value {
 fn the_generated_files_are_current() {
     for (path, text) in xtask::generated_files().unwrap() {
         assert!(
-            read_to_string(root().join(path)).unwrap() == text,
+            read_to_string(root().join(&path)).unwrap() == text,
             "{path} is out of date: run `make generate`"
         );
     }

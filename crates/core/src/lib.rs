@@ -35,9 +35,8 @@ pub use review::{in_context, review, review_payload};
 pub use settings::{ListedKind, Principal, Settings, SettingsBuilder, SettingsError};
 pub use wording::spelling::nearest;
 
-/// The table of kinds, for the generator of `deploy/`.
+/// The table of kinds, from which the install and the manual are generated.
 pub mod kind_table {
-    pub use crate::kind::row::{
-        Account, Action, DELETERS, Policy, RouteRules, Row, Scope, StatusAt, Values,
-    };
+    pub use crate::kind::accounts::{Account, DELETERS};
+    pub use crate::kind::row::{Action, Policy, RouteRules, Row, Scope, StatusAt, Values};
 }

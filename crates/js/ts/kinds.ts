@@ -17,4 +17,8 @@ export type Kind =
   | "ImageDigestMirrorSet"
   | "ImageTagMirrorSet"
   | "ImageContentSourcePolicy"
-  | "Image";
+  | "Image"
+  | "Proxy"
+  | "APIServer"
+  | "FeatureGate"
+  | "PerformanceProfile";

@@ -5,3 +5,4 @@ patches:
   - target: {kind: ClusterAdmissionPolicy}
     patch: |-
       - {op: add, path: /spec/settings/mode, value: warn}
+      - {op: add, path: /metadata/labels/statusguard~1mode, value: warn}

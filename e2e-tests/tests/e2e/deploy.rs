@@ -6,7 +6,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard::{Kind, Level, Reads, Rule, Settings, Softening};
 use statusguard_core::kind_table::RouteRules;
-use statusguard_e2e::{Backend, Cluster, Deployment, Kubectl, Webhook};
+use statusguard_e2e::{Backend, Cluster, Deployment, Kubectl, Webhook, crd, open_crd, resource_of};
 use statusguard_testkit::fixtures::{ADMIN, GITOPS, kubevirt, node, of_kind, pool, version};
 use statusguard_testkit::{Write, configs, merged, read_yaml};
 
@@ -23,10 +23,10 @@ fn pairs(objects: &[Value], at: &str, verbs: &str) -> BTreeSet<String> {
 }
 
 #[rstest]
-#[case("deploy", Value::Null)]
-#[case("deploy/overlays/warn", json!("warn"))]
-#[case("deploy/overlays/judge-controllers", Value::Null)]
-fn the_policies_follow_the_metadata_and_fail_open(#[case] folder: &str, #[case] mode: Value) {
+#[case("deploy", "enforce")]
+#[case("deploy/overlays/warn", "warn")]
+#[case("deploy/overlays/judge-controllers", "enforce")]
+fn the_policies_follow_the_metadata_and_fail_open(#[case] folder: &str, #[case] mode: &str) {
     let (deployment, metadata) = (Deployment::render(folder), read_yaml("policy-metadata.yml"));
     let policies = deployment.policies();
     assert_eq!(
@@ -35,12 +35,15 @@ fn the_policies_follow_the_metadata_and_fail_open(#[case] folder: &str, #[case] 
     );
     let image = read_yaml("artifacthub-pkg.yml")[0]["containersImages"][0]["image"].take();
     let server = deployment.of_kind("PolicyServer").remove(0);
+    const SEVERITY: &str = "io.kubewarden.policy.severity";
+    const CATEGORY: &str = "io.kubewarden.policy.category";
+    let annotations = &metadata[0]["annotations"];
     for policy in policies {
         let required = json!({
-            "metadata": {"annotations": {
-                "io.kubewarden.policy.severity": "high",
-                "io.kubewarden.policy.category": "Resource validation",
-            }},
+            "metadata": {
+                "labels": {"statusguard/mode": mode},
+                "annotations": {SEVERITY: annotations[SEVERITY], CATEGORY: annotations[CATEGORY]},
+            },
             "spec": {
                 "module": format!("registry://{}", image.as_str().unwrap()),
                 "policyServer": server["metadata"]["name"],
@@ -61,7 +64,7 @@ fn the_policies_follow_the_metadata_and_fail_open(#[case] folder: &str, #[case] 
 #[test]
 fn only_one_policy_looks_up_and_it_repeats_only_the_rules_that_then_find_more() {
     let mut policies = Deployment::render("deploy").policies();
-    policies.retain(|policy| policy["spec"]["settings"] != json!({}));
+    policies.retain(|policy| policy["spec"]["settings"] != json!({"mode": "enforce"}));
     let [lookups] = &policies[..] else { panic!("{policies:?}") };
     assert_eq!(lookups["spec"]["settings"]["lookups"], true);
     let settings = Settings::from_json(&lookups["spec"]["settings"].to_string()).unwrap();
@@ -149,8 +152,10 @@ fn only_the_writes_that_need_a_lookup_reach_that_policy() {
         (
             r#"patch mcp worker --type=merge --patch={"spec":{"paused":true}}"#,
             ADMIN,
-            Some("openshift"),
+            Some("lookups"),
         ),
+        ("label mcp worker kubelet=large", ADMIN, Some("lookups")),
+        ("annotate mcp worker note=1", ADMIN, Some("openshift")),
         (
             r#"patch mcp worker --type=merge --patch={"spec":{"nodeSelector":null}}"#,
             ADMIN,
@@ -158,6 +163,7 @@ fn only_the_writes_that_need_a_lookup_reach_that_policy() {
         ),
         ("delete mcp worker", ADMIN, Some("lookups")),
         ("delete mcp worker", COLLECTOR, None),
+        ("delete mcp worker", "system:serviceaccount:kube-system:admin-user", Some("lookups")),
         ("annotate machineconfig 60-a note=1", ADMIN, Some("configs")),
         ("delete machineconfig 60-a", ADMIN, Some("lookups")),
         ("delete machineconfig 60-a", COLLECTOR, None),
@@ -172,26 +178,81 @@ fn only_the_writes_that_need_a_lookup_reach_that_policy() {
     }
 }
 
+#[test]
+fn each_write_that_can_reboot_reaches_the_lookups_and_no_status_does() {
+    const KINDS: [Kind; 11] = [
+        Kind::KubeletConfig,
+        Kind::ContainerRuntimeConfig,
+        Kind::ImageDigestMirrorSet,
+        Kind::ImageTagMirrorSet,
+        Kind::ImageContentSourcePolicy,
+        Kind::Image,
+        Kind::Proxy,
+        Kind::APIServer,
+        Kind::FeatureGate,
+        Kind::NodeConfig,
+        Kind::PerformanceProfile,
+    ];
+    let cluster = Cluster::start_bare();
+    let open = KINDS.map(|kind| {
+        let mut crd = open_crd(kind.group(), kind.name(), kind.plural());
+        let version = json!({"name": kind.row().version, "subresources": {"status": {}}});
+        crd["spec"]["versions"][0] = merged(crd["spec"]["versions"][0].take(), version);
+        crd
+    });
+    cluster.install(&[&open[..], &[crd(Kind::MachineConfigPool)]].concat());
+    let object = |kind: Kind, name: &str| {
+        let api_version = resource_of(kind).api_version;
+        json!({"apiVersion": api_version, "kind": kind.name(), "metadata": {"name": name}})
+    };
+    for kind in KINDS {
+        cluster.kubectl("create").manifest(&object(kind, "cluster")).succeed();
+    }
+    behind_a_dead_webhook(&cluster, "deploy");
+    let looks_up = |request| reached(request).as_deref() == Some("lookups");
+    for kind in KINDS {
+        let on =
+            |verb| cluster.kubectl(&format!("{verb} {}.{} cluster", kind.plural(), kind.group()));
+        let edit = json!({"spec": {"registrySources": {"blockedRegistries": ["a.example"]}}});
+        assert!(looks_up(cluster.kubectl("create").manifest(&object(kind, "new"))), "{kind:?}");
+        assert!(looks_up(on("patch").merge(edit.clone())), "{kind:?}");
+        assert!(looks_up(on("delete")), "{kind:?}");
+        assert!(!looks_up(on("annotate").arg("note=1")), "{kind:?}");
+        let report = on("patch --subresource=status").merge(json!({"status": {"a": 1}}));
+        assert_eq!(reached(report), None, "{kind:?}");
+        // A machine's controllers are not those of the other Node.
+        for user in ["system:node:a", "system:serviceaccount:kube-system:admin-user"] {
+            assert!(looks_up(on("patch").merge(edit.clone()).by(user)), "{kind:?} by {user}");
+        }
+    }
+    let tune = "annotate performanceprofile cluster kubeletconfig.experimental={}";
+    assert!(looks_up(cluster.kubectl(tune)));
+}
+
 const USERS: &[&str] = &[
     ADMIN,
     GITOPS,
     "system:admin",
     "system:hosted-cluster-config",
-    "system:serviceaccount:openshift-machine-config-operator:any",
-    "system:serviceaccount:openshift-machine-config-operator-x:any",
-    "system:serviceaccount:openshift-cluster-version:any",
-    "system:serviceaccount:kubevirt:any",
-    "system:serviceaccount:openshift-cnv:any",
+    "system:serviceaccount:openshift-machine-config-operator:machine-config-controller",
+    "system:serviceaccount:openshift-machine-config-operator:node-bootstrapper",
+    "system:serviceaccount:openshift-machine-config-operator-x:machine-config-controller",
+    "system:serviceaccount:openshift-cluster-version:default",
+    "system:serviceaccount:openshift-cnv:kubevirt-controller",
+    "system:serviceaccount:kubevirt:kubevirt-controller-2",
     "system:serviceaccount:harvester-system:kubevirt-handler",
-    "system:serviceaccount:kubevirt-x:any",
+    "system:serviceaccount:my-virtualization:kubevirt-handler",
+    "system:serviceaccount:shop:kubevirt-ci",
+    "system:serviceaccount:shop:pipeline",
     "kubevirt-controller",
 ];
 
-/// By the rules' own account.
+/// By the rules' own account. A possible controller and a status writer each fail one half.
 fn is_controller(kind: Kind, user: &str) -> bool {
-    let write = Write::patch(of_kind(kind.name()), json!({"spec": {"a": 1}})).on_status().by(user);
-    statusguard_core::review_payload(&write.payload(), None).findings[0].softened
-        == Some(Softening::Controller)
+    let patch = json!({"spec": {"a": 1}, "status": {"a": 1}});
+    let write = Write::patch(of_kind(kind.name()), patch).on_status().by(user);
+    let findings = statusguard_core::review_payload(&write.payload(), None).findings;
+    matches!(&findings[..], [only] if only.softened == Some(Softening::Controller))
 }
 
 #[rstest]
@@ -229,5 +290,8 @@ fn not_even_a_dead_webhook_can_deny_those_who_are_kept_from_it(
             .merge(json!({"status": {"a": 1}}))
     };
     assert!(reaches(report(ADMIN)));
-    assert_eq!(reaches(report("system:serviceaccount:kubevirt:any")), !spares_controllers);
+    assert_eq!(
+        reaches(report("system:serviceaccount:kubevirt:kubevirt-controller")),
+        !spares_controllers
+    );
 }

@@ -16,8 +16,52 @@ fn objects(cluster: &Cluster, command: &str) -> BTreeSet<String> {
     let printed = cluster.shell(&format!("{command} | {as_json}")).succeed().stdout;
     let objects: Vec<Value> = serde_json::from_str(&printed).unwrap();
     assert!(objects.len() > 2, "{printed}");
-    // Kustomize adds a blank line to a folded text.
-    objects.iter().map(|object| object.to_string().replace(r"\n\n", r"\n")).collect()
+    objects.iter().map(Value::to_string).collect()
+}
+
+#[test]
+fn kubectl_reads_each_name_as_it_was_given() {
+    let cluster = Cluster::start_bare();
+    let long = format!("{}  two  spaces: on ", "word ".repeat(30));
+    let names = [
+        "ops - on",
+        "1_000",
+        "a: no",
+        "y",
+        "Off",
+        "~",
+        "0o17",
+        "017",
+        "0x1F",
+        "1e3",
+        "1:30",
+        ".inf",
+        "2026-01-02",
+        "=",
+        "<<",
+        "#a",
+        " a",
+        "o'brien \"x\" \\",
+        "é\u{2028}",
+        "a\nb",
+        &long,
+    ];
+    for name in names {
+        let settings = json!({"breakGlassGroup": name, "controllers": [{"group": name}]});
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, settings.to_string()).unwrap();
+        let command = format!(
+            "statusguard manifests --module a.example/b --policies configs --settings {}",
+            file.path().display()
+        );
+        let objects = objects(&cluster, &command);
+        let policy = objects.iter().find(|object| object.contains("matchConditions")).unwrap();
+        let spec = serde_json::from_str::<Value>(policy).unwrap()["spec"].take();
+        assert_eq!(spec["settings"]["breakGlassGroup"], name);
+        assert_eq!(spec["settings"]["controllers"], settings["controllers"]);
+        let condition = spec["matchConditions"][0]["expression"].as_str().unwrap();
+        assert!(condition.contains(&format!("({} in ", json!(name))), "{condition}");
+    }
 }
 
 #[test]
@@ -25,6 +69,7 @@ fn it_prints_what_kustomize_renders_and_the_server_takes_it() {
     let cluster = Cluster::start_bare();
     let module = Deployment::render("deploy").policies()[0]["spec"]["module"].take();
     for (folder, args) in [
+        (".", "--mode enforce"),
         ("overlays/warn", ""),
         ("other-kinds", "--policies other-kinds"),
         ("overlays/every-group", "--policies other-kinds --api-groups '*'"),

@@ -25,7 +25,11 @@ pub fn kubewarden_crds() -> Vec<Value> {
 }
 
 fn guarded_cluster(deployment: &str) -> (Cluster, Webhook) {
-    let (cluster, deployment) = (Cluster::start(), Deployment::render(deployment));
+    guarded_by(&Deployment::render(deployment))
+}
+
+fn guarded_by(deployment: &Deployment) -> (Cluster, Webhook) {
+    let cluster = Cluster::start();
     cluster.install(&kubewarden_crds());
     cluster.kubectl("create namespace kubevirt").succeed();
     cluster.kubectl("create").manifest(&node("worker-1", &["worker"])).succeed();
@@ -89,7 +93,9 @@ fn count_with_node_names(cluster: &Cluster) {
 
 #[test]
 fn installing_and_rolling_out() {
-    let (cluster, mut webhook) = guarded_cluster("deploy/overlays/warn");
+    let (cluster, mut webhook) = guarded_by(&Deployment::render_overlay(&json!({
+        "resources": ["deploy/overlays/warn", "deploy/base/other-kinds"],
+    })));
     let forge = || {
         cluster
             .kubectl("patch mcp worker")
@@ -101,6 +107,20 @@ fn installing_and_rolling_out() {
     cluster.kubectl("patch mcp worker").merge(json!({"spec": {"maxUnavailable": 0}})).succeed();
     run_page(&cluster, "docs/install.md");
     count_with_node_names(&cluster);
+    let log = std::fs::read_to_string(cluster.audit_log()).unwrap();
+    for (policy, rule) in [
+        ("openshift", "status-via-main"),
+        ("configs", "config-key-ignored"),
+        ("lookups", "config-unselected"),
+        ("kubevirt", "status-via-main"),
+        ("other-kinds", "status-via-main"),
+    ] {
+        let answer = format!("clusterwide-statusguard-{policy}.kubewarden.admission/{rule}");
+        assert!(
+            log.lines().any(|line| line.contains("dryRun=") && line.contains(&answer)),
+            "{policy}"
+        );
+    }
     for folder in ["openshift", "kubevirt", "overlays/judge-controllers"] {
         cluster.kubectl(&format!("apply --validate=strict --kustomize deploy/{folder}")).succeed();
     }
@@ -120,6 +140,17 @@ fn installing_and_rolling_out() {
             .any(|line| line.starts_with(&selector)),
         "{selector}"
     );
+}
+
+#[test]
+fn patching_with_kustomize() {
+    let patched = Deployment::render_overlay(&install_pages_yaml("NamespaceTransformer"));
+    for binding in patched.of_kind("ClusterRoleBinding") {
+        assert_eq!(binding["subjects"][0]["namespace"], "cattle-kubewarden-system");
+    }
+    let spec = patched.policies().remove(0)["spec"].take();
+    assert_eq!(spec["settings"]["controllers"], json!([{"user": "ours"}]));
+    assert_eq!(spec["matchConditions"].as_array().unwrap().last().unwrap()["name"], "not-ours");
 }
 
 #[test]

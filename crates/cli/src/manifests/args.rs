@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use serde::{Deserialize, Serialize};
+use statusguard_install::{DEFAULT_NAMESPACE, Mode, Policy, SERVER_IMAGE};
 
 use super::address::Address;
 
@@ -15,11 +15,11 @@ pub struct ManifestsArgs {
     #[arg(long, value_name = "ADDRESS")]
     pub module: Address,
     /// The namespace that Kubewarden runs in
-    #[arg(long, short, default_value = super::DEFAULT_NAMESPACE, value_parser = namespace)]
+    #[arg(long, short, default_value = DEFAULT_NAMESPACE, value_parser = namespace)]
     pub namespace: String,
     /// Whether harmful writes are denied [default: the mode in --settings, or else warn]
     #[arg(long, value_enum)]
-    pub mode: Option<Mode>,
+    pub mode: Option<ModeArg>,
     /// The policies to install, separated by commas
     #[arg(
         long,
@@ -27,14 +27,14 @@ pub struct ManifestsArgs {
         value_delimiter = ',',
         default_value = "openshift,configs,lookups,kubevirt"
     )]
-    pub policies: Vec<Policy>,
+    pub policies: Vec<PolicyArg>,
     /// API groups for other-kinds to judge beside the built-in ones, separated by commas. Do not
     /// give '*' on OpenShift
     #[arg(long, value_name = "GROUPS", value_delimiter = ',', value_parser = api_group)]
     pub api_groups: Vec<String>,
     /// The policy-server image, which should be that of your Kubewarden's version
-    #[arg(long, value_name = "IMAGE", value_parser = image)]
-    pub server_image: Option<String>,
+    #[arg(long, value_name = "IMAGE", default_value = SERVER_IMAGE, value_parser = image)]
+    pub server_image: String,
     /// A PEM file with the CA of the module's registry
     #[arg(long, value_name = "FILE")]
     pub registry_ca: Option<PathBuf>,
@@ -43,19 +43,25 @@ pub struct ManifestsArgs {
     pub pull_secret: Option<String>,
 }
 
-#[derive(Clone, Copy, ValueEnum, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Mode {
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ModeArg {
     /// Deny nothing, and give each message as a warning
     Warn,
     /// Deny harmful writes
     Enforce,
 }
 
-/// Each has the name of its folder in `deploy/base`.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Policy {
+impl From<ModeArg> for Mode {
+    fn from(mode: ModeArg) -> Self {
+        match mode {
+            ModeArg::Warn => Self::Warn,
+            ModeArg::Enforce => Self::Enforce,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PolicyArg {
     /// Pools, the ClusterVersion, ClusterOperators and the kinds that generate MachineConfigs
     Openshift,
     /// Each MachineConfig by itself
@@ -66,6 +72,18 @@ pub enum Policy {
     Kubevirt,
     /// Silently dropped writes to built-in kinds, and to the groups in --api-groups
     OtherKinds,
+}
+
+impl From<PolicyArg> for Policy {
+    fn from(policy: PolicyArg) -> Self {
+        match policy {
+            PolicyArg::Openshift => Self::OpenShift,
+            PolicyArg::Configs => Self::Configs,
+            PolicyArg::Lookups => Self::Lookups,
+            PolicyArg::Kubevirt => Self::KubeVirt,
+            PolicyArg::OtherKinds => Self::OtherKinds,
+        }
+    }
 }
 
 fn is_dns_label(text: &str) -> bool {

@@ -1,64 +1,56 @@
-//! `manifests`: the objects of `deploy/`, fitted to one cluster.
+//! `manifests`: the objects that install the policies, fitted to one cluster.
 
 mod address;
 mod args;
-mod policy;
-mod server;
-mod yaml;
 
-use serde::Deserialize;
-use serde_json::Value;
+use std::path::Path;
+
+use pem::{EncodeConfig, LineEnding};
+use statusguard_install::{Install, Mode, Policy};
 use statusguard_offline::{InputError, Source, read_settings_as_written};
 
+use address::Address;
 pub use args::ManifestsArgs;
-use args::Policy;
-
-/// The namespace that `deploy/` names.
-const DEFAULT_NAMESPACE: &str = "kubewarden";
-const OBJECTS: &str = include_str!("objects.yaml");
 
 pub fn run(args: &ManifestsArgs, settings: Option<&Source>) -> Result<String, InputError> {
     let settings = settings.map(read_settings_as_written).transpose()?.unwrap_or_default();
-    if !args.api_groups.is_empty() && !args.policies.contains(&Policy::OtherKinds) {
+    let policies = Vec::from_iter(args.policies.iter().copied().map(Policy::from));
+    if !args.api_groups.is_empty() && !policies.contains(&Policy::OtherKinds) {
         return Err(InputError::new("--api-groups", "needs other-kinds in --policies"));
     }
-    let mut objects: Vec<Value> = yaml_serde::from_str(OBJECTS).expect("objects.yaml is a list");
-    objects.retain(|object| policy_of(object).is_none_or(|own| args.policies.contains(&own)));
-    for object in &mut objects {
-        move_to_namespace(object, &args.namespace);
-        match (object["kind"].as_str(), policy_of(object)) {
-            (Some("PolicyServer"), _) => server::fit(&mut object["spec"], args)?,
-            (Some("ClusterAdmissionPolicy"), Some(own)) => {
-                policy::fit(&mut object["spec"], own, args, &settings);
-            }
-            _ => {}
-        }
-    }
-    // A policy starts to work once it is applied, so what it needs comes first.
-    objects.sort_by_key(|object| match object["kind"].as_str() {
-        Some("ClusterAdmissionPolicy") => 2,
-        Some("PolicyServer") => 1,
-        _ => 0,
-    });
-    Ok(objects.iter().map(yaml::document).collect())
+    let written_mode = if settings["mode"] == "enforce" { Mode::Enforce } else { Mode::Warn };
+    let registry_ca = args.registry_ca.as_deref().map(|file| authority(&args.module, file));
+    let install = Install {
+        module: Some(args.module.to_string()),
+        namespace: args.namespace.clone(),
+        mode: args.mode.map_or(written_mode, Mode::from),
+        settings: settings.as_object().cloned().unwrap_or_default(),
+        api_groups: args.api_groups.clone(),
+        server_image: args.server_image.clone(),
+        pull_secret: args.pull_secret.clone(),
+        registry_ca: registry_ca.transpose()?,
+    };
+    let documents = serde_saphyr::to_string_multiple(&install.objects(&policies));
+    Ok(format!("---\n{}", documents.expect("JSON is YAML")))
 }
 
-/// The policy that an object comes with. The server and its account come with all.
-fn policy_of(object: &Value) -> Option<Policy> {
-    Policy::deserialize(&object["metadata"]["labels"]["app.kubernetes.io/component"]).ok()
-}
-
-/// Accounts and selectors name the namespace, and a condition has it among a pattern's choices.
-fn move_to_namespace(value: &mut Value, namespace: &str) {
-    match value {
-        Value::String(text) if text == DEFAULT_NAMESPACE => namespace.clone_into(text),
-        Value::String(text) => {
-            *text = text.replace(&format!("|{DEFAULT_NAMESPACE}|"), &format!("|{namespace}|"));
-        }
-        Value::Array(items) => items.iter_mut().for_each(|item| move_to_namespace(item, namespace)),
-        Value::Object(members) => {
-            members.values_mut().for_each(|member| move_to_namespace(member, namespace));
-        }
-        _ => {}
+/// The registry's host, and the certificates in a file. Whatever else the file holds, such as a
+/// private key, must not get into the cluster.
+fn authority(module: &Address, file: &Path) -> Result<(String, Vec<String>), InputError> {
+    const BEGIN: &str = "-----BEGIN CERTIFICATE-----";
+    let no_host = || InputError::new("--registry-ca", "has no use with a module in a file");
+    let host = module.host().ok_or_else(no_host)?;
+    let error = |cause: &str| InputError::new(file.display().to_string(), cause);
+    let bytes = std::fs::read(file).map_err(|cause| error(&cause.to_string()))?;
+    let begun = String::from_utf8_lossy(&bytes).matches(BEGIN).count();
+    if begun == 0 {
+        return Err(error(&format!("has no line {BEGIN}")));
     }
+    let mut blocks = pem::parse_many(&bytes).unwrap_or_default();
+    blocks.retain(|block| block.tag() == "CERTIFICATE" && !block.contents().is_empty());
+    if blocks.len() != begun {
+        return Err(error("has a block that is damaged or cut short"));
+    }
+    let config = EncodeConfig::new().set_line_ending(LineEnding::LF);
+    Ok((host.to_owned(), blocks.iter().map(|block| pem::encode_config(block, config)).collect()))
 }

@@ -3,7 +3,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_core::Settings;
-use statusguard_testkit::parse_yaml;
+use statusguard_testkit::{markdown, parse_yaml};
 use tempfile::NamedTempFile;
 
 use crate::{run, statusguard};
@@ -44,6 +44,26 @@ fn it_warns_unless_told_otherwise(#[case] args: &str, #[case] settings: &str, #[
     for policy in policies(&format!("{ALL} {args}"), settings) {
         assert_eq!(policy["settings"]["mode"], mode);
         assert_eq!(policy["module"], "registry://registry.example:5000/statusguard:v1");
+    }
+}
+
+#[rstest]
+fn labels_tell_the_version_and_each_policys_mode(#[values("warn", "enforce")] mode: &str) {
+    for object in parse_yaml(&printed(&format!("{ALL} --mode {mode}"), "{}")) {
+        let labels = &object["metadata"]["labels"];
+        assert_eq!(labels["app.kubernetes.io/version"], env!("CARGO_PKG_VERSION"));
+        assert_eq!(labels["statusguard/mode"] == mode, object["kind"] == "ClusterAdmissionPolicy");
+    }
+}
+
+#[test]
+fn the_server_is_the_release_whose_charts_the_manual_pins() {
+    let server = specs(&printed("", "{}"), "PolicyServer").remove(0);
+    assert_eq!(server["image"], "ghcr.io/kubewarden/policy-server:v1.35.0");
+    let blocks = markdown::blocks("docs/install.md".as_ref());
+    let helm = &blocks.iter().find(|block| block.text.starts_with("helm")).unwrap().text;
+    for chart in ["kubewarden-crds --version 1.27.0", "kubewarden-controller --version 5.13.0"] {
+        assert!(helm.contains(chart), "{helm}");
     }
 }
 

@@ -55,6 +55,11 @@ impl<'a> Inspection<'a> {
         object.metadata.get("name").as_str().unwrap_or_default()
     }
 
+    /// Whether the writer may be a controller of this object that we do not know.
+    pub fn is_by_possible_controller(&self) -> bool {
+        self.kind.guarded.is_some_and(|kind| self.writer.may_control(kind, &self.name()))
+    }
+
     /// A value from the request's options, such as `fieldManager`.
     pub fn option(&self, key: &str) -> Cow<'a, str> {
         let [value] = self.request.options.pick([key]);

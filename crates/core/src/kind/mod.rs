@@ -1,5 +1,6 @@
 //! The guarded kinds. Everything that differs between them is in one table.
 
+pub(crate) mod accounts;
 pub(crate) mod row;
 mod table;
 
@@ -11,12 +12,18 @@ pub use table::Kind;
 impl Kind {
     /// The guarded kind with this API group and name.
     pub fn find(group: &str, name: &str) -> Option<Self> {
-        Self::named(name).filter(|kind| kind.group() == group)
+        Self::ALL.iter().copied().find(|kind| kind.name() == name && kind.group() == group)
     }
 
-    /// The guarded kind with this name.
+    /// The guarded kind with this name. `Node` is the machine, and not [`Self::NodeConfig`].
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|kind| kind.name() == name)
+    }
+
+    /// The name of every guarded kind, each once.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        let is_first = |kind: &&Self| Self::named(kind.name()) == Some(**kind);
+        Self::ALL.iter().filter(is_first).map(|kind| kind.name())
     }
 
     /// The API group, which is `""` for a Node.

@@ -1,5 +1,6 @@
 //! The columns of the table of kinds.
 
+use super::accounts::Account;
 use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
 pub use crate::request::Action;
@@ -14,7 +15,7 @@ pub struct Row {
     pub plural: &'static str,
     /// Whether it is namespaced.
     pub scope: Scope,
-    /// Which of the policy objects in `deploy/` judges its writes one at a time.
+    /// Which of the installed policies judges its writes one at a time.
     pub policy: Policy,
     /// Where its status is written.
     pub status: StatusAt,
@@ -26,8 +27,10 @@ pub struct Row {
     pub route_rules: RouteRules,
     /// Who owns its status, as a message says it.
     pub owner: &'static str,
-    /// Its controllers.
+    /// Its controllers. Their writes are kept from the webhook.
     pub controllers: &'static [Account],
+    /// Who may be a controller that we do not know. Their writes are judged, and get warnings.
+    pub possible_controllers: &'static [Account],
     /// Who else may write its status.
     pub status_writers: &'static [Account],
     /// What the rules that read one request judge.
@@ -47,7 +50,7 @@ pub enum Scope {
     Namespaced,
 }
 
-/// A policy object of `deploy/`.
+/// An installed policy that judges writes one at a time.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Policy {
     /// For OpenShift and OKD.
@@ -86,25 +89,9 @@ pub enum Values {
     Secret,
 }
 
-/// Some user names. `deploy/` says the same in CEL, which is generated from these.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Account {
-    /// Exactly this user.
-    User(&'static str),
-    /// Every user whose name begins with this.
-    UsersFrom(&'static str),
-    /// Every service account of a namespace, because account names change between releases.
-    Namespace(&'static str),
-    /// In any namespace, the service accounts whose names begin with this.
-    ServiceAccountsFrom(&'static str),
-}
-
-/// The garbage collector and the namespace controller may delete any kind.
-pub const DELETERS: &[Account] = &[Account::Namespace("kube-system")];
-
-/// Defines `Kind` from its rows.
+/// Defines `Kind` from its rows. `as "Name"` is for a kind whose name another group has too.
 macro_rules! kinds {
-    ($($(#[$doc:meta])* $kind:ident => $row:expr,)*) => {
+    ($($(#[$doc:meta])* $kind:ident $(as $name:literal)? => $row:expr,)*) => {
         /// A kind of object that statusguard guards.
         ///
         /// ```
@@ -124,7 +111,7 @@ macro_rules! kinds {
 
             /// The object's `kind`.
             pub const fn name(self) -> &'static str {
-                match self { $(Self::$kind => stringify!($kind),)* }
+                match self { $(Self::$kind => [$($name,)? stringify!($kind)][0],)* }
             }
 
             pub const fn row(self) -> &'static Row {

@@ -1,19 +1,13 @@
 //! The table of kinds. To guard another, add a row at the end and run `make generate`.
 
-use super::row::Account::{Namespace, ServiceAccountsFrom, User, UsersFrom};
+use super::accounts::*;
 use super::row::Action::{Create, Delete, Update, UpdateStatus};
-use super::row::{Account, Policy, RouteRules, Row, Scope, StatusAt, Values, kinds};
+use super::row::{Policy, RouteRules, Row, Scope, StatusAt, Values, kinds};
 use crate::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
 use crate::{condition, config, pool, route, source, version};
 
-const MACHINE_CONFIG_OPERATOR: Account = Namespace("openshift-machine-config-operator");
-const GARBAGE_COLLECTOR: Account = Namespace("kube-system");
-/// The version operator runs as this user during installation and on hosted control planes.
-const INSTALLER: Account = User("system:admin");
-const VERSION_OPERATOR: Account = Namespace("openshift-cluster-version");
-const HOSTED_CLUSTER_CONFIG: Account = User("system:hosted-cluster-config");
-const NODE_TUNING_OPERATOR: Account = Namespace("openshift-cluster-node-tuning-operator");
-const COMPLIANCE_OPERATOR: Account = Namespace("openshift-compliance");
+const SPEC: &[&str] = &["spec"];
+const LABELS: &[&str] = &["metadata", "labels"];
 
 const fn kubevirt(plural: &'static str) -> Row {
     Row {
@@ -28,12 +22,8 @@ const fn kubevirt(plural: &'static str) -> Row {
         spec: Values::Secret,
         route_rules: RouteRules::Own,
         owner: "KubeVirt",
-        // Other distributions install KubeVirt in a namespace of their own.
-        controllers: &[
-            Namespace("kubevirt"),
-            Namespace("openshift-cnv"),
-            ServiceAccountsFrom("kubevirt-"),
-        ],
+        controllers: KUBEVIRT,
+        possible_controllers: POSSIBLY_KUBEVIRT,
         status_writers: &[],
         judged: &[Create, Update, UpdateStatus],
         looked_up: &[],
@@ -61,10 +51,11 @@ const fn source(plural: &'static str) -> Row {
             COMPLIANCE_OPERATOR,
             GARBAGE_COLLECTOR,
         ],
+        possible_controllers: &[NODE_OPERATORS],
         status_writers: &[],
         judged: &[Create, Update],
-        looked_up: &[Create, Update],
-        looked_up_fields: &[&["spec"]],
+        looked_up: &[Create, Update, Delete],
+        looked_up_fields: &[SPEC],
         rules: &[route::inspect_listed],
     }
 }
@@ -87,6 +78,11 @@ const fn registry_source(plural: &'static str) -> Row {
     }
 }
 
+/// One of the cluster's own settings, from which the operator writes files for every node.
+const fn cluster_config(plural: &'static str, controllers: &'static [Account]) -> Row {
+    Row { group: "config.openshift.io", controllers, judged: &[], ..source(plural) }
+}
+
 kinds! {
     /// OpenShift's group of nodes that share a configuration.
     MachineConfigPool => Row {
@@ -101,10 +97,12 @@ kinds! {
         route_rules: RouteRules::Own,
         owner: "the machine-config operator",
         controllers: &[MACHINE_CONFIG_OPERATOR],
+        // The SR-IOV operator pauses a pool while it drains a node.
+        possible_controllers: &[BESIDE_MACHINE_CONFIG_OPERATOR, SRIOV_OPERATOR],
         status_writers: &[],
         judged: &[Create, Update, UpdateStatus],
         looked_up: &[Create, Update, Delete],
-        looked_up_fields: &[&["spec", "nodeSelector"], &["spec", "configuration", "name"]],
+        looked_up_fields: &[SPEC, LABELS],
         rules: &[route::inspect, pool::inspect, condition::inspect],
     },
     /// OpenShift's requested and running release.
@@ -120,6 +118,7 @@ kinds! {
         route_rules: RouteRules::Own,
         owner: "the version operator",
         controllers: &[VERSION_OPERATOR],
+        possible_controllers: &[BESIDE_VERSION_OPERATOR],
         status_writers: &[INSTALLER],
         judged: &[Create, Update, UpdateStatus, Delete],
         looked_up: &[Update],
@@ -138,7 +137,8 @@ kinds! {
         spec: Values::Plain,
         route_rules: RouteRules::Own,
         owner: "that operator",
-        controllers: &[UsersFrom("system:serviceaccount:"), HOSTED_CLUSTER_CONFIG],
+        controllers: &[RELEASE_OPERATOR_NAMESPACES, HOSTED_CLUSTER_CONFIG],
+        possible_controllers: &[OPENSHIFT_NAMESPACES],
         status_writers: &[INSTALLER],
         judged: &[Create, Update, UpdateStatus],
         looked_up: &[],
@@ -176,11 +176,18 @@ kinds! {
         spec: Values::Secret,
         route_rules: RouteRules::IfListed,
         owner: "the machine-config operator",
-        controllers: &[MACHINE_CONFIG_OPERATOR, GARBAGE_COLLECTOR],
+        controllers: &[
+            MACHINE_CONFIG_OPERATOR,
+            NODE_TUNING_OPERATOR,
+            COMPLIANCE_OPERATOR,
+            NETWORK_OPERATOR,
+            GARBAGE_COLLECTOR,
+        ],
+        possible_controllers: &[NODE_OPERATORS],
         status_writers: &[],
         judged: &[Create, Update],
         looked_up: &[Create, Update, Delete],
-        looked_up_fields: &[&["spec"], &["metadata", "labels"], &["metadata", "annotations", config::GENERATED_BY]],
+        looked_up_fields: &[SPEC, LABELS, &["metadata", "annotations", config::GENERATED_BY]],
         rules: &[route::inspect_listed, config::inspect],
     },
     /// A machine of the cluster, as a member of a pool.
@@ -196,12 +203,13 @@ kinds! {
         route_rules: RouteRules::IfListed,
         owner: "the kubelet",
         // On a hosted cluster the config annotations hold hashes, and name no MachineConfig.
-        controllers: &[MACHINE_CONFIG_OPERATOR, GARBAGE_COLLECTOR, UsersFrom("system:node:"), HOSTED_CLUSTER_CONFIG],
+        controllers: &[MACHINE_CONFIG_OPERATOR, KUBELETS, NODE_CONTROLLERS, GARBAGE_COLLECTOR, HOSTED_CLUSTER_CONFIG],
+        possible_controllers: &[NODE_OPERATORS, KUBE_SYSTEM],
         status_writers: &[],
         judged: &[],
         looked_up: &[Update],
         looked_up_fields: &[
-            &["metadata", "labels"],
+            LABELS,
             &["metadata", "annotations", CURRENT_CONFIG],
             &["metadata", "annotations", DESIRED_CONFIG],
         ],
@@ -232,5 +240,34 @@ kinds! {
         looked_up_fields: &[&["spec", "registrySources"]],
         rules: &[route::inspect_listed, source::registries::inspect_image],
         ..registry_source("images")
+    },
+    /// The proxy through which the cluster reaches the outside.
+    Proxy => Row {
+        // An address can hold a password.
+        spec: Values::Secret,
+        owner: "the network operator",
+        ..cluster_config("proxies", &[NETWORK_OPERATOR, VERSION_OPERATOR, HOSTED_CLUSTER_CONFIG])
+    },
+    /// Settings of the API servers, whose TLS profile the kubelets follow.
+    APIServer => cluster_config("apiservers", &[COMPLIANCE_OPERATOR, VERSION_OPERATOR, HOSTED_CLUSTER_CONFIG]),
+    /// The cluster's feature set.
+    FeatureGate => Row {
+        owner: "the config operator",
+        judged: &[Create, Update],
+        ..cluster_config("featuregates", &[CONFIG_OPERATOR, VERSION_OPERATOR, HOSTED_CLUSTER_CONFIG])
+    },
+    /// Settings for all nodes. It is the kind `Node` of `config.openshift.io`.
+    NodeConfig as "Node" => cluster_config(
+        "nodes",
+        &[MACHINE_CONFIG_OPERATOR, NODE_TUNING_OPERATOR, VERSION_OPERATOR, HOSTED_CLUSTER_CONFIG],
+    ),
+    /// Low-latency tuning of a pool, from which the node tuning operator writes its configs.
+    PerformanceProfile => Row {
+        group: "performance.openshift.io",
+        version: "v2",
+        owner: "the node tuning operator",
+        controllers: &[NODE_TUNING_OPERATOR, GARBAGE_COLLECTOR],
+        looked_up_fields: &[SPEC, &["metadata", "annotations", "kubeletconfig.experimental"]],
+        ..source("performanceprofiles")
     },
 }

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::{Action, WrittenKind};
-use crate::Settings;
 use crate::json::{Json, Type};
-use crate::kind::row::{Account, DELETERS};
+use crate::kind::accounts::{Account, DELETERS, RELEASE_OPERATORS};
+use crate::{Kind, Settings};
 
 #[derive(Debug, Default)]
 pub(crate) struct Writer<'a> {
@@ -62,7 +62,9 @@ impl<'a> Writer<'a> {
         {
             Role::Controller
         } else if settings.controllers.iter().any(|grant| grant.covers(self, kind)) {
-            Role::AddedController
+            // The listing settles what the table could only suspect.
+            let is_confirmed = row.is_some_and(|row| self.is_among(row.possible_controllers));
+            if is_confirmed { Role::Controller } else { Role::AddedController }
         } else if row.is_some_and(|row| self.is_among(row.status_writers))
             || settings.status_writers.iter().any(|grant| grant.covers(self, kind))
         {
@@ -72,15 +74,26 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Whether it may be a controller of this object that the table of kinds does not name.
+    pub fn may_control(&self, kind: Kind, name: &str) -> bool {
+        let is_added_operator = kind == Kind::ClusterOperator && !RELEASE_OPERATORS.contains(&name);
+        self.is_among(kind.row().possible_controllers)
+            || (is_added_operator && self.service_account().is_some())
+    }
+
     fn is_among(&self, accounts: &[Account]) -> bool {
         let service_account = self.service_account();
-        accounts.iter().any(|account| match *account {
-            Account::User(name) => self.name == name,
-            Account::UsersFrom(prefix) => self.name.starts_with(prefix),
-            Account::Namespace(namespace) => service_account.is_some_and(|(n, _)| n == namespace),
-            Account::ServiceAccountsFrom(prefix) => {
-                service_account.is_some_and(|(_, name)| name.starts_with(prefix))
+        accounts.iter().any(|account| match (*account, service_account) {
+            (Account::User(name), _) => self.name == name,
+            (Account::UsersFrom(prefix), _) => self.name.starts_with(prefix),
+            (_, None) => false,
+            (Account::Named { namespaces, names }, Some((namespace, name))) => {
+                namespaces.contains(&namespace) && names.contains(&name)
             }
+            (Account::Namespaces(namespaces), Some((namespace, _))) => {
+                namespaces.contains(&namespace)
+            }
+            (Account::NamedAnywhere(names), Some((_, name))) => names.contains(&name),
         })
     }
 }

@@ -36,6 +36,9 @@ pub(crate) fn excuse(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> Optio
         Some(Softening::BeingDeleted)
     } else if spares_machines && is_controller(rule, write) {
         Some(Softening::Controller)
+    } else if rule == Rule::StatusWriter && write.is_by_possible_controller() {
+        // Even `enforceOnControllers` lets a controller report its status.
+        Some(Softening::Controller)
     } else if spares_machines && is_automation(rule, fault, write) {
         Some(Softening::Automation)
     } else {
@@ -48,7 +51,9 @@ fn is_controller(rule: Rule, write: &Inspection<'_>) -> bool {
     let is_route_rule =
         matches!(rule, Rule::StatusViaMain | Rule::StatusOnCreate | Rule::SpecViaStatus);
     let is_of_listed_kind = write.kind.guarded.is_none() || is_route_rule && write.kind.is_listed();
-    write.role.is_controller() || (is_of_listed_kind && write.writer.is_machine())
+    write.role.is_controller()
+        || write.is_by_possible_controller()
+        || (is_of_listed_kind && write.writer.is_machine())
 }
 
 /// A person can correct a command at once. Automation would lose its real change, or fail a sync.

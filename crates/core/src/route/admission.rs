@@ -57,6 +57,7 @@ pub(super) fn status_via_main(write: &Inspection<'_>, strategy: &Strategy<'_>) -
 fn owner_in_the_way(write: &Inspection<'_>) -> Option<&'static str> {
     let kind = write.kind.guarded.filter(|_| !write.kind.is_listed())?;
     let is_refused = write.role == Role::Other
+        && !write.is_by_possible_controller()
         && write.settings.level(Rule::StatusWriter) == Level::Deny
         && !write.writer.breaks_glass(write.settings);
     is_refused.then_some(kind.row().owner)
@@ -104,13 +105,21 @@ fn instance_status_writer(write: &Inspection<'_>) -> Option<Fault> {
     }
     // Neither a listing nor break-glass would get past KubeVirt's own webhook.
     let fault = foreign_status(write, halves::status_asked(write, GUARDED))?;
+    if fault.has_own_remedy() {
+        return Some(fault);
+    }
     Some(fault.with_remedy(Rule::InstanceStatusReverted.remedy()))
 }
 
 fn foreign_status<'a>(write: &Inspection<'a>, comparison: Comparison<'a>) -> Option<Fault> {
     let (path, change) = describe(write, "status", comparison)?;
     let user = Quoted(&write.writer.name);
-    Some(Fault::new(path, format!("{change} is written by {user}, who is not its controller")))
+    Some(if write.is_by_possible_controller() {
+        Fault::new(path, format!("{change} is written by {user}, who is no known controller"))
+            .with_remedy("If it is one, list it in the controllers setting.")
+    } else {
+        Fault::new(path, format!("{change} is written by {user}, who is not its controller"))
+    })
 }
 
 fn instance_status_reverted(write: &Inspection<'_>) -> Option<Fault> {

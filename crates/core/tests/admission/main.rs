@@ -7,6 +7,7 @@ mod conditions;
 mod config_alone;
 mod config_cluster;
 mod config_releases;
+mod controllers;
 mod forced;
 mod hostile;
 mod kubelet_alone;

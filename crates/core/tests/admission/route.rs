@@ -104,37 +104,6 @@ fn spec_via_status(#[case] patch: Value, #[case] in_full_copy: bool, #[case] in_
 }
 
 #[rstest]
-#[case("MachineConfigPool", "system:serviceaccount:openshift-machine-config-operator:any", "")]
-#[case(
-    "MachineConfigPool",
-    "system:serviceaccount:openshift-machine-config-operator-x:any",
-    "status-writer"
-)]
-#[case(
-    "MachineConfigPool",
-    "system:serviceaccount:openshift-cluster-version:default",
-    "status-writer"
-)]
-#[case("MachineConfigPool", "system:admin", "status-writer")]
-#[case("ClusterVersion", "system:serviceaccount:openshift-cluster-version:any", "")]
-#[case("ClusterVersion", "system:admin", "")]
-#[case("ClusterVersion", "system:hosted-cluster-config", "status-writer")]
-#[case("ClusterVersion", GITOPS, "status-writer")]
-#[case("ClusterOperator", GITOPS, "")]
-#[case("ClusterOperator", "system:hosted-cluster-config", "")]
-#[case("ClusterOperator", "system:admin", "")]
-#[case("ClusterOperator", "system:serviceaccount", "status-writer")]
-#[case("VirtualMachine", "system:serviceaccount:kubevirt:any", "")]
-#[case("VirtualMachine", "system:serviceaccount:openshift-cnv:any", "")]
-#[case("VirtualMachine", "system:serviceaccount:harvester-system:kubevirt-handler", "")]
-#[case("VirtualMachine", "system:serviceaccount:kubevirt-x:default", "status-writer")]
-#[case("VirtualMachine", "kubevirt-controller", "status-writer")]
-#[case("VirtualMachine", "system:admin", "status-writer")]
-fn who_may_write_status(#[case] kind: &str, #[case] user: &str, #[case] rules: &str) {
-    assert_finds(status_edit(of_kind(kind)).on_status().by(user).enforced(), rules);
-}
-
-#[rstest]
 #[case::user(json!({"user": GITOPS}), "")]
 #[case::user_prefix(json!({"user": "system:serviceaccount:openshift-gitops:*"}), "")]
 #[case::prefix_without_star(json!({"user": "system:serviceaccount:openshift-gitops:"}), "status-writer")]

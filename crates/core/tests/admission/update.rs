@@ -90,7 +90,8 @@ fn a_new_channel(#[case] channels: Value, #[case] channel: &str, #[case] rules: 
 #[rstest]
 #[case::admin(Write::delete(version()), "version-deleted")]
 #[case::sync(Write::delete(version()).by(GITOPS), "version-deleted")]
-#[case::garbage_collector(Write::delete(version()).by("system:serviceaccount:kube-system:any"), "~version-deleted")]
+#[case::garbage_collector(Write::delete(version()).by("system:serviceaccount:kube-system:generic-garbage-collector"), "~version-deleted")]
+#[case::a_person_in_kube_system(Write::delete(version()).by("system:serviceaccount:kube-system:admin-user"), "version-deleted")]
 #[case::a_stray_one(Write::delete(merged(version(), json!({"metadata": {"name": "stray"}, "status": null}))), "")]
 fn deleting(#[case] write: Write, #[case] rules: &str) {
     assert_finds(write, rules);

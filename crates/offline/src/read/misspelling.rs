@@ -60,7 +60,7 @@ pub(crate) fn is_guarded_group(group: &str) -> bool {
 pub(crate) fn kinds_near(typed: &str) -> impl Iterator<Item = Kind> {
     Kind::ALL.iter().copied().filter(move |known| match known.name() {
         // One slip away from so short a name are words such as Mode.
-        name @ ("Node" | "Image") => {
+        name @ ("Node" | "Image" | "Proxy") => {
             typed.strip_suffix(['s', 'S']).unwrap_or(typed).eq_ignore_ascii_case(name)
         }
         name => is_near(typed, name, 1),

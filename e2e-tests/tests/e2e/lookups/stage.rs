@@ -56,7 +56,8 @@ impl Stage {
     }
 
     async fn store(&mut self, object: &Value) {
-        let kind = Kind::named(object["kind"].as_str().unwrap()).unwrap();
+        let group = object["apiVersion"].as_str().unwrap().split_once('/').unwrap_or_default().0;
+        let kind = Kind::find(group, object["kind"].as_str().unwrap()).unwrap();
         let (api, params) = (self.api(kind), PostParams::default());
         let manifest = serde_json::from_value(self.manifest(object)).unwrap();
         let mut created = api.create(&params, &manifest).await.unwrap();

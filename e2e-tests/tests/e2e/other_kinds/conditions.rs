@@ -3,11 +3,11 @@
 
 use serde_json::{Value, json};
 use statusguard::Kind;
+use statusguard_core::kind_table::RouteRules;
 use statusguard_e2e::{Backend, Deployment, Kubectl, all_crds, resource_of, wait_until};
 use statusguard_testkit::fixtures::condition;
+use statusguard_testkit::merged;
 use statusguard_testkit::other_kinds::{built_in, custom, custom_crd};
-use statusguard_testkit::{merged, root};
-use tempfile::TempDir;
 
 use super::{Deployed, FOLDER, break_glass, probe};
 
@@ -112,6 +112,7 @@ fn creations(deployed: &Deployed) {
         Kind::ImageDigestMirrorSet,
         Kind::ImageTagMirrorSet,
         Kind::ImageContentSourcePolicy,
+        Kind::APIServer,
     ];
     for kind in Kind::ALL.iter().filter(|kind| !pruning.contains(kind)) {
         let object = json!({
@@ -122,7 +123,7 @@ fn creations(deployed: &Deployed) {
         });
         // No other policy runs the route rules on these.
         let is_left_to_it =
-            [Kind::Node, Kind::KubeletConfig, Kind::ContainerRuntimeConfig].contains(kind);
+            kind.row().route_rules == RouteRules::IfListed && kind.has_status_subresource();
         assert_eq!(reaches(create(&object)), is_left_to_it, "{kind}");
     }
 }
@@ -163,10 +164,7 @@ fn writers(deployed: &Deployed) {
 
 /// The policy with the component `judge-controllers` added.
 fn judging_controllers() -> Value {
-    let folder = TempDir::new().unwrap();
-    std::os::unix::fs::symlink(root().join("deploy"), folder.path().join("deploy")).unwrap();
     let overlay =
         json!({"resources": [FOLDER], "components": ["deploy/components/judge-controllers"]});
-    std::fs::write(folder.path().join("kustomization.yaml"), overlay.to_string()).unwrap();
-    Deployment::render(folder.path().to_str().unwrap()).policies().remove(0)
+    Deployment::render_overlay(&overlay).policies().remove(0)
 }

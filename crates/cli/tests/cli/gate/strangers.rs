@@ -20,10 +20,10 @@ fn config_with(spec: &str) -> String {
     "apiVersion: v1\nkind: Pod\nmetadata:\n  ownerReferences:\n  - apiVersion: v1\n    kind: Node\n    name: a\n\tb: ["
 )]
 #[case::a_namesake("apiVersion: longhorn.io/v1beta2\nkind: Node\nmetadata: [")]
-#[case::openshifts_own_node(
-    "apiVersion: config.openshift.io/v1\nkind: Node\nspec:\n  {{- if .a }}\n  b: c\n"
+#[case::another_of_openshifts_settings(
+    "apiVersion: config.openshift.io/v1\nkind: OAuth\nspec:\n  {{- if .a }}\n  b: c\n"
 )]
-#[case::another_kind_of_our_group("apiVersion: config.openshift.io/v1\nKind: Proxy\n")]
+#[case::another_kind_of_our_group("apiVersion: config.openshift.io/v1\nKind: OAuth\n")]
 #[case::values_of_a_chart("kind: MachineConfigPool\nreplicas: [")]
 #[case::commented_out("apiVersion: v1\n# kind: Node\nmetadata: [")]
 #[case::beside_one_of_ours(&format!("{SERVICE_TEMPLATE}---\na: [\n---\n{}", pool_with("paused: false")))]
@@ -56,7 +56,7 @@ fn a_named_file_of_other_kinds_may_be_a_template_but_not_broken() {
 #[test]
 fn a_named_file_in_one_of_our_groups_must_spell_the_key_kind() {
     let repository =
-        Repository::with(&[("a.yaml", "apiVersion: config.openshift.io/v1\nKind: Proxy\n")]);
+        Repository::with(&[("a.yaml", "apiVersion: config.openshift.io/v1\nKind: OAuth\n")]);
     assert_eq!(repository.check("a.yaml").0, 2);
 }
 
