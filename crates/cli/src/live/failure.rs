@@ -8,6 +8,7 @@ use http::StatusCode;
 use http::header::RETRY_AFTER;
 use http::response::Parts;
 use kube::client::AuthError;
+use kube::core::Status;
 use serde::Deserialize;
 
 const QUOTE_CHARS: usize = 200;
@@ -35,40 +36,48 @@ pub(super) enum Failure {
         code: StatusCode,
         pause: Duration,
     },
+    NotLoggedIn(&'static str),
     Other(String),
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Status {
+#[derive(Deserialize)]
+struct Answer {
     kind: String,
-    reason: String,
-    message: String,
+    #[serde(flatten)]
+    status: Status,
 }
 
 impl Failure {
     pub fn of_answer(head: &Parts, body: &str) -> Self {
         // Only the API server's own answer says anything about a kind.
-        let status = serde_json::from_str::<Status>(body).ok().filter(|s| s.kind == "Status");
+        let answer = serde_json::from_str::<Answer>(body).ok();
+        let status = answer.filter(|answer| answer.kind == "Status").map(|answer| answer.status);
         let seconds =
             head.headers.get(RETRY_AFTER).and_then(|text| text.to_str().ok()?.parse().ok());
         let (code, pause) = (head.status, seconds.map(Duration::from_secs));
         match (code.as_u16(), status, pause) {
-            (429, ..) | (500.., _, Some(_)) => Self::Busy { code, pause: pause.unwrap_or(USUAL_PAUSE) },
-            (401, ..) => Self::Other(
-                "answered 401 Unauthorized: the token or certificate is wrong or has expired; log in again".into(),
+            (429, ..) | (500.., _, Some(_)) => {
+                Self::Busy { code, pause: pause.unwrap_or(USUAL_PAUSE) }
+            }
+            (401, ..) => Self::NotLoggedIn(
+                "answered 401 Unauthorized: the token or certificate is wrong or has expired; log in again",
             ),
             (403, Some(status), _) if status.message.contains(r#"User "system:anonymous""#) => {
-                Self::Other("answered 403 Forbidden to an anonymous user; log in".into())
+                Self::NotLoggedIn("answered 403 Forbidden to an anonymous user; log in")
             }
-            (403, Some(status), _) if status.reason == "Forbidden" => Self::Refused(Refusal::Forbidden),
+            (403, Some(status), _) if status.reason == "Forbidden" => {
+                Self::Refused(Refusal::Forbidden)
+            }
             (404, Some(_), _) => Self::Refused(Refusal::NotServed),
             (404, None, _) if body.trim() == GO_NOT_FOUND => Self::BareNotFound,
             (404, None, _) => Self::Other(Self::BareNotFound.to_string()),
             (410, ..) => Self::Expired,
             (code, status, _) => {
                 let text = status.as_ref().map_or(body.trim(), |status| &status.message);
-                Self::Other(format!("answered {code}: {}", String::from_iter(text.chars().take(QUOTE_CHARS))))
+                Self::Other(format!(
+                    "answered {code}: {}",
+                    String::from_iter(text.chars().take(QUOTE_CHARS))
+                ))
             }
         }
     }
@@ -107,6 +116,7 @@ impl Display for Failure {
                 f,
                 "answered {code}, and asks for a pause of {pause:?}; try later, or raise --request-timeout"
             ),
+            Self::NotLoggedIn(words) => f.write_str(words),
             Self::Other(words) => f.write_str(words),
         }
     }

@@ -35,8 +35,22 @@ pub(super) fn load(args: &LiveArgs) -> Result<Config, InputError> {
     };
     let mut config = Config::try_from(merged).map_err(refusal)?;
     config.proxy_url = proxy;
+    if config.cluster_url.scheme_str() == Some("http") {
+        config.auth_info = without_credentials(config.auth_info);
+    }
     read_token(&mut config.auth_info)?;
     Ok(config)
+}
+
+/// Anyone on the path could read them. kubectl sends only whom to impersonate, and runs no plugin.
+fn without_credentials(user: AuthInfo) -> AuthInfo {
+    AuthInfo {
+        impersonate: user.impersonate,
+        impersonate_uid: user.impersonate_uid,
+        impersonate_groups: user.impersonate_groups,
+        impersonate_user_extra: user.impersonate_user_extra,
+        ..AuthInfo::default()
+    }
 }
 
 /// kubectl passes over those that do not exist, where kube's own loader fails.

@@ -1,14 +1,16 @@
 //! What is asked of a cluster, and at which path.
 
+use kube::core::params::ListParams;
+use kube::core::{ApiResource, DynamicObject, GroupVersionKind, Request, Resource, request};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 use statusguard_offline::DumpKind;
 
 use super::Refusal;
 
 const CRD: &str = "CustomResourceDefinition";
-const PAGE: usize = 500;
+const PAGE: u32 = 500;
 /// A rendered MachineConfig, or a CRD, can take most of a megabyte.
-const PAGE_OF_LARGE: usize = 50;
+const PAGE_OF_LARGE: u32 = 50;
 const NOT_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
 /// Some objects of one kind.
@@ -50,32 +52,25 @@ impl Listing {
         format!("{}{group}{}", self.plural, namespace.unwrap_or_default())
     }
 
-    pub(super) fn first_page(&self) -> String {
-        let is_large = matches!(self.kind.as_str(), "MachineConfig" | CRD);
-        self.path(if is_large { PAGE_OF_LARGE } else { PAGE })
+    pub(super) fn page_size(&self) -> u32 {
+        if matches!(self.kind.as_str(), "MachineConfig" | CRD) { PAGE_OF_LARGE } else { PAGE }
     }
 
-    pub(super) fn unlimited(&self) -> String {
-        self.path(0)
-    }
-
-    fn path(&self, limit: usize) -> String {
-        let mut path = api_path(&self.group, &self.version);
-        if let Some(namespace) = &self.namespace {
-            path += &format!("/namespaces/{}", encoded(namespace));
-        }
-        path += &format!("/{}?limit={limit}", encoded(&self.plural));
-        if let Some(selector) = &self.field_selector {
-            path += &format!("&fieldSelector={}", encoded(selector));
-        }
-        path
-    }
-}
-
-fn api_path(group: &str, version: &str) -> String {
-    match group {
-        "" => format!("/api/{}", encoded(version)),
-        _ => format!("/apis/{}/{}", encoded(group), encoded(version)),
+    /// The request for a page of at most `limit` objects. With 0, there is one page.
+    pub(super) fn page(&self, limit: u32, next: Option<&str>) -> Result<String, request::Error> {
+        // They may come from a manifest, and kube puts them into the path as they are.
+        let [group, version, plural] =
+            [&self.group, &self.version, &self.plural].map(|part| encoded(part).to_string());
+        let kind = GroupVersionKind::gvk(&group, &version, &self.kind);
+        let resource = ApiResource::from_gvk_with_plural(&kind, &plural);
+        let page = ListParams {
+            limit: Some(limit),
+            field_selector: self.field_selector.clone(),
+            continue_token: next.map(str::to_owned),
+            ..ListParams::default()
+        };
+        let path = DynamicObject::url_path(&resource, self.namespace.as_deref());
+        Ok(Request::new(path).list(&page)?.uri().to_string())
     }
 }
 

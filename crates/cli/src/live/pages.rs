@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use kube::core::ListMeta;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use statusguard_offline::{Dump, InputError, Source};
 
 use super::failure::Failure;
-use super::listing::encoded;
 use super::{Cluster, Listing, Refusal, SOURCE_NAME};
 
 /// A million objects. A list that is longer does not end.
@@ -16,14 +16,8 @@ const MAX_PAGES: usize = 2000;
 #[derive(Deserialize)]
 struct Page {
     kind: String,
-    metadata: PageMetadata,
+    metadata: ListMeta,
     items: Option<Vec<IgnoredAny>>,
-}
-
-#[derive(Deserialize)]
-struct PageMetadata {
-    #[serde(rename = "continue")]
-    next: Option<String>,
 }
 
 pub(super) enum List {
@@ -35,27 +29,28 @@ impl Cluster {
     /// The objects are all of one moment, since a list that expires is begun again.
     pub(super) fn list(&self, listing: &Listing) -> Result<List, InputError> {
         // A list with no limit has one page, and so cannot expire.
-        for first in [listing.first_page(), listing.first_page(), listing.unlimited()] {
-            if let Some(list) = self.unless_it_expires(listing, &first)? {
+        for limit in [listing.page_size(), listing.page_size(), 0] {
+            if let Some(list) = self.unless_it_expires(listing, limit)? {
                 return Ok(list);
             }
         }
         Err(self.broke_off(listing, "it expired three times; try again later"))
     }
 
-    fn unless_it_expires(
-        &self,
-        listing: &Listing,
-        first: &str,
-    ) -> Result<Option<List>, InputError> {
+    fn unless_it_expires(&self, listing: &Listing, limit: u32) -> Result<Option<List>, InputError> {
         let (mut objects, mut count) = (Dump::under(&self.settings), 0);
-        let (mut path, mut tokens) = (first.to_owned(), BTreeSet::new());
+        let path_of = |next: Option<&str>| {
+            listing.page(limit, next).map_err(|error| self.server.error(error))
+        };
+        let (mut path, mut tokens) = (path_of(None)?, BTreeSet::new());
         while tokens.len() < MAX_PAGES {
             self.progress.show(&format!("Reading {}: {count}", listing.title()));
             let text = match self.server.get(&path) {
                 Ok(text) => text,
                 Err(Failure::Expired) => return Ok(None),
-                Err(Failure::Refused(why)) if path == first => return Ok(Some(List::Refused(why))),
+                Err(Failure::Refused(why)) if tokens.is_empty() => {
+                    return Ok(Some(List::Refused(why)));
+                }
                 // Half a list would pass for the whole.
                 Err(Failure::Refused(_)) => {
                     return Err(self.broke_off(listing, "a page was refused"));
@@ -67,10 +62,10 @@ impl Cluster {
             if let Some(error) = objects.read(&Source::decode(SOURCE_NAME, text)?).pop() {
                 return Err(error);
             }
-            let Some(token) = page.metadata.next.filter(|token| !token.is_empty()) else {
+            let Some(token) = page.metadata.continue_.filter(|token| !token.is_empty()) else {
                 return Ok(Some(List::Whole(Box::new(objects))));
             };
-            path = format!("{first}&continue={}", encoded(&token));
+            path = path_of(Some(&token))?;
             if !tokens.insert(token) {
                 return Err(
                     self.broke_off(listing, "it repeated a continue token; check any proxy")

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use http::Uri;
+use http::uri::Scheme;
 use kube::Client;
 use statusguard_offline::InputError;
 use tokio::runtime::{Builder, Runtime};
@@ -17,6 +18,7 @@ pub(super) struct Server {
     connection: Connection,
     /// Its address, and its proxy's.
     name: String,
+    scheme: Option<Scheme>,
     /// `None` only while it is dropped.
     runtime: Option<Runtime>,
 }
@@ -32,13 +34,19 @@ impl Server {
         if let Some(proxy) = &config.proxy_url {
             name += &format!(" through the proxy {}", without_password(proxy));
         }
+        let scheme = config.cluster_url.scheme().cloned();
         let client = unless_it_panics(|| runtime.block_on(async { Client::try_from(config) }));
         let bad_token = "cannot log in: the token has a line break or another control character";
         let client = client.ok_or_else(|| InputError::new(&name, bad_token))?;
         let client = client.map_err(|e| InputError::new(&name, Failure::of_client(e)))?;
         let timeout =
             if args.request_timeout.is_zero() { Duration::MAX } else { args.request_timeout };
-        Ok(Self { connection: Connection { client, timeout }, name, runtime: Some(runtime) })
+        Ok(Self {
+            connection: Connection { client, timeout },
+            name,
+            scheme,
+            runtime: Some(runtime),
+        })
     }
 
     pub fn error(&self, cause: impl std::fmt::Display) -> InputError {
@@ -57,8 +65,14 @@ impl Server {
         let runtime = self.runtime.as_ref().expect("the server is in use, so not being dropped");
         let unfit =
             "cannot be asked: the kubeconfig's server or credentials do not fit in a request";
-        unless_it_panics(|| runtime.block_on(answer))
-            .unwrap_or_else(|| Err(Failure::Other(unfit.into())))
+        match unless_it_panics(|| runtime.block_on(answer)) {
+            Some(Err(Failure::NotLoggedIn(_))) if self.scheme == Some(Scheme::HTTP) => {
+                Err(Failure::NotLoggedIn(
+                    "wants a login, and no credential is sent over plain HTTP; write the server as https://HOST:PORT",
+                ))
+            }
+            answer => answer.unwrap_or_else(|| Err(Failure::Other(unfit.into()))),
+        }
     }
 }
 

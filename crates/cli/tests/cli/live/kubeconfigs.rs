@@ -4,7 +4,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use super::mock::Mock;
+use super::mock::{Mock, status};
 use super::{assert_read, kubeconfig, plan, plan_with};
 
 #[rstest]
@@ -19,6 +19,10 @@ fn a_server_that_is_no_whole_url_is_an_error(#[case] server: &str) {
     plan(json!({"server": server}), json!({}), &[]).assert_failed_with("https://HOST:PORT");
 }
 
+fn unverified(server: &Mock) -> Value {
+    json!({"server": server.url(), "insecure-skip-tls-verify": true})
+}
+
 fn plugin_that_prints(token: &str) -> Value {
     let credential = json!({"status": {"token": token}}).to_string();
     let args = json!(["-c", r#"printf %s "$0""#, credential]);
@@ -30,7 +34,7 @@ fn plugin_that_prints(token: &str) -> Value {
 #[case::from_a_provider(json!({"auth-provider": {"name": "oidc", "config": {"id-token": "marked\n"}}}))]
 #[case::from_a_plugin(plugin_that_prints("marked\n"))]
 fn a_token_that_no_header_can_hold_is_an_error(#[case] user: Value) {
-    let failed = plan(json!({"server": Mock::cluster().url()}), user, &[]);
+    let failed = plan(unverified(&Mock::secure_cluster()), user, &[]);
     failed.assert_failed_with("the token has a line break");
     assert!(!failed.stderr.contains("marked") && !failed.stderr.contains("panic"));
 }
@@ -59,13 +63,13 @@ fn the_token_is_the_one_that_kubectl_sends(
     #[case] in_file: Option<&str>,
     #[case] sent: Result<&str, &str>,
 ) {
-    let (server, file) = (Mock::cluster(), NamedTempFile::new().unwrap());
+    let (server, file) = (Mock::secure_cluster(), NamedTempFile::new().unwrap());
     match in_file {
         Some(text) => std::fs::write(&file, text).unwrap(),
         None => std::fs::remove_file(&file).unwrap(),
     }
     let user = json!({"token": token, "tokenFile": file.path()});
-    let run = plan(json!({"server": server.url()}), user, &[]);
+    let run = plan(unverified(&server), user, &[]);
     match sent {
         Ok(token) => {
             assert_read(&run);
@@ -81,4 +85,25 @@ fn an_empty_current_context_is_none() {
     let empty = br#"current-context: """#;
     assert_read(&plan_with(&[empty, whole.as_bytes()], &[]));
     plan_with(&[empty], &[]).assert_failed_with("has no current context; pass --context");
+}
+
+#[rstest]
+#[case::a_token(json!({"token": "marked"}))]
+#[case::a_token_file(json!({"tokenFile": statusguard_testkit::root().join("rustfmt.toml")}))]
+#[case::a_password(json!({"username": "admin", "password": "marked"}))]
+#[case::from_a_provider(json!({"auth-provider": {"name": "oidc", "config": {"id-token": "marked"}}}))]
+#[case::from_a_plugin(plugin_that_prints("marked"))]
+fn no_credential_is_sent_over_plain_http(#[case] mut user: Value) {
+    let server = Mock::cluster();
+    user["as"] = json!("auditor");
+    assert_read(&plan(json!({"server": server.url()}), user, &[]));
+    let requests = server.requests().concat();
+    assert!(!requests.contains("authorization") && requests.contains("impersonate-user: auditor"));
+}
+
+#[test]
+fn a_plain_server_that_wants_a_login_is_told_apart() {
+    let server = Mock::cluster_but(|_| Some(status(401, "Unauthorized")));
+    plan(json!({"server": server.url()}), json!({"token": "marked"}), &[])
+        .assert_failed_with("no credential is sent over plain HTTP");
 }

@@ -5,11 +5,15 @@ use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
+use rustls::crypto::ring;
+use rustls::pki_types::PrivateKeyDer;
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 use statusguard_testkit::fixtures::{pool, version};
 
 pub struct Mock {
     pub address: SocketAddr,
+    scheme: &'static str,
     requests: Requests,
 }
 
@@ -18,7 +22,11 @@ type Requests = Arc<Mutex<Vec<String>>>;
 impl Mock {
     fn start(mut serve: impl FnMut(TcpStream, &Requests) + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let mock = Self { address: listener.local_addr().unwrap(), requests: Requests::default() };
+        let mock = Self {
+            address: listener.local_addr().unwrap(),
+            scheme: "http",
+            requests: Requests::default(),
+        };
         let requests = mock.requests.clone();
         thread::spawn(move || listener.incoming().for_each(|s| serve(s.unwrap(), &requests)));
         mock
@@ -31,13 +39,22 @@ impl Mock {
 
     /// The same, but for the paths that `answer` answers.
     pub fn cluster_but(mut answer: impl FnMut(&str) -> Option<String> + Send + 'static) -> Self {
-        Self::start(move |mut stream, requests| {
-            let head = read_head(&stream);
-            let path = head.split(' ').nth(1).unwrap().to_owned();
-            requests.lock().unwrap().push(head);
-            let text = answer(&path).unwrap_or_else(|| usual_answer(&path));
-            stream.write_all(text.as_bytes()).unwrap();
-        })
+        Self::start(move |mut stream, requests| respond(&mut stream, requests, &mut answer))
+    }
+
+    /// A cluster behind TLS, with a certificate that nobody has signed.
+    pub fn secure_cluster() -> Self {
+        let pair = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+        let key = PrivateKeyDer::Pkcs8(pair.signing_key.serialize_der().into());
+        let config = ServerConfig::builder_with_provider(ring::default_provider().into());
+        let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        let config = Arc::new(config.with_single_cert(vec![pair.cert.into()], key).unwrap());
+        let serve = move |stream, requests: &Requests| {
+            let mut stream =
+                StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream);
+            respond(&mut stream, requests, |_| None);
+        };
+        Self { scheme: "https", ..Self::start(serve) }
     }
 
     /// It leads to `server`, whatever it is asked for.
@@ -64,7 +81,7 @@ impl Mock {
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}", self.address)
+        format!("{}://{}", self.scheme, self.address)
     }
 
     /// The path of each request so far, without its query.
@@ -79,7 +96,18 @@ impl Mock {
     }
 }
 
-fn read_head(stream: &TcpStream) -> String {
+fn respond(
+    stream: &mut (impl Read + Write),
+    requests: &Requests,
+    answer: impl FnOnce(&str) -> Option<String>,
+) {
+    let head = read_head(&mut *stream);
+    let path = head.split(' ').nth(1).unwrap().to_owned();
+    requests.lock().unwrap().push(head);
+    stream.write_all(answer(&path).unwrap_or_else(|| usual_answer(&path)).as_bytes()).unwrap();
+}
+
+fn read_head(stream: impl Read) -> String {
     let lines = BufReader::new(stream).lines().map(Result::unwrap);
     lines.take_while(|line| !line.is_empty()).map(|line| line + "\n").collect()
 }
