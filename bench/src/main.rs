@@ -4,6 +4,7 @@ mod budgets;
 mod command;
 mod config;
 mod connection;
+mod dumps;
 mod fleets;
 mod gate;
 mod guest;
@@ -21,7 +22,7 @@ use statusguard_testkit::find_program;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 11] = [
+    let parts: [(&str, fn()); 12] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
@@ -30,6 +31,7 @@ fn main() {
         ("gate", gate::run),
         ("fleets", fleets::run),
         ("preflight", preflight::run),
+        ("dumps", dumps::run),
         ("server", server::run),
         ("lookups", lookups::run),
         ("budgets", budgets::run),

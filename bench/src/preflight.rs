@@ -120,7 +120,7 @@ fn write_cluster(path: &Path, nodes: usize, shape: Shape) -> u64 {
 }
 
 /// About 20 KB, most of it the list of images.
-fn real_sized_node(name: &str) -> Value {
+pub fn real_sized_node(name: &str) -> Value {
     let images = (0..50).map(|n| {
         let names = ["release", "content", "mirror"]
             .map(|repository| format!("registry.example/openshift/{repository}@sha256:{n:064x}"));

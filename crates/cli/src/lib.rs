@@ -12,6 +12,7 @@ mod plan;
 mod preflight;
 mod render;
 mod review;
+mod threads;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -24,6 +25,7 @@ use crate::commands::{Exit, Output};
 /// Runs the command with this process's arguments. It is no API: only the two binaries call it.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
+    threads::fit_to_limits();
     let Output { text, mut errors, mut exit } = cli::run(Cli::parse()).unwrap_or_else(Output::from);
     // anstream drops the colour unless this is a terminal, and under NO_COLOR.
     let mut stdout = anstream::stdout().lock();

@@ -45,7 +45,7 @@ pub use change::Baseline;
 pub use check::{
     Checker, Ignored, JudgedAs, LocatedFinding, ObjectReport, PartnerPlace, Report, Update,
 };
-pub use cluster::{Dump, DumpKind};
+pub use cluster::{Dump, DumpKind, Parsed};
 pub use diagnostic::{Diagnostic, Subject};
 pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
@@ -59,6 +59,7 @@ pub use plan::{
 pub use prefilter::{FileScan, Prefilter};
 pub use preflight::NextStep;
 pub use preflight::{Alerts, Preflight, PreflightFinding, PreflightOptions, Waiver};
+pub use read::Parts;
 pub use review::{Reviewed, review, review_against};
 pub use settings::{read_settings, read_settings_as_written};
 pub use source::{MAX_BYTES, Source};

@@ -22,7 +22,7 @@ pub fn read_baseline(
     let prefilter = with_lookups(Prefilter::new(settings));
     let search = Search::run(paths, Named::AsNamed, &Ignores::for_baseline(excluded)?, &prefilter);
     search.tell_of_dangling_links();
-    let (baseline, mut errors) = Baseline::read(search.sources(), settings);
+    let (baseline, mut errors) = Baseline::read(search.parts(), settings);
     if errors.is_empty() && baseline.is_blank() && !search.has_skipped_content {
         let message = "holds no object; did the command that writes it fail?";
         errors.push(InputError::new("--old", message));

@@ -8,9 +8,9 @@ mod walk;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use statusguard_offline::{InputError, MAX_BYTES, Prefilter, Source};
+use statusguard_offline::{InputError, MAX_BYTES, Parts, Source};
 
 pub use baseline::{read_baseline, with_lookups};
 pub use ignores::Ignores;
@@ -28,19 +28,14 @@ pub fn read(path: &Path) -> Result<Source, InputError> {
     Source::decode(&name, bytes.map_err(|error| InputError::new(&name, error))?)
 }
 
-/// Gives `add` each named file, and each file in a folder that passes the prefilter. Returns what is
-/// wrong with them.
-pub fn read_each(
-    paths: &[PathBuf],
-    prefilter: &Prefilter,
-    mut add: impl FnMut(&Source) -> Vec<InputError>,
-) -> Vec<InputError> {
-    let search = Search::run(paths, Named::AsNamed, &Ignores::none(), prefilter);
-    search.tell_of_dangling_links();
-    search
-        .sources()
-        .flat_map(|source| source.map_or_else(|error| vec![error], |source| add(&source)))
-        .collect()
+/// A file of any length, or standard input, in parts.
+fn stream(path: &Path, file: Source) -> Result<Parts<Box<dyn Read + Send>>, InputError> {
+    let stream: Box<dyn Read + Send> = if path == STDIN {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(|error| InputError::new(file.name(), error))?)
+    };
+    Ok(Parts::new(file, stream))
 }
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {

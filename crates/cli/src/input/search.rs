@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use statusguard_offline::{FileScan, InputError, KUSTOMIZATIONS, Prefilter, Source};
 
 use super::walk::{Entry, MANIFESTS, MANIFESTS_AND_SOURCES, Place, Walker};
-use super::{Ignores, bases, name_of, read};
+use super::{Ignores, bases, name_of, read, stream};
 use crate::render;
 
 /// How a file on the command line is taken.
@@ -96,7 +96,18 @@ impl Search {
         self.files.iter().map(|file| source(file.as_ref().map_err(InputError::clone)?))
     }
 
-    /// Those, and then the others. One of the others that is no text is none of ours to refuse.
+    /// The same for dumps, which may be of any length: a long file comes in parts.
+    pub fn parts(&self) -> impl Iterator<Item = Result<Source, InputError>> + Send {
+        self.files.iter().flat_map(|file| {
+            let parts = file.as_ref().map_err(InputError::clone).and_then(|file| {
+                stream(&file.shown, file_at(file, Source::decode(name_of(&file.shown), "")?))
+            });
+            let error = parts.as_ref().err().cloned();
+            parts.into_iter().flatten().chain(error.map(Err))
+        })
+    }
+
+    /// The whole files, and then the others. One of the others that is no text is none of ours to refuse.
     pub fn all_sources(&self) -> impl Iterator<Item = Result<Source, InputError>> {
         self.sources().chain(self.others.iter().map(source).filter(Result::is_ok))
     }
@@ -121,8 +132,12 @@ impl Search {
 }
 
 fn source(file: &Place) -> Result<Source, InputError> {
-    let source = read(&file.shown)?.at(&file.full);
-    Ok(if file.is_named { source } else { source.found_in_folder() })
+    Ok(file_at(file, read(&file.shown)?))
+}
+
+fn file_at(file: &Place, source: Source) -> Source {
+    let source = source.at(&file.full);
+    if file.is_named { source } else { source.found_in_folder() }
 }
 
 /// `None` for what cannot be read twice, as a pipe, or cannot be read at all.

@@ -6,6 +6,7 @@ mod faults;
 mod files;
 mod formats;
 mod gate;
+mod limits;
 mod live;
 mod lookups;
 mod manifests;

@@ -8,9 +8,10 @@ pub(crate) mod lookup;
 mod mirror_sets;
 mod object;
 pub(crate) mod pod;
+mod reading;
 
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use statusguard_core::{Release, Settings};
 
@@ -24,10 +25,10 @@ pub(crate) use object::Live;
 use object::resource_version;
 pub(crate) use pod::Pod;
 use pod::SharedParts;
+pub use reading::Parsed;
 
 use crate::error::quoted;
-use crate::read::{self, Manifest};
-use crate::{InputError, Source, node_effects};
+use crate::read::Manifest;
 
 pub(crate) const CONFIG: &str = "MachineConfig";
 pub(crate) const POOL: &str = "MachineConfigPool";
@@ -57,11 +58,12 @@ pub struct Dump {
     listed: BTreeSet<(String, String)>,
     /// Those that it would not show, wholly or in part.
     unread: BTreeSet<(String, String)>,
-    /// By namespace, then name.
-    pods: BTreeMap<String, BTreeMap<String, Pod>>,
-    pod_parts: SharedParts,
+    /// By namespace, then name. A copy of the dump shares them.
+    pods: Arc<BTreeMap<String, BTreeMap<String, Pod>>>,
+    pod_parts: Arc<SharedParts>,
     /// Whether some pod shows that the pods were listed in every namespace.
     has_users_pods: bool,
+    objects_read: usize,
     /// They may name other kinds to keep.
     settings: Settings,
 }
@@ -75,17 +77,6 @@ impl Dump {
         Self { settings: settings.clone(), ..Self::default() }
     }
 
-    /// Adds a file's objects, and returns what is wrong with the rest of it.
-    #[must_use]
-    pub fn read(&mut self, source: &Source) -> Vec<InputError> {
-        let mut errors = Vec::new();
-        read::each_object(source, &mut |manifest| {
-            let manifest = manifest.map_err(|flaw| flaw.error);
-            errors.extend(manifest.and_then(|manifest| self.add(source.name(), manifest)).err());
-        });
-        errors
-    }
-
     /// Records that a kind was read from the cluster, so that having none of it is an answer.
     pub fn mark_listed(&mut self, group: &str, kind: &str) {
         self.objects_mut(group, kind);
@@ -95,18 +86,6 @@ impl Dump {
     /// Records that the cluster would not show a kind, so that nothing passes for all of it.
     pub fn mark_unread(&mut self, group: &str, kind: &str) {
         self.unread.insert((group.to_owned(), kind.to_owned()));
-    }
-
-    /// Adds the objects of a later reading, in place of their namesakes.
-    pub fn absorb(&mut self, later: Self) {
-        for (group, kinds) in later.groups {
-            for (kind, objects) in kinds {
-                self.objects_mut(&group, &kind).extend(objects);
-            }
-        }
-        for (namespace, pods) in later.pods {
-            self.pods.entry(namespace).or_default().extend(pods);
-        }
     }
 
     fn is_unread(&self, group: &str, kind: &str) -> bool {
@@ -120,40 +99,6 @@ impl Dump {
     /// Whether it has an object of this kind, or knows that the cluster has none.
     pub fn holds(&self, group: &str, kind: &str) -> bool {
         self.objects(group, kind).is_some()
-    }
-
-    pub(crate) fn add(&mut self, file: &str, manifest: Manifest) -> Result<(), InputError> {
-        let (group, kind) = (manifest.group(), manifest.kind());
-        let is_pod = (group, kind) == ("", "Pod");
-        if is_pod {
-            self.add_pod(file, &manifest);
-        }
-        let is_always_whole = (!is_pod && DumpKind::find(group, kind).is_some())
-            || node_effects::rows(&manifest).next().is_some();
-        if !is_always_whole && !self.settings.judges(group, kind) {
-            return Ok(());
-        }
-        let objects = self.objects_mut(group, kind);
-        let entry = objects.entry(key(&manifest));
-        let new = Live { file: file.to_owned(), manifest };
-        match entry {
-            Entry::Occupied(known) => known.into_mut().keep_later(new),
-            Entry::Vacant(slot) => {
-                slot.insert(new);
-                Ok(())
-            }
-        }
-    }
-
-    fn add_pod(&mut self, file: &str, manifest: &Manifest) {
-        self.objects_mut("", "Pod");
-        let (name, namespace) = key(manifest);
-        self.has_users_pods =
-            self.has_users_pods || coverage::is_beyond_a_must_gather(file, &namespace);
-        let (pods, pod) = (self.pods.entry(namespace).or_default(), Pod::of(file, manifest));
-        if pods.get(&name).is_none_or(|known| known.resource_version < pod.resource_version) {
-            pods.insert(name, pod.sharing(&mut self.pod_parts));
-        }
     }
 
     /// Puts an object in the place of its namesake, as a write would.

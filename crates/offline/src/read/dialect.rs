@@ -8,6 +8,7 @@ use granit_parser::input::{SkipTabs, WhitespaceResult, is_breakz};
 use granit_parser::{BorrowedInput, ErrorKind, Event, Input, Parser, ScanError, Span, StrInput};
 
 use super::{Content, Tree};
+use crate::source::count_lines;
 
 /// YAML 1.1 ends a line at these too. Editors do not, so they do not count as lines.
 const OTHER_BREAKS: [char; 3] = ['\u{85}', '\u{2028}', '\u{2029}'];
@@ -17,39 +18,82 @@ pub(super) type Events<'a> = Box<dyn Iterator<Item = Result<(Event<'a>, Span), S
 /// The text between two `---` lines. kubectl parses each by itself, so one's fault hides no other.
 pub(super) struct Section<'a> {
     pub text: Cow<'a, str>,
+    /// The line of the `---` before it, if that has text after it which is no comment.
+    pub bad_separator: Option<usize>,
     lines_before: usize,
     /// The lines of `text` that end where the file's do not.
     added_breaks: Vec<usize>,
 }
 
 pub(super) fn sections(text: &str) -> impl Iterator<Item = Section<'_>> {
-    let is_separator = move |at: &usize| {
-        let follows_directive = text[..*at].rsplit('\n').nth(1).is_some_and(|l| l.starts_with('%'));
-        !follows_directive && text[at + 3..].chars().next().is_none_or(char::is_whitespace)
-    };
+    // A directive belongs to the document that follows it.
+    let follows_directive =
+        |at: &usize| text[..*at].rsplit('\n').nth(1).is_some_and(|line| line.starts_with('%'));
     let starts = memchr::memmem::find_iter(text.as_bytes(), "\n---").map(|at| at + 1);
     let (mut start, mut lines_before) = (0, 0);
-    starts.filter(is_separator).chain([text.len()]).map(move |end| {
+    starts.filter(move |at| !follows_directive(at)).chain([text.len()]).map(move |end| {
         let part = &text[start..end];
-        let section = Section::new(part, lines_before);
-        lines_before += memchr::memchr_iter(b'\n', part.as_bytes()).count();
+        let section = match part
+            .strip_prefix("---")
+            .map(|rest| rest.split_once('\n').unwrap_or((rest, "")))
+        {
+            None => Section::new(part, lines_before),
+            Some((rest, below)) if rest.trim().is_empty() || rest.trim().starts_with('#') => {
+                Section::new(below, lines_before + 1)
+            }
+            Some(_) => Section {
+                bad_separator: Some(lines_before + 1),
+                ..Section::new(part, lines_before)
+            },
+        };
+        lines_before += count_lines(part);
         start = end;
         section
     })
 }
 
+/// Whether this YAML defines an anchor. Scripts are full of `&`, so the parser has the last word.
+pub(super) fn has_anchor(text: &str) -> bool {
+    let may_be_one = |at: usize| {
+        let before = text[..at].trim_end_matches([' ', '\t']);
+        let follows_tag = || {
+            before.len() < at
+                && before.rsplit([' ', '\n']).next().is_some_and(|word| word.starts_with('!'))
+        };
+        text[at + 1..].starts_with(|next: char| next.is_alphanumeric() || "_-.".contains(next))
+            && (before.ends_with([':', '-', '?', ',', '[', '{', '\n'])
+                || before.is_empty()
+                || follows_tag())
+    };
+    memchr::memchr_iter(b'&', text.as_bytes()).any(may_be_one)
+        && Section::new(text, 0)
+            .events()
+            .map_while(Result::ok)
+            .any(|(event, _)| event.anchor_id().is_some())
+}
+
 impl<'a> Section<'a> {
     fn new(text: &'a str, lines_before: usize) -> Self {
         if text.is_ascii() || !text.contains(OTHER_BREAKS) {
-            return Self { text: text.into(), lines_before, added_breaks: Vec::new() };
+            return Self {
+                text: text.into(),
+                bad_separator: None,
+                lines_before,
+                added_breaks: Vec::new(),
+            };
         }
         let breaks = text.chars().filter(|c| *c == '\n' || OTHER_BREAKS.contains(c));
         let added_breaks = (1..).zip(breaks).filter(|(_, c)| *c != '\n').map(|(n, _)| n).collect();
-        Self { text: text.replace(OTHER_BREAKS, "\n").into(), lines_before, added_breaks }
+        Self {
+            text: text.replace(OTHER_BREAKS, "\n").into(),
+            bad_separator: None,
+            lines_before,
+            added_breaks,
+        }
     }
 
-    /// The file's line for one of the parser's.
-    pub fn line_in_file(&self, line: usize) -> usize {
+    /// The source's own line for one of the parser's.
+    pub fn line_in_source(&self, line: usize) -> usize {
         self.lines_before + line - self.added_breaks.partition_point(|added| *added < line)
     }
 

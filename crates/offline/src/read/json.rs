@@ -1,181 +1,251 @@
-//! Reads one JSON document, or several in a row.
+//! Reads one JSON document, or several in a row. serde_json tells positions only in errors, so this
+//! walks the maps and lists, and leaves it the scalars and whatever is skipped.
 
-use std::cell::{Cell, RefCell};
+use std::borrow::Cow;
 use std::sync::Arc;
-use std::{fmt, io};
 
-use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
-use serde_json::error::Category;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Deserializer, Value};
 
+use super::fields::{ALL, Fields, FieldsOf};
+use super::limits::{MAX_DEPTH, ObjectSize, too_deep};
 use super::tree::{Strings, duplicate_key};
-use super::{Cause, Content, Lists, MAX_DEPTH, Piece, Sink, Tree, Unreadable, is_typed, too_deep};
-use crate::Source;
+use super::{Cause, Content, Lists, Piece, Sink, Tree, Unreadable, is_typed};
+use crate::source::count_lines;
+use crate::{InputError, Source};
 
 pub(super) fn is_well_formed(text: &str) -> bool {
-    serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())
+    Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())
 }
 
 /// Nothing follows a syntax error.
-pub(super) fn read(source: &Source, lists: Lists, sink: Sink<'_>) {
-    let reader = Reader {
+pub(super) fn read(source: &Source, lists: Lists, fields_of: FieldsOf<'_>, sink: Sink<'_>) {
+    let mut parser = JsonParser {
         source,
+        text: source.text().trim_end(),
         lists,
-        sink: RefCell::new(sink),
-        strings: RefCell::default(),
-        offset: Cell::new(0),
-        line: Cell::new(1),
-        duplicate: RefCell::new(None),
+        fields_of,
+        sink,
+        strings: Strings::default(),
+        at: 0,
+        line: 1,
+        size: ObjectSize::default(),
+        duplicate: None,
     };
-    let mut parser = serde_json::Deserializer::from_reader(&reader);
-    while parser.end().is_err() {
-        let start = reader.offset.get().saturating_sub(1);
-        match (Builder { reader: &reader, depth: 0, list: None }).deserialize(&mut parser) {
-            Ok(tree) => reader.hand_on(reader.flaw_since(start).unwrap_or(Piece::Document(tree))),
+    while parser.peek().is_some() {
+        let text = &parser.text[parser.at..];
+        match parser.object(Role::Document, 0) {
+            Ok(read) => (parser.sink)(read.map_or_else(Piece::Unreadable, Piece::Document)),
             Err(error) => {
-                let message = match error.classify() {
-                    Category::Data => too_deep(),
-                    _ => format!("invalid JSON: {error}"),
-                };
-                let error = source.error(reader.line.get(), message);
-                let text = source.text().get(start..).unwrap_or(source.text());
-                return reader.hand_on(Piece::Unreadable(Unreadable {
-                    error,
-                    cause: Cause::Malformed,
-                    text,
-                }));
+                let unreadable = Unreadable { error, cause: Cause::Malformed, text };
+                return (parser.sink)(Piece::Unreadable(unreadable));
             }
         }
     }
 }
 
-struct Reader<'a> {
+struct JsonParser<'a> {
     source: &'a Source,
+    text: &'a str,
     lists: Lists,
-    sink: RefCell<Sink<'a>>,
-    strings: RefCell<Strings>,
-    offset: Cell<usize>,
-    line: Cell<usize>,
-    duplicate: RefCell<Option<(usize, String)>>,
+    fields_of: FieldsOf<'a>,
+    sink: Sink<'a>,
+    strings: Strings,
+    at: usize,
+    /// That of `at`, in the text.
+    line: usize,
+    size: ObjectSize,
+    /// The first duplicate key of this object, which leaves the later ones readable.
+    duplicate: Option<InputError>,
 }
 
-impl<'a> Reader<'a> {
-    fn hand_on(&self, piece: Piece<'_>) {
-        (self.sink.borrow_mut())(piece);
-    }
-
-    fn flaw_since(&self, start: usize) -> Option<Piece<'a>> {
-        let (line, message) = self.duplicate.take()?;
-        let text = self.source.text().get(start..self.offset.get()).unwrap_or(self.source.text());
-        let error = self.source.error(line, message);
-        Some(Piece::Unreadable(Unreadable { error, cause: Cause::Malformed, text }))
-    }
-}
-
-/// serde_json tells positions only in errors. It reads a byte at a time, so this can count for it.
-impl io::Read for &Reader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (bytes, offset) = (self.source.text().as_bytes(), self.offset.get());
-        let (Some(byte), Some(slot)) = (bytes.get(offset), buffer.first_mut()) else {
-            return Ok(0);
-        };
-        *slot = *byte;
-        self.offset.set(offset + 1);
-        self.line.set(self.line.get() + usize::from(*byte == b'\n' && offset + 1 < bytes.len()));
-        Ok(1)
-    }
-}
-
+/// What a value is to the file.
 #[derive(Clone, Copy)]
-struct Builder<'r, 'a> {
-    reader: &'r Reader<'a>,
-    depth: usize,
-    /// The List whose items this value is, if they are to be handed on.
-    list: Option<&'r Tree>,
+enum Role<'r> {
+    Document,
+    /// The items of this List, which are to be handed on.
+    Items(&'r Tree),
+    Item(&'r Tree),
+    Field(&'static Fields),
 }
 
-impl Builder<'_, '_> {
-    fn deeper<E: de::Error>(self) -> Result<Self, E> {
-        if self.depth == MAX_DEPTH {
-            return Err(E::custom(too_deep()));
-        }
-        Ok(Self { depth: self.depth + 1, list: None, ..self })
-    }
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
-    fn scalar<E>(self, value: impl Into<Value>) -> Result<Tree, E> {
-        Ok(Tree { line: self.reader.line.get(), content: Content::Scalar(Arc::new(value.into())) })
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Builder<'_, '_> {
-    type Value = Tree;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Tree, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Builder<'_, '_> {
-    type Value = Tree;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a JSON value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Tree, E> {
-        self.scalar(())
-    }
-
-    fn visit_bool<E>(self, value: bool) -> Result<Tree, E> {
-        self.scalar(value)
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<Tree, E> {
-        self.scalar(value)
-    }
-
-    fn visit_u64<E>(self, value: u64) -> Result<Tree, E> {
-        self.scalar(value)
-    }
-
-    fn visit_f64<E>(self, value: f64) -> Result<Tree, E> {
-        self.scalar(value)
-    }
-
-    fn visit_str<E>(self, value: &str) -> Result<Tree, E> {
-        let content = self.reader.strings.borrow_mut().value(value);
-        Ok(Tree { line: self.reader.line.get(), content })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut values: A) -> Result<Tree, A::Error> {
-        let (reader, inner, mut items) = (self.reader, self.deeper()?, Vec::new());
-        let (line, mut start) = (reader.line.get(), reader.offset.get());
-        while let Some(tree) = values.next_element_seed(inner)? {
-            match (self.list, self.list.and_then(|_| reader.flaw_since(start))) {
-                (_, Some(flaw)) => reader.hand_on(flaw),
-                (Some(list), None) if is_typed(&tree, list) => {
-                    reader.hand_on(Piece::Item { tree, list: list.clone() });
-                }
-                _ => items.push(tree),
+impl<'a> JsonParser<'a> {
+    /// Moves to the next byte that is no white space.
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.text.as_bytes().get(self.at)? {
+                b' ' | b'\t' => {}
+                b'\n' => self.line += 1,
+                byte => return Some(byte),
             }
-            start = reader.offset.get();
+            self.at += 1;
         }
-        Ok(Tree { line, content: Content::List(items.into()) })
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Tree, A::Error> {
-        let (reader, inner, mut members) = (self.reader, self.deeper()?, Vec::new());
-        let line = reader.line.get();
-        while let Some(key) = map.next_key::<String>()? {
-            let (line, key) = (reader.line.get(), reader.strings.borrow_mut().key(&key));
-            let may_be_list = self.depth == 0 && reader.duplicate.borrow().is_none();
-            let list = may_be_list.then(|| reader.lists.heading(&key, &members)).flatten();
-            let value = map.next_value_seed(Builder { list: list.as_ref(), ..inner })?;
-            members.push((key, Tree { line, ..value }));
+    fn take(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    fn line_in_file(&self) -> usize {
+        self.source.line_in_file(self.line)
+    }
+
+    /// The line and the column count from here, and from 1.
+    fn invalid(&self, problem: &str, line: usize, column: usize) -> InputError {
+        let line_start = self.text[..self.at].rfind('\n').map_or(0, |at| at + 1);
+        let column = column + if line == 1 { self.at - line_start } else { 0 };
+        let (line, column) = self.source.position_in_file(self.line + line - 1, column);
+        self.source
+            .error(line, format_args!("invalid JSON: {problem} at line {line} column {column}"))
+    }
+
+    fn expected(&mut self, what: &str) -> InputError {
+        match self.peek() {
+            Some(_) => self.invalid(&format!("expected {what}"), 1, 1),
+            None => self.invalid(&format!("EOF in place of {what}"), 1, 0),
         }
-        if let Some(found) = duplicate_key(&members) {
-            reader.duplicate.borrow_mut().get_or_insert(found);
+    }
+
+    fn token<T: Deserialize<'a>>(&mut self) -> Result<T, InputError> {
+        let mut tokens = Deserializer::from_str(&self.text[self.at..]).into_iter();
+        let token = tokens.next().ok_or_else(|| self.expected("a value"))?.map_err(|error| {
+            let message = error.to_string();
+            let problem = message.split(" at line ").next().unwrap_or_default();
+            self.invalid(problem, error.line().max(1), error.column())
+        })?;
+        self.at += tokens.byte_offset();
+        Ok(token)
+    }
+
+    fn skip_value(&mut self) -> Result<(), InputError> {
+        let start = self.at;
+        self.token::<IgnoredAny>()?;
+        self.line += count_lines(&self.text[start..self.at]);
+        Ok(())
+    }
+
+    /// Reads a document or an item. After an unreadable one, unlike an error, the parser can go on.
+    fn object(
+        &mut self,
+        role: Role<'_>,
+        depth: usize,
+    ) -> Result<Result<Tree, Unreadable<'a>>, InputError> {
+        self.peek();
+        let start = self.at;
+        self.size = ObjectSize::starting_at(start, self.line_in_file());
+        let tree = self.value(role, depth)?;
+        let text = &self.text[start..self.at];
+        let unreadable = |error| Err(Unreadable { error, cause: Cause::Malformed, text });
+        Ok(self.duplicate.take().map_or(Ok(tree), unreadable))
+    }
+
+    fn value(&mut self, role: Role<'_>, depth: usize) -> Result<Tree, InputError> {
+        let (first, line) = (self.peek(), self.line_in_file());
+        let content = match first {
+            Some(b'{' | b'[') if depth == MAX_DEPTH => {
+                return Err(self.source.error(line, too_deep()));
+            }
+            Some(b'{') => self.map(role, depth + 1)?,
+            Some(b'[') => self.list(role, depth + 1)?,
+            Some(b'"') => {
+                let Text(text) = self.token()?;
+                self.strings.value(&text)
+            }
+            _ => Content::Scalar(Arc::new(self.token::<Value>()?)),
+        };
+        self.size.add_value(self.at).map_err(|limit| self.source.error(self.size.line, limit))?;
+        Ok(Tree { line, content })
+    }
+
+    /// Calls `entry` for each entry between the bracket that is next and `close`.
+    fn entries(
+        &mut self,
+        close: u8,
+        mut entry: impl FnMut(&mut Self) -> Result<(), InputError>,
+    ) -> Result<(), InputError> {
+        self.at += 1;
+        let mut is_over = self.take(close);
+        while !is_over {
+            entry(self)?;
+            is_over = self.take(close);
+            if !is_over && !self.take(b',') {
+                return Err(self.expected(&format!("`,` or `{}`", char::from(close))));
+            }
         }
-        Ok(Tree { line, content: Content::Map(members.into()) })
+        Ok(())
+    }
+
+    fn list(&mut self, role: Role<'_>, depth: usize) -> Result<Content, InputError> {
+        let bare = matches!(role, Role::Document).then(|| self.lists.bare_heading()).flatten();
+        let role = bare.as_ref().map_or(role, Role::Items);
+        let mut items = Vec::new();
+        self.entries(b']', |parser| {
+            match role {
+                Role::Items(list) => items.extend(parser.item(list, depth)?),
+                Role::Field(_) => items.push(parser.value(role, depth)?),
+                _ => items.push(parser.value(Role::Field(&ALL), depth)?),
+            }
+            Ok(())
+        })?;
+        Ok(Content::List(items.into()))
+    }
+
+    /// Hands on an item, or gives it back if its type is not known yet.
+    fn item(&mut self, list: &Tree, depth: usize) -> Result<Option<Tree>, InputError> {
+        let read = self.object(Role::Item(list), depth)?;
+        self.size = ObjectSize::starting_at(self.at, self.line_in_file());
+        match read {
+            Ok(tree) if !is_typed(&tree, list) => return Ok(Some(tree)),
+            Ok(tree) => (self.sink)(Piece::Item { tree, list: list.clone() }),
+            Err(unreadable) => (self.sink)(Piece::Unreadable(unreadable)),
+        }
+        Ok(None)
+    }
+
+    fn map(&mut self, role: Role<'_>, depth: usize) -> Result<Content, InputError> {
+        let mut members: Vec<(Arc<str>, Tree)> = Vec::new();
+        let mut fields = self.wanted(role, &members);
+        self.entries(b'}', |parser| {
+            if parser.peek() != Some(b'"') {
+                return Err(parser.expected("a key in double quotes"));
+            }
+            let (line, Text(key)) = (parser.line_in_file(), parser.token()?);
+            if !parser.take(b':') {
+                return Err(parser.expected("`:`"));
+            }
+            let Some(below) = fields.below(&key) else { return parser.skip_value() };
+            let may_be_list = matches!(role, Role::Document) && parser.duplicate.is_none();
+            let list = may_be_list.then(|| parser.lists.heading(&key, &members)).flatten();
+            let value =
+                parser.value(list.as_ref().map_or(Role::Field(below), Role::Items), depth)?;
+            members.push((parser.strings.key(&key), Tree { line, ..value }));
+            if matches!(&*key, "apiVersion" | "kind") {
+                fields = parser.wanted(role, &members);
+            }
+            Ok(())
+        })?;
+        if let Some((line, message)) = duplicate_key(&members) {
+            self.duplicate.get_or_insert_with(|| self.source.error(line, message));
+        }
+        Ok(Content::Map(members.into()))
+    }
+
+    /// An object is wanted whole until its first members, or its List, tell its type.
+    fn wanted(&self, role: Role<'_>, members: &[(Arc<str>, Tree)]) -> &'static Fields {
+        let implied = match role {
+            Role::Field(fields) => return fields,
+            Role::Items(_) => return &ALL,
+            Role::Document => ("", ""),
+            Role::Item(list) => super::objects::type_of_items(list),
+        };
+        // The type is among the first members, and a long search for each would be quadratic.
+        let own = |key: &str| members.iter().take(8).find(|(own, _)| **own == *key)?.1.text(&[]);
+        (self.fields_of)(own("apiVersion").unwrap_or(implied.0), own("kind").unwrap_or(implied.1))
     }
 }

@@ -1,28 +1,29 @@
 //! Reads YAML and JSON into trees that remember their lines.
 
-mod aliases;
+mod boundaries;
 mod dialect;
+pub(crate) mod fields;
 mod json;
+mod limits;
 pub(crate) mod misspelling;
 mod objects;
+mod parts;
+mod pruning;
 mod scalar;
 mod symptoms;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod yaml;
 
 use std::sync::Arc;
 
-pub(crate) use objects::{Manifest, each_object, each_object_in};
+pub(crate) use limits::Expansion;
+pub(crate) use objects::{Manifest, each_object, each_object_in, wanted_of_objects};
+pub use parts::Parts;
 pub(crate) use tree::{Content, Tree, digest};
 
 use crate::{InputError, Source};
-
-/// Real objects nest about 20 deep, `managedFields` included.
-const MAX_DEPTH: usize = 100;
-
-fn too_deep() -> String {
-    format!("is nested over the limit of {MAX_DEPTH} levels")
-}
 
 /// A document, or an item of a List, that cannot be read.
 #[derive(Debug)]
@@ -70,6 +71,11 @@ impl Lists {
             .then(|| Tree { line: 0, content: Content::Map(members.into()) })
             .filter(|list| list.text(&["kind"]).is_none_or(|kind| kind.ends_with("List")))
     }
+
+    /// The same for a document that is nothing but items, as `jq .items` prints.
+    fn bare_heading(self) -> Option<Tree> {
+        self.heading("items", &[])
+    }
 }
 
 /// Whether an item's type is known yet. kubectl prints a List's kind after its items.
@@ -79,6 +85,11 @@ fn is_typed(item: &Tree, list: &Tree) -> bool {
 
 /// Each document of a file, or what is wrong with it.
 pub(crate) fn documents(source: &Source) -> Vec<Result<Tree, InputError>> {
+    Expansion::begin_reading(source);
+    whole_documents(source)
+}
+
+fn whole_documents(source: &Source) -> Vec<Result<Tree, InputError>> {
     let mut documents = Vec::new();
     pieces(source, Lists::Whole, &mut |piece| {
         documents.push(match piece {
@@ -89,7 +100,8 @@ pub(crate) fn documents(source: &Source) -> Vec<Result<Tree, InputError>> {
     documents
 }
 
-/// The documents in a string of a file. Those of a literal block keep their own lines.
+/// The documents in a string of a file. Those of a literal block keep their own lines. Once the
+/// file's strings have expanded too far it gives none, and [`each_object`] reports that.
 pub(crate) fn documents_in_string(source: &Source, string: &Tree) -> Result<Vec<Tree>, InputError> {
     let text = string.text(&[]).unwrap_or_default();
     let header = source.line(string.line).split('#').next().unwrap_or_default();
@@ -102,21 +114,37 @@ pub(crate) fn documents_in_string(source: &Source, string: &Tree) -> Result<Vec<
         (_, true) => string.line + line.clamp(1, last) - 1,
         _ => string.line,
     };
-    let read = Source::decode(source.name(), text)
-        .and_then(|inner| documents(&inner).into_iter().collect());
+    let read = source.expansion().within_budget(
+        (text.len(), source.text().len()),
+        |limit| source.error(string.line, limit),
+        || source.inner(text).and_then(|inner| whole_documents(&inner).into_iter().collect()),
+    );
+    let read = read.unwrap_or(Ok(Vec::new()));
     let trees: Vec<Tree> =
         read.map_err(|error| source.error(in_file(error.line.unwrap_or(0)), error.message))?;
     Ok(trees.iter().map(|tree| tree.moved(&in_file)).collect())
 }
 
 fn pieces(source: &Source, lists: Lists, sink: Sink<'_>) {
-    let text = source.text().trim_start();
     // YAML can start with a bracket too, and so can a template. Otherwise JSON's error is clearer.
-    if text.starts_with(['{', '[']) && (json::is_well_formed(text) || !is_yaml(source)) {
-        json::read(source, lists, sink);
+    if starts_as_json(source) && (json::is_well_formed(source.text()) || !is_yaml(source)) {
+        json::read(source, lists, &|_, _| &fields::ALL, sink);
     } else {
         yaml::read(source, lists, sink);
     }
+}
+
+/// As [`pieces`] for a sound file, but most of the unwanted fields are never parsed.
+fn wanted_of_pieces(source: &Source, fields_of: fields::FieldsOf<'_>, sink: Sink<'_>) {
+    if starts_as_json(source) {
+        json::read(source, Lists::ItemByItem, fields_of, sink);
+    } else {
+        yaml::read(&pruning::pruned(source, fields_of), Lists::ItemByItem, sink);
+    }
+}
+
+fn starts_as_json(source: &Source) -> bool {
+    source.text().trim_start().starts_with(['{', '['])
 }
 
 fn is_yaml(source: &Source) -> bool {

@@ -3,8 +3,10 @@
 use serde_json::Value;
 use statusguard_core::Kind;
 
+use super::fields::FieldsOf;
 use super::misspelling::misspelling;
 use super::{Cause, Content, Lists, Piece, Tree, Unreadable, pieces};
+use super::{Expansion, Sink, wanted_of_pieces};
 use crate::{InputError, Source};
 
 /// A document, or an item of a List. It may be of any kind, or of none.
@@ -17,9 +19,37 @@ pub(crate) struct Manifest {
 
 /// Hands on each object as soon as it is read, so that a List is never in memory whole.
 pub(crate) fn each_object(source: &Source, found: Found<'_>) {
-    let mut is_accounted_for = !source.is_named();
+    objects_among(source, &|sink| pieces(source, Lists::ItemByItem, sink), found);
+}
+
+/// What `keep` makes of each object. An object has at least the fields that are wanted of it, and a
+/// fault in another field may go unseen.
+pub(crate) fn wanted_of_objects<T>(
+    source: &Source,
+    fields_of: FieldsOf<'_>,
+    keep: impl Fn(Manifest) -> T,
+) -> Vec<Result<T, InputError>> {
+    let read = |pieces: &dyn Fn(Sink<'_>)| {
+        let mut kept = Vec::new();
+        objects_among(source, pieces, &mut |object| {
+            kept.push(object.map(&keep).map_err(|unreadable| unreadable.error));
+        });
+        kept
+    };
+    let kept = read(&|sink| wanted_of_pieces(source, fields_of, sink));
+    // Only the whole text tells what is wrong, if anything is.
+    if kept.iter().all(Result::is_ok) {
+        kept
+    } else {
+        read(&|sink| pieces(source, Lists::ItemByItem, sink))
+    }
+}
+
+fn objects_among(source: &Source, pieces: &dyn Fn(Sink<'_>), found: Found<'_>) {
+    Expansion::begin_reading(source);
+    let mut is_accounted_for = !source.is_named() || source.is_continuation();
     let mut is_blank = true;
-    pieces(source, Lists::ItemByItem, &mut |piece| {
+    pieces(&mut |piece| {
         is_blank &= matches!(&piece, Piece::Document(tree) if tree.is_null());
         if let Piece::Document(tree) = &piece {
             // An empty List hands on no object, and is an answer all the same.
@@ -34,6 +64,9 @@ pub(crate) fn each_object(source: &Source, found: Found<'_>) {
             found(object);
         });
     });
+    if let Some(error) = source.expansion().take_error() {
+        found(Err(Unreadable { error, cause: Cause::Malformed, text: source.text() }));
+    }
     if !is_accounted_for {
         let problem =
             if is_blank { "is empty" } else { "has no object with an apiVersion and a kind" };
@@ -52,10 +85,8 @@ fn each_object_of(source: &Source, piece: Piece<'_>, found: Found<'_>) {
             found(Err(Unreadable { error, cause: Cause::Malformed, text: source.text() }));
         }
         Piece::Document(tree) => collect(source, &tree, ("", ""), found),
-        Piece::Item { tree, list } => {
-            collect(source, &tree, type_of_items(type_of(&list, ("", ""))), found);
-        }
-        Piece::Unreadable(flaw) => found(Err(flaw)),
+        Piece::Item { tree, list } => collect(source, &tree, type_of_items(&list), found),
+        Piece::Unreadable(unreadable) => found(Err(unreadable)),
     }
 }
 
@@ -90,7 +121,8 @@ fn type_of<'t>(tree: &'t Tree, implied: Type<'t>) -> Type<'t> {
 }
 
 /// What a typed list gives to its items.
-fn type_of_items<'t>((api_version, kind): Type<'t>) -> Type<'t> {
+pub(super) fn type_of_items(list: &Tree) -> Type<'_> {
+    let (api_version, kind) = type_of(list, ("", ""));
     match kind.strip_suffix("List") {
         None | Some("") => ("", ""),
         Some(item_kind) => (api_version, item_kind),
@@ -99,18 +131,18 @@ fn type_of_items<'t>((api_version, kind): Type<'t>) -> Type<'t> {
 
 fn collect(source: &Source, tree: &Tree, implied: Type<'_>, found: Found<'_>) {
     let (api_version, kind) = type_of(tree, implied);
-    let flaw = |cause, line, message: &str| {
+    let unreadable = |cause, line, message: &str| {
         Err(Unreadable { error: source.error(line, message), cause, text: "" })
     };
     let items = tree.get(&["items"]).filter(|_| kind.is_empty() || kind.ends_with("List"));
     if let Some(items) = items.or(matches!(tree.content, Content::List(_)).then_some(tree)) {
         if !kind.is_empty() && !items.is_null() && !matches!(items.content, Content::List(_)) {
-            found(flaw(Cause::Malformed, items.line, "has items that are not a list"));
+            found(unreadable(Cause::Malformed, items.line, "has items that are not a list"));
         }
-        let implied = type_of_items((api_version, kind));
+        let implied = type_of_items(tree);
         items.items().iter().for_each(|item| collect(source, item, implied, found));
     } else if let Some(message) = misspelling(source, api_version, kind, tree) {
-        found(flaw(Cause::Misspelt, tree.line, &message));
+        found(unreadable(Cause::Misspelt, tree.line, &message));
     } else if !tree.is_null() {
         let (api_version, kind) = (api_version.into(), kind.into());
         found(Ok(Manifest { tree: tree.clone(), api_version, kind }));

@@ -2,7 +2,8 @@
 
 use granit_parser::{ErrorKind, ScanError};
 
-use super::{Cause, too_deep};
+use super::Cause;
+use super::limits::too_deep;
 use crate::{InputError, Source};
 
 pub(super) const TEMPLATE: &str =
@@ -36,6 +37,15 @@ pub(super) fn diagnose(
     } else {
         malformed(line, &format!("invalid YAML: {}", error.info()))
     }
+}
+
+/// For a line that begins with `---` and goes on with something other than a comment.
+pub(super) fn bad_separator(source: &Source, line: usize) -> (Cause, InputError) {
+    if begins_with_action(source.line(line)) {
+        return (Cause::Template, source.error(line, TEMPLATE));
+    }
+    let message = "has text after ---, which kubectl refuses; only a comment may follow it";
+    (Cause::Malformed, source.error(line, message))
 }
 
 /// Whether an action stands where a key, an item or a value would begin.

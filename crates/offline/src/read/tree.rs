@@ -205,8 +205,14 @@ impl Strings {
 
 /// The line of the first key that repeats another, and what to say about it.
 pub(super) fn duplicate_key(members: &[(Arc<str>, Tree)]) -> Option<(usize, String)> {
-    let mut seen = HashSet::with_capacity(members.len());
-    let (key, repeat) = members.iter().find(|(key, _)| !seen.insert(key))?;
+    // Most maps are so small that hashing their keys would take longer.
+    let (key, repeat) = if members.len() <= 16 {
+        let mut all = members.iter().enumerate();
+        all.find(|(at, (key, _))| members[..*at].iter().any(|(earlier, _)| earlier == key))?.1
+    } else {
+        let mut seen = HashSet::with_capacity(members.len());
+        members.iter().find(|(key, _)| !seen.insert(key))?
+    };
     let (_, first) = members.iter().find(|(other, _)| other == key)?;
     let message = format!(
         "duplicate key {}, first on line {}; keep one, or separate documents with ---",

@@ -6,47 +6,47 @@ use std::sync::Arc;
 use granit_parser::{Event, ScalarStyle, Span};
 use serde_json::Value;
 
-use super::aliases::{AliasBytes, BYTES_PER_MAP, Measured};
 use super::dialect::{self, Events, Section};
+use super::limits::{BYTES_PER_MAP, MAX_DEPTH, Measured, ObjectSize, too_deep};
 use super::symptoms::{self, TEMPLATE};
 use super::tree::{Strings, duplicate_key};
-use super::{Cause, Content, Lists, MAX_DEPTH, Piece, Sink, Tree, Unreadable};
-use super::{is_typed, scalar, too_deep};
+use super::{Cause, Content, Lists, Piece, Sink, Tree, Unreadable};
+use super::{is_typed, scalar};
 use crate::{InputError, Source};
 
 type Fault = (Cause, InputError);
 
 pub(super) fn read(source: &Source, lists: Lists, sink: Sink<'_>) {
-    let (mut strings, mut alias_bytes) = (Strings::default(), AliasBytes::default());
+    let mut strings = Strings::default();
     for section in dialect::sections(source.text()) {
-        let mut reader = Reader {
+        let mut parser = YamlParser {
             source,
             section: &section,
             events: section.events(),
             lists,
             sink: &mut *sink,
             strings: &mut strings,
-            alias_bytes: &mut alias_bytes,
+            size: ObjectSize::default(),
             anchors: HashMap::new(),
             span: Span::default(),
             unread: 1,
             fault: None,
         };
-        if let Err(fault) = reader.documents() {
-            let (cause, error) = reader.fault.take().unwrap_or(fault);
-            (reader.sink)(Piece::Unreadable(Unreadable { error, cause, text: &section.text }));
+        if let Err(fault) = parser.document() {
+            let (cause, error) = parser.fault.take().unwrap_or(fault);
+            (parser.sink)(Piece::Unreadable(Unreadable { error, cause, text: &section.text }));
         }
     }
 }
 
-struct Reader<'a> {
+struct YamlParser<'a> {
     source: &'a Source,
     section: &'a Section<'a>,
     events: Events<'a>,
     lists: Lists,
     sink: Sink<'a>,
     strings: &'a mut Strings,
-    alias_bytes: &'a mut AliasBytes,
+    size: ObjectSize,
     anchors: HashMap<usize, Measured>,
     /// Of the last event.
     span: Span,
@@ -56,9 +56,9 @@ struct Reader<'a> {
     fault: Option<Fault>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> YamlParser<'a> {
     fn next(&mut self) -> Result<(Event<'a>, usize), Fault> {
-        let in_file = |line| self.section.line_in_file(line);
+        let in_file = |line| self.source.line_in_file(self.section.line_in_source(line));
         match self.events.next() {
             Some(Ok((event, span))) => {
                 match event.scalar() {
@@ -87,21 +87,30 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn documents(&mut self) -> Result<(), Fault> {
+    /// kubectl reads one document from a section, and drops any other in silence.
+    fn document(&mut self) -> Result<(), Fault> {
+        if let Some(line) = self.section.bad_separator {
+            return Err(symptoms::bad_separator(self.source, self.source.line_in_file(line)));
+        }
+        let mut is_first = true;
         loop {
             match self.next()? {
                 (Event::StreamEnd { .. }, _) => return Ok(()),
-                (event, line) if event.is_node() => {
-                    self.anchors.clear();
+                (event, line) if event.is_node() && std::mem::take(&mut is_first) => {
                     let read = self.object(event, line, 0)?;
                     (self.sink)(read.map_or_else(Piece::Unreadable, Piece::Document));
+                }
+                (event, line) if event.is_node() => {
+                    let message =
+                        "has a document that kubectl would pass over; put a line of --- before it";
+                    return Err(self.malformed(line, message));
                 }
                 _ => {}
             }
         }
     }
 
-    /// Reads a document or an item. After a flaw, unlike an error, the parser can go on.
+    /// Reads a document or an item. After an unreadable one, unlike an error, the parser can go on.
     fn object(
         &mut self,
         event: Event<'a>,
@@ -109,8 +118,12 @@ impl<'a> Reader<'a> {
         depth: usize,
     ) -> Result<Result<Tree, Unreadable<'a>>, Fault> {
         let start = self.span.start.byte_offset();
-        self.alias_bytes.begin_object();
-        let tree = self.value(event, line, depth)?.tree;
+        self.size = ObjectSize::starting_at(start.unwrap_or(0), line);
+        let is_list = matches!(event, Event::SequenceStart { .. }) && event.anchor_id().is_none();
+        let tree = match (is_list && depth == 0).then(|| self.lists.bare_heading()).flatten() {
+            Some(list) => self.items(line, &list, 1)?.tree,
+            None => self.value(event, line, depth)?.tree,
+        };
         let Some((cause, error)) = self.fault.take() else {
             return Ok(Ok(tree));
         };
@@ -121,6 +134,14 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<Measured, Fault> {
+        let value = self.node(event, line, depth)?;
+        let end = self.span.end.byte_offset().unwrap_or(0);
+        self.size.add_value(end).map_err(|limit| self.malformed(self.size.line, limit))?;
+        Ok(value)
+    }
+
+    /// A key or a value.
+    fn node(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<Measured, Fault> {
         let anchor = event.anchor_id();
         let value = match event {
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, line, depth)?,
@@ -152,7 +173,8 @@ impl<'a> Reader<'a> {
             let message = "has an alias inside its own anchor, or to another document";
             return Err(self.malformed(line, message));
         };
-        self.alias_bytes.add(&value).map_err(|message| self.malformed(line, message))?;
+        let in_file = self.source.expansion().add_alias(&value);
+        self.size.add_alias(&value).and(in_file).map_err(|limit| self.malformed(line, limit))?;
         if depth + value.height > MAX_DEPTH {
             return Err(self.malformed(line, too_deep()));
         }
@@ -172,17 +194,19 @@ impl<'a> Reader<'a> {
     }
 
     /// Hands on each item whose type is known, and gives a list of the others.
-    fn items(&mut self, line: usize, list: &Tree) -> Result<Measured, Fault> {
+    fn items(&mut self, line: usize, list: &Tree, depth: usize) -> Result<Measured, Fault> {
         let mut untyped = Vec::new();
         loop {
             let (event, item_line) = self.next()?;
             if matches!(event, Event::SequenceEnd { .. }) {
+                self.size =
+                    ObjectSize::starting_at(self.span.end.byte_offset().unwrap_or(0), item_line);
                 return Ok(Measured::new(line, Content::List(untyped.into()), 0));
             }
-            match self.object(event, item_line, 2)? {
+            match self.object(event, item_line, depth)? {
                 Ok(tree) if !is_typed(&tree, list) => untyped.push(tree),
                 Ok(tree) => (self.sink)(Piece::Item { tree, list: list.clone() }),
-                Err(flaw) => (self.sink)(Piece::Unreadable(flaw)),
+                Err(unreadable) => (self.sink)(Piece::Unreadable(unreadable)),
             }
         }
     }
@@ -202,7 +226,7 @@ impl<'a> Reader<'a> {
             let may_be_items = is_list && depth == 1 && event.anchor_id().is_none();
             let heading = key.as_ref().filter(|_| may_be_items && self.fault.is_none());
             let value = match heading.and_then(|key| self.lists.heading(key, &members)) {
-                Some(list) => self.items(value_line, &list)?,
+                Some(list) => self.items(value_line, &list, depth + 1)?,
                 None => self.value(event, value_line, depth)?,
             };
             let value = Tree { line, ..map.adopt(value) };
@@ -239,7 +263,7 @@ impl<'a> Reader<'a> {
         if is_action && self.fault.is_none() {
             self.fault = Some((Cause::Template, self.source.error(line, TEMPLATE)));
         }
-        let key = match map.adopt(self.value(event, line, depth)?).scalar() {
+        let key = match map.adopt(self.node(event, line, depth)?).scalar() {
             Some(Value::String(text)) => Some(self.strings.key(text)),
             // kubectl types a key too, so `on` becomes "true".
             Some(typed) if !typed.is_null() => Some(self.strings.key(&typed.to_string())),

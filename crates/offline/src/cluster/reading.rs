@@ -1,0 +1,161 @@
+//! Fills a dump from files, keeping only what the rules use.
+
+use std::collections::btree_map::Entry;
+use std::sync::{Arc, LazyLock};
+
+use statusguard_core::Settings;
+
+use super::{Dump, DumpKind, Live, Pod, coverage, key, pod};
+use crate::read::fields::{ALL, Fields};
+use crate::read::{self, Manifest};
+use crate::{InputError, Source, node_effects};
+
+/// Kubernetes allows 150,000 pods.
+const MAX_OBJECTS: usize = 1_000_000;
+
+type Paths = &'static [&'static [&'static str]];
+
+const IDENTITY: Paths = &[
+    &["apiVersion"],
+    &["kind"],
+    &["metadata", "name"],
+    &["metadata", "generateName"],
+    &["metadata", "namespace"],
+    &["metadata", "resourceVersion"],
+];
+/// Most of a node is its list of images, and its `managedFields`.
+const NODE: Paths = &[
+    &["metadata", "uid"],
+    &["metadata", "creationTimestamp"],
+    &["metadata", "deletionTimestamp"],
+    &["metadata", "labels"],
+    &["metadata", "annotations"],
+    &["spec"],
+    &["status", "allocatable"],
+    &["status", "conditions"],
+    &["status", "nodeInfo"],
+];
+const VOLUME: Paths =
+    &[&["spec", "claimRef", "namespace"], &["spec", "claimRef", "name"], &["spec", "nodeAffinity"]];
+
+/// The fields that are read of the core kinds, of which a cluster has the most.
+static CORE_KINDS: LazyLock<[(&str, Fields); 3]> = LazyLock::new(|| {
+    [("Pod", pod::FIELDS), ("Node", NODE), ("PersistentVolume", VOLUME)]
+        .map(|(kind, paths)| (kind, Fields::of(&[IDENTITY, paths].concat())))
+});
+
+/// A kind that only the settings name is judged as a whole.
+fn fields_of(settings: &Settings, api_version: &str, kind: &str) -> &'static Fields {
+    let is_pruned = api_version == "v1" && (kind == "Node" || !settings.judges("", kind));
+    let row = CORE_KINDS.iter().find(|(own, _)| is_pruned && *own == kind);
+    row.map_or(&ALL, |(_, fields)| fields)
+}
+
+/// What a dump keeps of one file, or of a part of one. Any thread can make it.
+pub struct Parsed {
+    file: String,
+    objects: Vec<Result<Kept, InputError>>,
+}
+
+/// What a dump keeps of one object: mostly one of these, or neither.
+struct Kept {
+    /// With its name and its namespace.
+    pod: Option<((String, String), Pod)>,
+    whole: Option<Manifest>,
+}
+
+impl Parsed {
+    /// For a dump that is [`Dump::under`] these settings.
+    pub fn of(source: &Source, settings: &Settings) -> Self {
+        let objects = read::wanted_of_objects(
+            source,
+            &|api_version, kind| fields_of(settings, api_version, kind),
+            |manifest| Kept::of(source.name(), manifest, settings),
+        );
+        Self { file: source.name().to_owned(), objects }
+    }
+}
+
+impl Kept {
+    fn of(file: &str, manifest: Manifest, settings: &Settings) -> Self {
+        let (group, kind) = (manifest.group(), manifest.kind());
+        let is_pod = (group, kind) == ("", "Pod");
+        let is_whole = (!is_pod && DumpKind::find(group, kind).is_some())
+            || node_effects::rows(&manifest).next().is_some()
+            || settings.judges(group, kind);
+        let pod = is_pod.then(|| (key(&manifest), Pod::of(file, &manifest)));
+        Self { pod, whole: is_whole.then_some(manifest) }
+    }
+}
+
+impl Dump {
+    /// Adds a file's objects, and returns what is wrong with the rest of it.
+    #[must_use]
+    pub fn read(&mut self, source: &Source) -> Vec<InputError> {
+        self.merge(Parsed::of(source, &self.settings))
+    }
+
+    /// The same for a file that has been parsed.
+    #[must_use]
+    pub fn merge(&mut self, Parsed { file, objects }: Parsed) -> Vec<InputError> {
+        objects.into_iter().filter_map(|kept| self.store(&file, kept).err()).collect()
+    }
+
+    /// Whether it has been given more objects than it takes. It has reported that.
+    pub fn is_overfull(&self) -> bool {
+        self.objects_read > MAX_OBJECTS
+    }
+
+    pub(crate) fn add(&mut self, file: &str, manifest: Manifest) -> Result<(), InputError> {
+        self.store(file, Ok(Kept::of(file, manifest, &self.settings)))
+    }
+
+    fn store(&mut self, file: &str, kept: Result<Kept, InputError>) -> Result<(), InputError> {
+        if self.is_overfull() {
+            return Ok(());
+        }
+        self.objects_read += 1;
+        if self.is_overfull() {
+            let problem = format!("takes the dump over the limit of {MAX_OBJECTS} objects");
+            return Err(InputError::new(file, problem));
+        }
+        let Kept { pod, whole } = kept?;
+        if let Some(((name, namespace), pod)) = pod {
+            self.has_users_pods =
+                self.has_users_pods || coverage::is_beyond_a_must_gather(file, &namespace);
+            self.store_pod(namespace, name, pod);
+        }
+        let Some(manifest) = whole else { return Ok(()) };
+        let entry = self.objects_mut(manifest.group(), manifest.kind()).entry(key(&manifest));
+        let new = Live { file: file.to_owned(), manifest };
+        match entry {
+            Entry::Occupied(known) => known.into_mut().keep_later(new),
+            Entry::Vacant(slot) => {
+                slot.insert(new);
+                Ok(())
+            }
+        }
+    }
+
+    fn store_pod(&mut self, namespace: String, name: String, pod: Pod) {
+        if self.pods.is_empty() {
+            self.objects_mut("", "Pod");
+        }
+        let pods = Arc::make_mut(&mut self.pods).entry(namespace).or_default();
+        if pods.get(&name).is_none_or(|known| known.resource_version < pod.resource_version) {
+            pods.insert(name, pod.sharing(Arc::make_mut(&mut self.pod_parts)));
+        }
+    }
+
+    /// Adds the objects of a later reading, in place of their namesakes.
+    pub fn absorb(&mut self, later: Self) {
+        for (group, kinds) in later.groups {
+            for (kind, objects) in kinds {
+                self.objects_mut(&group, &kind).extend(objects);
+            }
+        }
+        for (namespace, mut pods) in Arc::unwrap_or_clone(later.pods) {
+            Arc::make_mut(&mut self.pods).entry(namespace).or_default().append(&mut pods);
+        }
+    }
+}
