@@ -4,18 +4,19 @@ SHELL := bash
 .NOTPARALLEL:
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-TOOL_GROUPS := control-plane kubewarden node linters bats opa cargo-fuzz
+TOOL_GROUPS := control-plane renderers kubewarden node wasm-pack wasm-bindgen linters cargo-deny bats opa dump-readers cargo-fuzz
 export PATH := $(subst bin $(CURDIR),bin:$(CURDIR),$(TOOL_GROUPS:%=$(CURDIR)/.tools/%/bin)):$(PATH)
 COMMAND := $(abspath $(TARGET))/debug/statusguard
 NEED := scripts/tools.sh
 WASI_BUILD := scripts/reproducibly.sh cargo build --locked --profile policy --target wasm32-wasip1
 XTASK = cargo run --locked --quiet --package xtask --
 BENCH := BUILD_DIR=$(abspath $(TARGET)) cargo bench --locked --workspace --profile dev --bench policy --
+MODULE_COMPONENT := deploy/components/module/kustomization.yaml
 FUZZ_SECONDS ?= 600
 # When this changes, cargo compiles the tests again, and `#[needs]` sees what has come or gone.
 export OPTIONAL_TEST_INPUTS := $(wildcard ../shared/*/ .tools/kubewarden/bin/*) $(shell command -v kwctl policy-server)
 
-.PHONY: address push demo test e2e-tests rust-tests test-binaries bats npm npm-test lint fmt generate bench budgets fuzz dist release-check clean
+.PHONY: address push demo test e2e-tests rust-tests test-binaries bats npm npm-test lint advisories fmt generate bench budgets fuzz dist release-check clean
 # Cargo knows best when these are out of date.
 .PHONY: policy.wasm annotated-policy.wasm
 
@@ -31,15 +32,14 @@ else
 	$(XTASK) annotate $< $@
 endif
 
-# Sets the module's address in policy-metadata.yml, and in what is generated from it.
+# Sets the module's address in policy-metadata.yml, and in the two files that repeat it.
 address:
 	@test -n "$${OCI_URL:-}" || { echo "usage: make address OCI_URL=REGISTRY/REPOSITORY" >&2; exit 2; }
 	perl -pi -e 's/(policy\.ociUrl: ).*/$$1$$ENV{OCI_URL}/' policy-metadata.yml
-	$(XTASK) generate
+	$(XTASK) generate artifacthub-pkg.yml $(MODULE_COMPONENT)
 
-# Pushes to the address in policy-metadata.yml, which `generate` copies into deploy/.
-push: generate annotated-policy.wasm
-	kwctl push annotated-policy.wasm "$$(grep -o 'registry://.*' deploy/components/module/kustomization.yaml)"
+push: annotated-policy.wasm
+	kwctl push annotated-policy.wasm "$$(grep -o 'registry://.*' $(MODULE_COMPONENT))"
 
 demo: policy.wasm
 	cargo run --locked --package statusguard-demo
@@ -55,18 +55,18 @@ e2e-tests:
 # The baselines have no tests, and would build the Kubewarden SDK for this machine.
 rust-tests: XTASK = $(TARGET)/debug/xtask
 rust-tests: test-binaries annotated-policy.wasm
-	@$(NEED) control-plane
+	@$(NEED) control-plane renderers
 	cargo test --locked --workspace --exclude statusguard-baselines $(ONLY)
 
 test-binaries:
 	cargo build --locked --workspace --tests
 
 bats: test-binaries annotated-policy.wasm
-	@$(NEED) bats control-plane
+	@$(NEED) bats control-plane renderers
 	STATUSGUARD=$(COMMAND) scripts/bats.sh e2e-tests/*.bats
 
 npm:
-	@$(NEED) wasm32-unknown-unknown node
+	@$(NEED) wasm32-unknown-unknown node wasm-pack wasm-bindgen
 	scripts/build-npm.sh
 
 # The package must answer as the command does.
@@ -74,17 +74,22 @@ npm-test: npm test-binaries
 	STATUSGUARD=$(COMMAND) npm --prefix crates/js test
 
 lint: npm
-	@$(NEED) linters
+	@$(NEED) linters cargo-deny
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked --package statusguard-policy --package statusguard-core --no-default-features -- -D warnings
-	cargo clippy --locked --package statusguard-bindgen --features glue -- -D warnings
+	cargo deny --locked --workspace check licenses sources bans
 	RUSTDOCFLAGS="-D warnings" cargo doc --locked --workspace --no-deps
 	shellcheck .ci/run scripts/*.sh scripts/action/*.sh e2e-tests/*.bats e2e-tests/stand-ins/*
 	actionlint .github/workflows/*.yml
 	opa check --strict bench/policy.rego
 	opa fmt --fail --list bench/policy.rego
 	npm --prefix crates/js run lint
+
+# It fetches RustSec's database, and can begin to fail with no change here, so it is not in `lint`.
+advisories:
+	@$(NEED) cargo-deny
+	cargo deny --locked --workspace check advisories
 
 fmt:
 	cargo fmt --all
@@ -94,7 +99,7 @@ generate:
 	cargo run --locked --quiet --package statusguard-types
 
 bench: annotated-policy.wasm
-	@$(NEED) opa
+	@$(NEED) opa dump-readers renderers
 	$(WASI_BUILD) --package statusguard-baselines --examples
 	scripts/reproducibly.sh cargo build --locked --release --package statusguard-cli
 	$(BENCH) $(ONLY)

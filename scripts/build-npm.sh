@@ -3,9 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/reproducibly.sh cargo build --locked --profile npm --target wasm32-unknown-unknown --package statusguard-js
-cargo run --locked --package statusguard-bindgen --features glue -- \
-  "${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/npm/statusguard_js.wasm" crates/js/ts/wasm
+# The package has a TypeScript layer and a package.json of its own, so wasm-pack writes only the glue.
+scripts/reproducibly.sh wasm-pack build crates/js --mode no-install --target web --profile npm \
+  --no-opt --no-pack --out-dir ts/wasm --out-name statusguard -- --locked
 
 rm -rf pkg
 crates/js/node_modules/.bin/tsc --project crates/js

@@ -32,16 +32,17 @@ cargo install --debug --locked --root from-git --git "file://$scratch/one" statu
 "$checkout/scripts/try-command.sh" "$scratch/from-git/bin/statusguard"
 
 echo "== The crates package, and the command installs from them"
-(cd one && cargo package --locked --no-verify --package statusguard-core --package statusguard --package statusguard-kube \
-  --package statusguard-offline --package statusguard-cli)
+libraries=(statusguard-core statusguard statusguard-install statusguard-offline)
+(cd one && cargo package --locked --no-verify "${libraries[@]/#/--package=}" \
+  --package=statusguard-kube --package=statusguard-cli)
 mkdir crates
 for crate in target/package/*.crate; do tar -xzf "$crate" -C crates; done
-patches=(
-  --config "patch.crates-io.statusguard.path='$(echo "$scratch"/crates/statusguard-[0-9]*)'"
-  --config "patch.crates-io.statusguard-offline.path='$(echo "$scratch"/crates/statusguard-offline-*)'"
-)
+patches=()
+for library in "${libraries[@]}"; do
+  patches+=(--config "patch.crates-io.$library.path='$(echo "$scratch/crates/$library"-[0-9]*)'")
+done
 cargo install --debug --root from-crates --path crates/statusguard-cli-* "${patches[@]}"
 "$checkout/scripts/try-command.sh" "$scratch/from-crates/bin/statusguard"
-(cd crates/statusguard-kube-* && cargo check --examples "${patches[@]:0:2}")
+(cd crates/statusguard-kube-* && cargo check --examples "${patches[@]:0:4}")
 
 echo "== All release checks passed"

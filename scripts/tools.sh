@@ -37,13 +37,26 @@ node_modules() {
     (cd crates/js && PATH="$OLDPWD/.tools/node/bin:$PATH" npm ci --no-audit --no-fund)
 }
 
+# The command must have the version of the library. Without it, wasm-pack would download one.
+wasm_bindgen() {
+  local version
+  version=$(cargo pkgid --locked wasm-bindgen | sed 's/.*@//')
+  [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $version" ]] ||
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --debug --root .tools/wasm-bindgen \
+      --no-default-features --bin wasm-bindgen --version "$version" wasm-bindgen-cli
+}
+
 for group; do
   case $group in
     wasm32-* | x86_64-* | aarch64-*) rust_target "$group" ;;
     control-plane)
-      have etcd kube-apiserver kube-controller-manager kubectl jq ||
+      have etcd kube-apiserver kube-controller-manager kube-scheduler kubectl jq ||
         from_conda_forge "$group" etcd kubernetes-server kubernetes-client jq
       ;;
+    renderers) have kustomize helm || from_conda_forge "$group" kustomize kubernetes-helm ;;
+    dump-readers) have jq yq || from_conda_forge "$group" jq go-yq ;;
+    wasm-pack | cargo-deny) have "$group" || from_conda_forge "$group" "$group" ;;
+    wasm-bindgen) wasm_bindgen ;;
     node)
       have node npm || from_conda_forge "$group" nodejs
       node_modules
