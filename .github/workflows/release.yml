@@ -26,7 +26,7 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@11d5960a326750d5838078e36cf38b85af677262 # v4.4.0
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95.0 && rustup default 1.95.0
@@ -35,7 +35,7 @@ jobs:
           TARGET: ${{ matrix.target }}
           # Git's bash on Windows would rewrite the paths in rustc's flags.
           MSYS2_ARG_CONV_EXCL: target.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         with:
           name: ${{ matrix.target }}
           path: archives
@@ -49,13 +49,13 @@ jobs:
       contents: write
       packages: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@11d5960a326750d5838078e36cf38b85af677262 # v4.4.0
         with:
           persist-credentials: false
       - name: Check that the tag is the project's version
         run: test "$GITHUB_REF_NAME" = "v$(scripts/version.sh)"
       - uses: ./.github/actions/toolchain
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
         with:
           path: ${{ runner.temp }}/archives
           merge-multiple: true

@@ -3,7 +3,7 @@ description: Installs Rust, micromamba and kwctl. The Makefile installs the othe
 runs:
   using: composite
   steps:
-    - uses: mamba-org/setup-micromamba@v2
+    - uses: mamba-org/setup-micromamba@add3a49764cedee8ee24e82dfde87f5bc2914462 # v2.0.7
       with:
         micromamba-binary-path: /home/runner/.local/bin/micromamba
     - uses: kubewarden/github-actions/kwctl-installer@143b9e4b11ddc47370482267383586e6f1bc7efe # v7.0.1
