@@ -18,6 +18,7 @@ pub mod release;
 mod request;
 mod review;
 mod route;
+pub mod secrets;
 pub mod selector;
 mod settings;
 pub mod source;

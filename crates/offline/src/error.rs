@@ -40,7 +40,7 @@ impl fmt::Display for InputError {
 
 /// Users' text for a message: quoted, escaped and cut short.
 pub(crate) fn quoted(text: &str) -> String {
-    format!("{:?}", shortened(text, 80))
+    format!("{:?}", shortened(&statusguard_core::secrets::without_credentials(text), 80))
 }
 
 pub(crate) fn shortened(text: &str, max_chars: usize) -> String {

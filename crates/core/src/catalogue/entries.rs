@@ -82,7 +82,7 @@ catalogue! {
             remedy: "Set it to 1, or remove it.",
         }
         PoolSelectorInvalid("pool-selector-invalid", Deny, Request) {
-            summary: "`spec.nodeSelector` or `spec.machineConfigSelector` has a bad operator, number of values or label syntax.",
+            summary: "`spec.nodeSelector` or `spec.machineConfigSelector` has a bad operator, number of values or label syntax, or a value that is no string.",
             reason: "The controller matches each node and each config against every pool, so one bad selector stops them all.",
             example: "kubectl patch mcp infra --type=merge -p '{\"spec\":{\"nodeSelector\":{\"matchExpressions\":[{\"key\":\"zone\",\"operator\":\"In\"}]}}}'",
             remedy: "Write a valid label selector.",
@@ -150,8 +150,8 @@ catalogue! {
             remedy: "Update one minor at a time, and let each update complete.",
         }
         UpdateBlocked("update-blocked", Warn, Request) {
-            summary: "The target is a later minor while `Upgradeable=False`.",
-            reason: "An operator has said that the next minor is unsafe. Without force, the version operator refuses the update.",
+            summary: "The target is a later minor while `Upgradeable=False`, or an unmanaged override stops the update. Through 4.21 an override stops a patch too.",
+            reason: "Without force, the version operator refuses the update.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"version\":\"4.19.2\",\"image\":null}}}'  # with Upgradeable=False",
             remedy: "Resolve that first; oc adm upgrade shows the details.",
         }
@@ -174,7 +174,7 @@ catalogue! {
             remedy: "Remove force, unless you have verified the release yourself.",
         }
         UpdateImageTag("update-image-tag", Warn, Request) {
-            summary: "`spec.desiredUpdate.image` has no digest, or one that is not hexadecimal.",
+            summary: "`spec.desiredUpdate.image` has no digest, or one that is cut short or not in lower-case hexadecimal.",
             reason: "Signatures are made for digests, so a tag cannot be verified.",
             example: "kubectl patch clusterversion version --type=merge -p '{\"spec\":{\"desiredUpdate\":{\"image\":\"registry.example/release:4.18.5\"}}}'",
             remedy: "Use the form NAME@sha256:DIGEST, from oc adm release info.",
@@ -270,7 +270,7 @@ catalogue! {
     }
     "MachineConfig" {
         ConfigInvalid("config-invalid", Deny, Request) {
-            summary: "The machine-config operator would refuse the config. With lookups, also what only the cluster's release refuses, and a copy of a generated config that names another `generated-by-controller-version`.",
+            summary: "The machine-config operator or the API server would refuse the config. With lookups, also what only the cluster's release refuses, and a copy of a generated config that names another `generated-by-controller-version`.",
             reason: "Every pool that selects it stops rendering.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-motd\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\"},\"storage\":{\"files\":[{\"path\":\"etc/motd\",\"contents\":{\"source\":\"data:,hello\"}}]}}}}'",
             remedy: "Correct that field; Butane writes valid configs.",
@@ -287,9 +287,15 @@ catalogue! {
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-motd\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.2.0\"},\"storage\":{\"files\":[{\"path\":\"/etc/motd\",\"mode\":644,\"contents\":{\"source\":\"data:,hello\"}}]}}}}'",
             remedy: "Write the mode in octal, with its leading zero.",
         }
+        ConfigFatal("config-fatal", Deny, Request) {
+            summary: "A node would certainly fail on the config: it cannot decode or write a file, the kubelet or CRI-O cannot parse one, or their unit is masked or starts nothing. A file under the read-only `/usr` counts on masters, and on every node from 4.19.",
+            reason: "The operator takes it. The pool's first node degrades, or reboots and stays down.",
+            example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-no-kubelet\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"config\":{\"ignition\":{\"version\":\"3.4.0\"},\"systemd\":{\"units\":[{\"name\":\"kubelet.service\",\"mask\":true}]}}}}'",
+            remedy: "Correct that file or unit.",
+        }
         ConfigBreaksNode("config-breaks-node", Warn, Request) {
-            summary: "The config has the kernel argument `ipv6.disable=1`, or a file under `/usr` and outside `/usr/local`.",
-            reason: "The operator takes it, and the first node that applies it fails.",
+            summary: "The config has the kernel argument `ipv6.disable=1`, a misspelt extension, an image with a malformed digest or a disabled kubelet. Or it has a file in a read-only place, and its nodes may not run CoreOS.",
+            reason: "The operator takes it, and the first node that applies it is likely to fail.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-no-ipv6\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"kernelArguments\":[\"ipv6.disable=1\"]}}'",
             remedy: "Take that out of the config.",
         }
@@ -300,8 +306,8 @@ catalogue! {
             remedy: "Set it at installation, or make the change with a systemd unit.",
         }
         ConfigUnselected("config-unselected", Warn, Request) {
-            summary: "A KubeletConfig or a ContainerRuntimeConfig has no selector. With lookups, also one that reaches no pool, and a MachineConfig that no pool selects when it is created or its labels change.",
-            reason: "It does nothing.",
+            summary: "A KubeletConfig or a ContainerRuntimeConfig has no selector, or one that no pool can match. With lookups, also one that reaches no pool, and a MachineConfig that no pool selects when it is created or its labels change.",
+            reason: "It does nothing. A selector of `{}` also stops every pool from rendering.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-quiet\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"wroker\"}},\"spec\":{\"kernelArguments\":[\"quiet\"]}}'",
             remedy: "Label it with a pool's role, or create the pool.",
         }
@@ -321,7 +327,7 @@ catalogue! {
     "KubeletConfig and ContainerRuntimeConfig" {
         KubeletConfigInvalid("kubelet-config-invalid", Deny, Request) {
             summary: "The operator would refuse a KubeletConfig: it has a value of the wrong type, a field that the operator forbids, an invalid selector, or `autoSizingReserved` with `systemReserved`. With lookups, also an eleventh for a pool.",
-            reason: "The API server stores it, and none of its settings reaches a node.",
+            reason: "The API server stores it. None of its settings reaches a node, and the pools that it selects stop rendering.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"KubeletConfig\",\"metadata\":{\"name\":\"more-pods\"},\"spec\":{\"machineConfigPoolSelector\":{\"matchLabels\":{\"pools.operator.machineconfiguration.openshift.io/worker\":\"\"}},\"kubeletConfig\":{\"maxPods\":\"500\"}}}'",
             remedy: "Correct that field.",
         }
@@ -339,7 +345,7 @@ catalogue! {
         }
         RuntimeConfigInvalid("runtime-config-invalid", Deny, Request) {
             summary: "The operator would refuse a ContainerRuntimeConfig: a limit, a size, a log level, a runtime or the selector is invalid. With lookups, also an eleventh for a pool.",
-            reason: "The API server stores it, and none of its settings reaches a node.",
+            reason: "The API server stores it. None of its settings reaches a node, and the pools that it selects stop rendering.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"ContainerRuntimeConfig\",\"metadata\":{\"name\":\"pids\"},\"spec\":{\"machineConfigPoolSelector\":{\"matchLabels\":{\"pools.operator.machineconfiguration.openshift.io/worker\":\"\"}},\"containerRuntimeConfig\":{\"pidsLimit\":-1}}}'",
             remedy: "Correct that field.",
         }
@@ -357,8 +363,8 @@ catalogue! {
             example: "kubectl create -f - <<<'{\"apiVersion\":\"config.openshift.io/v1\",\"kind\":\"ImageDigestMirrorSet\",\"metadata\":{\"name\":\"apps\"},\"spec\":{\"imageDigestMirrors\":[{\"source\":\"apps.example/team\",\"mirrors\":[\"mirror.example/team\"]},{\"source\":\"apps.example/team\",\"mirrors\":[\"backup.example/team\"],\"mirrorSourcePolicy\":\"NeverContactSource\"}]}}'",
             remedy: "Give every entry for that source the same mirrorSourcePolicy.",
         }
-        RegistryReleaseBlocked("registry-release-blocked", Warn, OtherObjects) {
-            summary: "The Image's `allowedRegistries` leaves out the repository of the running release, or `blockedRegistries` covers it and every mirror of it.",
+        RegistryReleaseBlocked("registry-release-blocked", Deny, OtherObjects) {
+            summary: "The Image's `allowedRegistries` leaves out the repository of the running release, or `blockedRegistries` covers it and every mirror of it. The second only warns.",
             reason: "In the first case nodes cannot pull OpenShift's own images. In the second the operator ignores the entry, so nothing in it is blocked.",
             example: "kubectl patch images.config.openshift.io cluster --type=merge -p '{\"spec\":{\"registrySources\":{\"allowedRegistries\":[\"apps.example\"]}}}'",
             remedy: "Add it, even if a mirror serves it.",
@@ -366,10 +372,16 @@ catalogue! {
     }
     "Manifests" {
         FieldUnknown("field-unknown", Warn, Manifest) {
-            summary: "The spec of a pool, a ClusterVersion or a MachineConfig has a field that its schema lacks.",
+            summary: "The spec of a guarded kind has a field that its schema lacks.",
             reason: "The API server prunes it before the policy can see it, so the setting is lost.",
             example: "statusguard check - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfigPool\",\"metadata\":{\"name\":\"worker\"},\"spec\":{\"pause\":true}}'",
             remedy: "Correct the name, or remove the field.",
+        }
+        FieldMistyped("field-mistyped", Deny, Manifest) {
+            summary: "A field of the spec has another type than its schema demands, such as `paused: \"true\"`, and no rule of its kind says so.",
+            reason: "The API server refuses the manifest, so the sync fails.",
+            example: "statusguard check - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfigPool\",\"metadata\":{\"name\":\"worker\"},\"spec\":{\"paused\":\"true\"}}'",
+            remedy: "Give it the form that kubectl explain shows.",
         }
     }
     "Before an update" {

@@ -7,6 +7,7 @@ mod admission;
 mod generated;
 pub(crate) mod ignition;
 pub(crate) mod irreconcilable;
+pub(crate) mod on_node;
 #[cfg(feature = "reconcile")]
 mod reconcile;
 pub(crate) mod rendering;

@@ -3,10 +3,9 @@
 use std::borrow::Cow;
 
 use super::ignition::{Flaws, Ignition, Value};
-use crate::json::{Json, Object};
+use crate::json::{Json, Object, Type};
 use crate::nearest;
 use crate::release::{Fact, Span, Unjudged};
-use crate::request::reader::Reader;
 use crate::wording::text::Quoted;
 
 const LARGE_PAGES: &str = "64k-pages";
@@ -17,28 +16,30 @@ pub(crate) struct Spec<'a> {
     pub fips: bool,
     kernel_type: Cow<'a, str>,
     pub kernel_arguments: Json<'a>,
-    extensions: Json<'a>,
+    pub extensions: Json<'a>,
+    /// `osImageURL`.
+    pub image: Cow<'a, str>,
     has_kernel_devel: bool,
 }
 
 impl<'a> Spec<'a> {
-    pub fn read(spec: &Object<'a>, read: &Reader<'a>) -> Result<Self, Unjudged> {
-        let extensions = read.list(spec.get("extensions")).unwrap_or_default();
+    pub fn read(spec: &Object<'a>) -> Result<Self, Unjudged> {
+        let extensions = spec.get("extensions");
         Ok(Self {
             ignition: Ignition::read(spec.get("config"))?,
-            fips: read.flag(spec.get("fips")) == Some(true),
-            kernel_type: read.text(spec.get("kernelType")).unwrap_or_default(),
+            fips: spec.get("fips").as_bool() == Some(true),
+            kernel_type: spec.get("kernelType").as_str().unwrap_or_default(),
             kernel_arguments: spec.get("kernelArguments"),
             extensions,
+            image: spec.get("osImageURL").as_str().unwrap_or_default(),
             has_kernel_devel: extensions
                 .items()
                 .any(|name| name.as_str().is_some_and(|n| n == "kernel-devel")),
         })
     }
 
-    /// For a config that is not the one under review, so that no finding is made of its fields.
     pub fn of_other(spec: Json<'a>) -> Result<Self, Unjudged> {
-        Self::read(&Object::split(spec), &Reader::default())
+        Self::read(&Object::split(spec))
     }
 
     pub fn kernel(&self) -> Kernel {
@@ -79,6 +80,43 @@ impl<'a> Spec<'a> {
     }
 }
 
+/// The fields beside `config` that have a type which the API server refuses.
+pub(super) fn mistyped<'a>(spec: &Object<'a>) -> Flaws<'a> {
+    const TEXT: (Type, &str, &str) = (Type::String, "is not a string", "Write one, in quotes.");
+    const LIST: (Type, &str, &str) = (Type::List, "is not a list", "Begin each entry with a dash.");
+    const FLAG: (Type, &str, &str) = (Type::Bool, "is not true or false", "Leave the quotes out.");
+    let mut flaws = Flaws::default();
+    for (field, (expected, problem, remedy)) in [
+        ("baseOSExtensionsContainerImage", TEXT),
+        ("extensions", LIST),
+        ("fips", FLAG),
+        ("kernelArguments", LIST),
+        ("kernelType", TEXT),
+        ("osImageURL", TEXT),
+    ] {
+        let value = spec.get(field);
+        if ![expected, Type::Null].contains(&value.type_of()) {
+            flaws.add(field, None, problem, remedy);
+        } else if let Some(index) = value.items().position(|item| item.type_of() != Type::String) {
+            flaws.add_item(field, index, None, TEXT.1, TEXT.2);
+        }
+    }
+    flaws
+}
+
+/// The place of the kernel argument that turns IPv6 off, with the problem and the remedy.
+pub(crate) fn ipv6_switch(arguments: Json<'_>) -> Option<(usize, &'static str, &'static str)> {
+    // The operator splits each entry into words.
+    let turns_it_off = |entry: Json<'_>| {
+        entry.as_str().is_some_and(|text| text.split(' ').any(|word| word == "ipv6.disable=1"))
+    };
+    Some((
+        arguments.items().position(turns_it_off)?,
+        "has ipv6.disable=1, and the cluster's network cannot start without IPv6",
+        "Remove it; turn IPv6 off on an interface with NMState.",
+    ))
+}
+
 fn report_extension<'a>(index: usize, name: Cow<'a, str>, flaws: &mut Flaws<'a>) {
     let fact = Fact::of_extension(&name);
     let remedy = match fact.releases() {
@@ -90,9 +128,7 @@ fn report_extension<'a>(index: usize, name: Cow<'a, str>, flaws: &mut Flaws<'a>)
         releases => format!("Remove it: it exists {releases}."),
     };
     let (start, problem) = (flaws.mark(), format!("is {}, which is no extension", Quoted(&name)));
-    flaws.add("", Some(&Value::Text(name)), &problem, &remedy);
-    flaws.within_entry(start, index, None);
-    flaws.within_field(start, "extensions");
+    flaws.add_item("extensions", index, Some(&Value::Text(name)), &problem, &remedy);
     flaws.taken_if(start, fact);
 }
 

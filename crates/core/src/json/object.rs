@@ -92,7 +92,7 @@ impl<'a> Object<'a> {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Cow<'a, str>, Json<'a>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&Cow<'a, str>, Json<'a>)> + Clone {
         self.members.iter().map(|(key, value)| (key, *value))
     }
 

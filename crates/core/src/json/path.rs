@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{Json, Object};
+use super::{Cursor, Json, Malformed};
 use crate::wording::text::Quoted;
 
 /// One step of the way to a field.
@@ -70,6 +70,10 @@ impl<'a> Path<'a> {
         matches!(self.leaf_first.last(), Some(Step::Key(first)) if first == key)
     }
 
+    pub fn first_key(&self) -> &str {
+        if let Some(Step::Key(first)) = self.leaf_first.last() { first } else { "" }
+    }
+
     pub fn passes_through(&self, key: &str) -> bool {
         let is_key = |step: &Step<'_>| matches!(step, Step::Key(k) if k == key);
         self.leaf_first.iter().any(is_key)
@@ -85,8 +89,11 @@ impl<'a> Path<'a> {
         if root.0.as_ptr() == address {
             return Some(Self::default());
         }
-        let in_member = Object::split(root).iter().find_map(|(key, member)| {
-            Some(Self::between(member, value)?.within(Step::Key(key.clone())))
+        // It stops at the member that holds the value, since a map may have thousands.
+        let mut in_member = None;
+        let _stopped = Cursor::new(root.0).members(|key, cursor| {
+            in_member = Self::between(cursor.value()?, value).map(|it| it.within(Step::Key(key)));
+            if in_member.is_none() { Ok(()) } else { Err(Malformed(0)) }
         });
         in_member.or_else(|| {
             let mut items = root.items().enumerate();

@@ -37,6 +37,8 @@ facts! {
         "An irreconcilable change stops the pool from rendering. Before that it is rendered, and the first node reports it.",
     UnitOrderReboots(Through(Minor(4, 16)), Alike):
         "Reordering units reboots the nodes.",
+    EveryNodeRunsCoreOs(Since(Minor(4, 19)), Alike):
+        "Every node runs CoreOS, whose `/usr` is read-only. Before that, a worker may run RHEL.",
     CommonExtensions(All, Always):
         "The extensions `ipsec`, `kerberos`, `kernel-devel`, `sandboxed-containers` and `usbguard` exist.",
     ExtensionWasm(Through(Minor(4, 21)), Always):
@@ -71,6 +73,20 @@ facts! {
         "The kubelet has the setting `imageMaximumGCAge`.",
     KubeletHasLogSettings(Since(Minor(4, 17)), Alike):
         "The kubelet has `podLogsDir`, `containerLogMaxWorkers` and `containerLogMonitorInterval`.",
+    KubeletHasContainerSignals(Since(Minor(4, 16)), Alike):
+        "The kubelet has the eviction signals `containerfs.available` and `containerfs.inodesFree`.",
+    KubeletHasNoSwap(Since(Minor(4, 17)), Alike):
+        "The kubelet has the `swapBehavior` `NoSwap`, and no longer `UnlimitedSwap`.",
+    KubeletRefusesRepeats(Since(Minor(4, 18)), Alike):
+        "The kubelet refuses an item that repeats in `enforceNodeAllocatable`.",
+    KubeletHasValuesOf1_31(Since(Minor(4, 18)), Alike):
+        "The kubelet has the options `distribute-cpus-across-cores` and `max-allowable-numa-nodes`, and may have the `-compressible` enforcements.",
+    KubeletHasValuesOf1_32(Since(Minor(4, 19)), Alike):
+        "The kubelet has the options `strict-cpu-reservation` and `prefer-align-cpus-by-uncorecache`.",
+    KubeletReadsDropIns(Since(Minor(4, 21)), Alike):
+        "The kubelet reads drop-ins from `/etc/openshift/kubelet.conf.d`.",
+    KubeletRefusesNegativeImageAge(Since(Minor(4, 23)), Alike):
+        "The kubelet refuses a negative `imageMinimumGCAge`.",
     KubeletHasSettingsOf1_33(Since(Minor(4, 20)), Alike):
         "The kubelet has every setting of Kubernetes 1.33, such as `crashLoopBackOff` and `userNamespaces`.",
     KubeletHasSettingsOf1_36(Since(Minor(4, 23)), Alike):

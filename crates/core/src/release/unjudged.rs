@@ -11,6 +11,10 @@ pub enum Unjudged {
     DependsOnRelease,
     /// It has too many entries to read.
     TooLarge,
+    /// A file in it is too large to unpack or to parse.
+    LargeFile,
+    /// A file in it is in a form that our parser and the node's may read differently.
+    OddFile,
 }
 
 impl Unjudged {
@@ -19,6 +23,8 @@ impl Unjudged {
             Self::NewerIgnition => "its Ignition version is newer than this program knows",
             Self::DependsOnRelease => "only some releases take it, and the release is unknown",
             Self::TooLarge => "it has too many entries",
+            Self::LargeFile => "a file in it is too large to be judged",
+            Self::OddFile => "a file in it has syntax that this program cannot judge",
         }
     }
 }

@@ -89,6 +89,24 @@ impl<'a> Selector<'a> {
         !self.is_empty() && self.matches(label)
     }
 
+    /// Whether an object with this value of the label, or without the label, can meet it.
+    pub(crate) fn allows(&self, key: &str, value: Option<&str>) -> bool {
+        self.0.iter().all(|required| required.key != key || required.is_met(value))
+    }
+
+    /// A label of which it demands what no object can have.
+    pub(crate) fn contradiction(&self) -> Option<&str> {
+        let is_unmet = |required: &&Requirement<'_>| {
+            let allows = |value| self.allows(&required.key, Some(value));
+            match required.relation {
+                Relation::In => !required.values.iter().any(|value| allows(value)),
+                Relation::DoesNotExist => !self.allows(&required.key, None),
+                Relation::Exists | Relation::NotIn => false,
+            }
+        };
+        self.0.iter().find(is_unmet).map(|required| &*required.key)
+    }
+
     pub(crate) fn selects_labels(&self, labels: &Object<'_>) -> bool {
         self.selects(|key| labels.get(key).as_str())
     }

@@ -1,7 +1,7 @@
 //! Finds where a selector is invalid.
 
 use super::{Relation, SelectorFault, check_key, check_value};
-use crate::json::{Json, Path};
+use crate::json::{Json, Path, Type};
 use crate::request::reader::Reader;
 
 /// `selector` is the value of the spec's `field`.
@@ -11,45 +11,40 @@ pub(crate) fn first_fault<'a>(
     selector: Json<'a>,
 ) -> Option<(Path<'static>, SelectorFault)> {
     let [labels, expressions] = read.fields(selector, ["matchLabels", "matchExpressions"])?;
-    Some(match labels_fault(read, labels) {
-        Some(fault) => (Path::from("spec").key(field).key("matchLabels"), fault),
-        None => {
-            let (index, fault) = expressions_fault(read, expressions)?;
-            (Path::from("spec").key(field).key("matchExpressions").index(index), fault)
-        }
+    let path = |key| Path::from("spec").key(field).key(key);
+    if let Some(fault) = labels_fault(read, labels) {
+        return Some((path("matchLabels"), fault));
+    }
+    if let Some(fault) = mistyped(expressions, Type::List, "a list") {
+        return Some((path("matchExpressions"), fault));
+    }
+    expressions.items().enumerate().find_map(|(index, expression)| {
+        expression_fault(expression).map(|fault| (path("matchExpressions").index(index), fault))
     })
 }
 
 fn labels_fault<'a>(read: &Reader<'a>, labels: Json<'a>) -> Option<SelectorFault> {
-    let labels = read.map(labels)?;
-    labels.iter().find_map(|(key, value)| check_key(key).err().or_else(|| value_fault(read, value)))
-}
-
-fn value_fault<'a>(read: &Reader<'a>, value: Json<'a>) -> Option<SelectorFault> {
-    check_value(&read.exact_text(value)?).err()
-}
-
-fn expressions_fault<'a>(
-    read: &Reader<'a>,
-    expressions: Json<'a>,
-) -> Option<(usize, SelectorFault)> {
-    read.list(expressions)?.items().enumerate().find_map(|(index, expression)| {
-        let fields = read.fields(expression, ["key", "operator", "values"])?;
-        Some((index, expression_fault(read, fields)?))
+    mistyped(labels, Type::Object, "a map").or_else(|| {
+        let labels = read.map(labels)?;
+        labels.iter().find_map(|(key, value)| check_key(key).err().or_else(|| value_fault(value)))
     })
 }
 
-fn expression_fault<'a>(
-    read: &Reader<'a>,
-    [key, operator, values]: [Json<'a>; 3],
-) -> Option<SelectorFault> {
-    let (key, operator, values) = (read.text(key), read.text(operator), read.list(values));
-    let in_key = key.and_then(|key| check_key(&key).err());
-    let in_operator = operator.and_then(|operator| {
-        match Relation::parse(&operator, values.unwrap_or_default().items().count()) {
-            Err(SelectorFault::NeedsValues) if values.is_none() => None,
-            outcome => outcome.err(),
-        }
-    });
-    in_key.or(in_operator).or_else(|| values?.items().find_map(|value| value_fault(read, value)))
+fn value_fault(value: Json<'_>) -> Option<SelectorFault> {
+    mistyped(value, Type::String, "a string").or_else(|| check_value(&value.as_str()?).err())
+}
+
+fn expression_fault(expression: Json<'_>) -> Option<SelectorFault> {
+    let [key, operator, values] = expression.pick(["key", "operator", "values"]);
+    mistyped(expression, Type::Object, "a map")
+        .or_else(|| mistyped(key, Type::String, "a string"))
+        .or_else(|| mistyped(operator, Type::String, "a string"))
+        .or_else(|| mistyped(values, Type::List, "a list"))
+        .or_else(|| check_key(&key.as_optional_str()?).err())
+        .or_else(|| Relation::parse(&operator.as_optional_str()?, values.items().count()).err())
+        .or_else(|| values.items().find_map(value_fault))
+}
+
+fn mistyped(json: Json<'_>, expected: Type, name: &'static str) -> Option<SelectorFault> {
+    (![expected, Type::Null].contains(&json.type_of())).then_some(SelectorFault::Mistyped(name))
 }

@@ -19,6 +19,8 @@ pub enum SelectorFault {
     Operator(String),
     NeedsValues,
     TakesNoValues,
+    /// What the API server demands in its place, such as "a list".
+    Mistyped(&'static str),
 }
 
 impl Relation {
@@ -72,6 +74,7 @@ impl SelectorFault {
             Self::Operator(_) => "Use In, NotIn, Exists or DoesNotExist.",
             Self::NeedsValues => "List the values, or use Exists or DoesNotExist.",
             Self::TakesNoValues => "Remove the values, or use In or NotIn.",
+            Self::Mistyped(_) => "Put each value in quotes, and a dash before each item of a list.",
         }
     }
 }
@@ -84,6 +87,7 @@ impl fmt::Display for SelectorFault {
             Self::Operator(name) => write!(f, "has the unknown operator {}", Quoted(name)),
             Self::NeedsValues => f.write_str("has no values, which In and NotIn need"),
             Self::TakesNoValues => f.write_str("has values, which its operator does not take"),
+            Self::Mistyped(expected) => write!(f, "has something else where {expected} belongs"),
         }
     }
 }

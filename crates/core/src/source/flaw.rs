@@ -15,7 +15,7 @@ pub(super) const MAX_FAULTS: usize = 3;
 /// Enough for a problem and its harm.
 const SENTENCE_BYTES: usize = 192;
 /// Ends the sentence about a flaw that the operator finds.
-pub(super) const REFUSED: &str = ", so the operator would refuse the whole object";
+pub(super) const REFUSED: &str = ", so the operator would refuse it and stop rendering its pools";
 
 pub(super) struct Flaw {
     path: Path<'static>,
@@ -49,6 +49,15 @@ impl Flaw {
     pub fn resting_on_a_default(&mut self, rests: bool) -> &mut Self {
         self.rests_on_a_default = rests;
         self
+    }
+
+    pub fn rests_on_a_default(&self) -> bool {
+        self.rests_on_a_default
+    }
+
+    /// The field of a section with no name that it is in.
+    pub fn first_key(&self) -> &str {
+        self.path.first_key()
     }
 
     /// `holds` is asked only about what the flaw depends on, since the answer may cost a lookup.
@@ -106,7 +115,7 @@ impl<'a> Flaws<'a> {
         self.found.is_empty()
     }
 
-    fn is_full(&self) -> bool {
+    pub fn is_full(&self) -> bool {
         self.found.len() >= MAX_FLAWS
     }
 
@@ -130,7 +139,7 @@ impl<'a> Flaws<'a> {
 
 /// The path of a value that is at `inner` in the dotted `section`.
 pub(super) fn path_within<'p>(section: &'static str, inner: Option<Path<'p>>) -> Path<'p> {
-    let parents = section.rsplit('.').map(|key| Step::Key(key.into()));
+    let parents = section.rsplit_terminator('.').map(|key| Step::Key(key.into()));
     parents.fold(inner.unwrap_or_default(), Path::within)
 }
 

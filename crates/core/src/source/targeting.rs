@@ -20,6 +20,11 @@ pub(super) const SELECTOR: &str = "machineConfigPoolSelector";
 const SELECTOR_PATH: &str = "spec.machineConfigPoolSelector";
 /// With a pool's name after it. Built-in pools have this label, and custom ones by convention.
 const POOL_LABEL: &str = "pools.operator.machineconfiguration.openshift.io/";
+const BUILT_IN_LABELS: [&str; 3] = [
+    "pools.operator.machineconfiguration.openshift.io/master",
+    "pools.operator.machineconfiguration.openshift.io/worker",
+    "pools.operator.machineconfiguration.openshift.io/arbiter",
+];
 
 /// A write that sets or changes the spec.
 pub(super) struct Edit<'w, 'a> {
@@ -103,13 +108,21 @@ pub(super) fn check_selector<'a>(spec: &Object<'a>, read: &Reader<'a>, refused: 
 
 pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
     let json = edit.changes(SELECTOR).then(|| edit.after.get(SELECTOR))?;
+    // The operator waits for the outcome of each source whose selector matches, as `{}` always does.
     if is_empty(json) {
-        let problem = format!("{SELECTOR_PATH} is empty, so this will do nothing");
+        let outcome = if json.is_null() { "" } else { ", and stop every pool from rendering" };
+        let problem = format!("{SELECTOR_PATH} is empty, so this will do nothing{outcome}");
         let fault = Fault::new(SELECTOR_PATH, problem).with_remedy(select("worker"));
         return Some(fault.assuming_whole_object());
     }
-    let cluster = &edit.write.cluster;
-    let (pools, selector) = (cluster.pools()?, Selector::read(json)?);
+    let (cluster, selector) = (&edit.write.cluster, Selector::read(json)?);
+    let pools = cluster.pools();
+    if !pools.iter().flatten().any(|pool| selects(json, pool))
+        && let Some(fault) = matches_no_pool(&selector)
+    {
+        return Some(fault.assuming_whole_object());
+    }
+    let pools = pools?;
     let selected = Vec::from_iter(pools.iter().filter(|pool| selects(json, pool)));
     if !selected.is_empty() {
         let is_deaf =
@@ -140,6 +153,33 @@ pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
     };
     let problem = format!("{SELECTOR_PATH} matches no pool's labels, so this will do nothing");
     Some(Fault::new(SELECTOR_PATH, problem).with_remedy(remedy))
+}
+
+/// What shows without the pools. Each built-in pool has only its own label, with an empty value.
+fn matches_no_pool(selector: &Selector<'_>) -> Option<Fault> {
+    let fault = |demand: String, remedy: String| {
+        let problem = format!("{SELECTOR_PATH} {demand}, so this will do nothing");
+        Some(Fault::new(SELECTOR_PATH, problem).with_remedy(remedy))
+    };
+    if let Some(label) = selector.contradiction() {
+        let remedy = "Keep one of them: a pool must meet every requirement.";
+        return fault(
+            format!("has requirements on {} that exclude each other", Quoted(label)),
+            remedy.into(),
+        );
+    }
+    let demanded = BUILT_IN_LABELS.into_iter().filter(|label| !selector.allows(label, None));
+    let mut demanded = demanded.map(|label| (label, label.trim_start_matches(POOL_LABEL)));
+    match (demanded.next()?, demanded.next()) {
+        ((_, one), Some((_, other))) => fault(
+            format!("asks for a pool that is both {one} and {other}"),
+            "Write one object for each pool, or select machineconfiguration.openshift.io/mco-built-in.".into(),
+        ),
+        ((label, pool), None) if !selector.allows(label, Some("")) => {
+            fault(format!("asks for a value of the label of {pool}, which is empty"), select(pool))
+        }
+        _ => None,
+    }
 }
 
 fn select(pool: &str) -> String {

@@ -1,8 +1,9 @@
-//! Puts users' text into messages: escaped, and cut short.
+//! Puts users' text into messages: escaped, cut short, and without credentials.
 
 use std::fmt::{self, Write};
 
 use crate::json::{Json, Type};
+use crate::secrets::without_credentials;
 
 /// Enough for the name of a rendered configuration.
 const QUOTE_BYTES: usize = 56;
@@ -15,13 +16,13 @@ impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
         let needs_no_escape =
-            |byte: u8| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\';
+            |byte: u8| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'?' | b'@');
         if self.0.len() <= QUOTE_BYTES && self.0.bytes().all(needs_no_escape) {
             f.write_str(self.0)?;
             return f.write_char('"');
         }
         let mut bytes = 0;
-        for character in self.0.chars() {
+        for character in without_credentials(self.0).chars() {
             let escaped = character.escape_debug();
             let is_plain = escaped.len() == 1 || character == '\'';
             bytes += if is_plain { character.len_utf8() } else { escaped.len() };

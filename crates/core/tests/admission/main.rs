@@ -6,6 +6,7 @@ mod comparing;
 mod conditions;
 mod config_alone;
 mod config_cluster;
+mod config_fatal;
 mod config_releases;
 mod controllers;
 mod forced;

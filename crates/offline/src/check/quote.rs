@@ -1,5 +1,6 @@
 //! A finding's source line, where that is safe to show, and the comments that silence it.
 
+use statusguard_core::secrets::{is_secret_key, without_credentials};
 use statusguard_core::{Kind, PathStep, Rule};
 
 use crate::Source;
@@ -22,9 +23,8 @@ pub(super) fn source_line(source: &Source, manifest: &Manifest, path: &[PathStep
     if text.len() > MAX_LINE_BYTES {
         return String::new();
     }
-    if kind == Some(Kind::MachineConfig) {
-        text = text.split('#').next().unwrap_or_default().trim_end();
-    }
+    // A comment can hold anything, such as the password that the value once had.
+    text = text.split('#').next().unwrap_or_default().trim_end();
     let is_shown = parse_line(text).is_some_and(|line| {
         (0..=path.len()).any(|depth| {
             let mut keys = Vec::from_iter(path[..depth].iter().filter_map(key_of));
@@ -51,7 +51,11 @@ fn is_open_part<'t>(
     match &part.content {
         // The value follows on later lines.
         Content::Scalar(value) if value.is_null() || **value == "" => true,
-        Content::Scalar(value) => whole.scalar() == Some(value) && !is_secret(kind, keys),
+        Content::Scalar(value) => {
+            whole.scalar() == Some(value)
+                && !is_secret(kind, keys)
+                && value.as_str().is_none_or(|text| without_credentials(text) == text)
+        }
         Content::List(items) => {
             items.len() == whole.items().len()
                 && items
@@ -71,7 +75,7 @@ fn is_open_part<'t>(
 
 fn is_secret(kind: Option<Kind>, keys: &[&str]) -> bool {
     match (kind, keys) {
-        _ if keys.contains(&"annotations") => true,
+        _ if keys.iter().any(|key| *key == "annotations" || is_secret_key(key)) => true,
         (_, ["apiVersion" | "kind" | "status", ..]) | (Some(_), ["metadata", ..]) => false,
         (Some(Kind::MachineConfig), [.., last]) => !OPEN_CONFIG_KEYS.contains(last),
         (Some(kind), _) => kind.has_secret_spec(),

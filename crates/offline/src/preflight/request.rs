@@ -55,6 +55,7 @@ fn retold<'a>(
     match finding.rule {
         // Each of these has a rule of preflight's own, which says more.
         Rule::UpdateUnsettled | Rule::UpdatePoolsUnready => None,
+        Rule::UpdateBlocked if finding.path == "spec.overrides" => None,
         Rule::UpdateBlocked => refusal::of_later_minor(survey, update, to),
         Rule::UpdateUnlisted if conditional.is_some() => None,
         Rule::UpdateUnlisted => Some(unlisted(survey, update, to)),

@@ -44,7 +44,7 @@ fn masked_modes<'a>(side: &Side<'_, 'a>) -> Option<Flaws<'a>> {
 }
 
 /// The release that renders for the pools which select the written config.
-fn release_for(edit: &Edit<'_, '_>) -> Option<Release> {
+pub(super) fn release_for(edit: &Edit<'_, '_>) -> Option<Release> {
     *edit.release.get_or_init(|| {
         let (cluster, config) = (&edit.write.cluster, edit.after.as_ref()?);
         cluster.release_among(&[config.pools()], &|pool| selects(pool, &config.labels))

@@ -129,7 +129,7 @@ impl<'w, 'a> Side<'w, 'a> {
 
     fn reading(&self) -> &Result<Spec<'a>, Unjudged> {
         self.spec.get_or_init(|| {
-            let spec = Spec::read(&self.document.spec, self.read);
+            let spec = Spec::read(&self.document.spec);
             if matches!(spec, Err(Unjudged::TooLarge)) {
                 let config = self.document.spec.get("config");
                 self.read.refuse::<()>(config, "a config of readable size");

@@ -8,7 +8,7 @@ use super::selection::{Others, reached, selects};
 use crate::catalogue::finding::Fault;
 use crate::config::ignition::{Flaw, Flaws};
 use crate::config::rendering::MergeOrder;
-use crate::config::spec::{Kernel, Spec};
+use crate::config::spec::{Kernel, Spec, mistyped};
 use crate::wording::text::Few;
 
 const STOPS_POOLS: &str = ", so each pool that selects this config would stop rendering";
@@ -17,6 +17,10 @@ pub(super) fn config_invalid(edit: &Edit<'_, '_>) -> Vec<Fault> {
     let Some(after) = edit.after.as_ref() else {
         return Vec::new();
     };
+    let mistyped = mistyped(&edit.write.sent.spec);
+    if !mistyped.is_empty() && edit.touches_spec() {
+        return faults(&Vec::from_iter(mistyped.iter()), ", so the API server would refuse it");
+    }
     // What every release refuses needs no lookup, so it comes first.
     if !after.flaws().is_empty() {
         return faults(&blamed(edit, Side::flaws), STOPS_POOLS);
@@ -61,7 +65,7 @@ fn ignored_keys<'a>(side: &Side<'_, 'a>) -> Option<Flaws<'a>> {
 }
 
 /// An old flaw is new to a pool that did not select the config before.
-fn reaches_another_pool(edit: &Edit<'_, '_>) -> bool {
+pub(super) fn reaches_another_pool(edit: &Edit<'_, '_>) -> bool {
     let (Some(before), Some(after)) = (&edit.before, &edit.after) else { return false };
     let pools = edit.changes_labels().then(|| edit.pools()).flatten();
     pools

@@ -115,6 +115,38 @@ impl<'a> Flaws<'a> {
         self.0.push(Flaw { steps, title: None, field, value, problem, remedy, taken_if: None });
     }
 
+    /// A flaw of the value that `fields` lead to, in an entry of the list that `list` leads to.
+    #[cold]
+    pub fn add_in(
+        &mut self,
+        list: &[&'static str],
+        (index, entry): (usize, &Record<'a>),
+        fields: &[&'static str],
+        problem: &str,
+        remedy: &str,
+    ) {
+        let (start, (field, parents)) = (self.mark(), fields.split_last().unwrap_or((&"", &[])));
+        self.add(field, entry.at(fields), problem, remedy);
+        parents.iter().rev().for_each(|name| self.within_field(start, name));
+        self.within_entry(start, index, Some(entry));
+        list.iter().rev().for_each(|name| self.within_field(start, name));
+    }
+
+    /// A flaw of an item of a list of texts.
+    pub fn add_item(
+        &mut self,
+        list: &'static str,
+        index: usize,
+        value: Option<&Value<'a>>,
+        problem: &str,
+        remedy: &str,
+    ) {
+        let start = self.mark();
+        self.add("", value, problem, remedy);
+        self.within_entry(start, index, None);
+        self.within_field(start, list);
+    }
+
     pub fn mark(&self) -> Mark {
         Mark(self.0.len())
     }

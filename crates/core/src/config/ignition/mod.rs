@@ -24,6 +24,7 @@ pub(crate) use flaw::{Flaw, Flaws};
 pub(crate) use index::Index;
 pub(crate) use merge::merge;
 pub(crate) use tree::{Record, Value};
+pub(crate) use url::data_of;
 pub(crate) use version::newer_version;
 use version::{Declared, Version};
 

@@ -1,5 +1,8 @@
 //! What Ignition takes as a URL. No problem quotes one: it may be the secret itself.
 
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+
 use super::Version;
 use super::alphabet::{has_whole_escapes, is_base64, is_url_text};
 use crate::json::same_bytes;
@@ -78,6 +81,18 @@ pub(super) fn check_data(rest: &str) -> Result<(), Problem> {
             Err(("has a % that two hexadecimal digits do not follow", "Write % as %25."))
         }
         Encoding::Percent => Ok(()),
+    }
+}
+
+/// What a data URL holds. `None` for any other URL.
+pub(crate) fn data_of(url: &str) -> Option<Vec<u8>> {
+    const LIKE_GO: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+    );
+    match split_header(url.strip_prefix("data:")?.as_bytes())? {
+        (Encoding::Base64, data) => LIKE_GO.decode(data).ok(),
+        (Encoding::Percent, data) => Some(percent_encoding::percent_decode(data).collect()),
     }
 }
 

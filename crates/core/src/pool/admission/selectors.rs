@@ -5,7 +5,7 @@ use crate::json::Json;
 use crate::judging::inspection::Inspection;
 use crate::lookup::query::ROLE;
 use crate::pool::{ARBITER, MASTER, WORKER};
-use crate::selector::{Selector, first_fault};
+use crate::selector::{Selector, SelectorFault, first_fault};
 
 pub(super) fn empty(selector: Json<'_>) -> Option<Fault> {
     let problem = "spec.nodeSelector is empty, so the pool selects no node";
@@ -34,6 +34,9 @@ pub(super) fn invalid<'a>(
     selector: Json<'a>,
 ) -> Option<Fault> {
     let (path, fault) = first_fault(&write.read, field, selector)?;
-    let problem = format!("{path} {fault}; that stops every pool");
+    let problem = match fault {
+        SelectorFault::Mistyped(_) => format!("{path} {fault}, so the API server would refuse it"),
+        _ => format!("{path} {fault}; that stops every pool"),
+    };
     Some(Fault::new(path, problem).with_remedy(fault.remedy()))
 }

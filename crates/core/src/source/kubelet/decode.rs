@@ -6,16 +6,27 @@ use super::fields::FIELDS;
 use super::form::Form;
 use super::schema::{Access, Field, Shape, Zero};
 use super::settings::{Settings, is_zero};
+use super::{managers, options, relations, reservations};
 use crate::json::{Json, Object, Type};
 use crate::release::{Fact, Holds};
 use crate::source::flaw::Flaws;
 use crate::source::units::{self, quantity, text};
+use crate::wording::text::Shown;
 
-const SECTION: &str = "spec.kubeletConfig";
 /// Looking for the key that was meant is dear.
 const MAX_UNKNOWN: usize = 8;
 
+/// Where the settings are written, which decides who reads them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Written {
+    /// The operator reads them, and lays them over its own.
+    InKubeletConfig,
+    /// The kubelet reads them as they are, and only in their proper letter case.
+    InFile,
+}
+
 pub(super) struct Decoded<'a> {
+    written: Written,
     pub settings: Settings<'a>,
     /// Why the operator generates nothing from it.
     pub refused: Flaws<'a>,
@@ -32,25 +43,44 @@ pub(super) struct UnknownKey<'a> {
 }
 
 impl<'a> Decoded<'a> {
-    /// `section` is the value of `spec.kubeletConfig`.
-    pub fn of(section: Json<'a>) -> Self {
+    /// Reads the settings in `section`, and checks them. `selector` says which pools get them.
+    pub fn of(section: Json<'a>, written: Written, selector: Json<'a>) -> Self {
+        let name = if written == Written::InFile { "" } else { "spec.kubeletConfig" };
         let mut decoded = Self {
+            written,
             settings: Settings::default(),
-            refused: Flaws::in_section(SECTION, section),
-            fatal: Flaws::in_section(SECTION, section),
+            refused: Flaws::in_section(name, section),
+            fatal: Flaws::in_section(name, section),
             unknown: Vec::new(),
         };
         match section.type_of() {
             Type::Object | Type::Null => decoded.settings = decoded.record(FIELDS, section),
             _ => decoded.wrong_type(&Shape::Record(FIELDS), section),
         }
+        match written {
+            Written::InKubeletConfig => {
+                reservations::cgroups_match(&decoded.settings, &mut decoded.refused);
+            }
+            // The kubelet's unit replaces the first, and only the operator's base needs the second.
+            Written::InFile => {
+                decoded.settings.unset("systemReserved");
+                if !decoded.settings.has("enableSystemLogQuery") {
+                    decoded.settings.unset("enableSystemLogHandler");
+                }
+            }
+        }
+        relations::check(&mut decoded, selector);
+        reservations::check(&mut decoded);
+        options::check(&mut decoded);
+        managers::check(&decoded.settings, &mut decoded.fatal);
         decoded
     }
 
     fn record(&mut self, fields: &'static [Field], json: Json<'a>) -> Settings<'a> {
         let mut settings = Settings::default();
         for (key, value) in Object::split(json).iter().filter(|(_, value)| !value.is_null()) {
-            match Field::find(fields, key) {
+            let is_read = |field: &&Field| self.written != Written::InFile || field.name == key;
+            match Field::find(fields, key).filter(is_read) {
                 Some(field) if field.zero == Zero::IsUnset && is_zero(&field.shape, value) => {}
                 Some(field) => {
                     self.field(field, value);
@@ -67,6 +97,7 @@ impl<'a> Decoded<'a> {
         const FORBIDDEN: &str = "may not be set in a KubeletConfig";
         let (refused, fatal) = (self.refused.len(), self.fatal.len());
         match field.access {
+            _ if self.written == Written::InFile => self.value(&field.shape, value),
             Access::Open => self.value(&field.shape, value),
             Access::Forbidden(remedy) => {
                 self.refused.note(value, FORBIDDEN.to_owned(), remedy.into());
@@ -124,9 +155,12 @@ impl<'a> Decoded<'a> {
             (Shape::Text(form), Type::String) => self.text(*form, json),
             (Shape::Text(form), Type::Number | Type::Bool) => {
                 let flaw = self.refused.add(json, "which is not text", "Put it in quotes.");
-                flaw.only_where(Fact::KubeletNumbersReadAsText, Holds::No);
+                if self.written == Written::InKubeletConfig {
+                    flaw.only_where(Fact::KubeletNumbersReadAsText, Holds::No);
+                }
                 self.text(*form, json);
             }
+            (Shape::Headers, _) => self.headers(json),
             (Shape::List(item), Type::List) => json.items().for_each(|json| self.value(item, json)),
             (Shape::Map(keys, shape), Type::Object) => {
                 for (key, value) in Object::split(json).iter().filter(|(_, json)| !json.is_null()) {
@@ -152,16 +186,39 @@ impl<'a> Decoded<'a> {
         self.fatal.add(json, if is_low { "which is too low" } else { "which is too high" }, remedy);
     }
 
-    pub fn text(&mut self, form: Form, json: Json<'a>) {
-        if let Some(misfit) = form.misfit(&text(json)) {
-            self.fatal.add(json, &format!("which is not {}", misfit.expected), misfit.remedy);
+    /// A header holds a token, and a slip can make that a key. So no flaw leads into them.
+    fn headers(&mut self, json: Json<'a>) {
+        let is_single = |value: Json<'_>| !matches!(value.type_of(), Type::List | Type::Object);
+        let is_list = |list: Json<'_>| {
+            list.is_null() || list.type_of() == Type::List && list.items().all(is_single)
+        };
+        if json.type_of() != Type::Object || !Object::split(json).iter().all(|(_, it)| is_list(it))
+        {
+            let problem = "does not give each header a list of values".to_owned();
+            self.refused.note(json, problem, "Write each as Name: [value].".into());
         }
     }
 
+    pub fn text(&mut self, form: Form, json: Json<'a>) {
+        self.misfit(form, &text(json), json, &|is| {
+            format!("is {}, which is not {is}", Shown(json))
+        });
+    }
+
     pub fn key(&mut self, form: Form, key: &str, value: Json<'a>) {
-        if let Some(misfit) = form.misfit(key) {
-            let problem = format!("has a key that is not {}", misfit.expected);
-            self.fatal.note(value, problem, misfit.remedy);
+        self.misfit(form, key, value, &|is| format!("has a key that is not {is}"));
+    }
+
+    fn misfit(&mut self, form: Form, text: &str, at: Json<'a>, words: &dyn Fn(&str) -> String) {
+        // Finding the remedy is dear, and a map may have thousands of keys.
+        if self.fatal.is_full() {
+            return;
+        }
+        if let Some(misfit) = form.misfit(text) {
+            let flaw = self.fatal.note(at, words(misfit.expected), misfit.remedy);
+            if let Some((fact, answer)) = misfit.only_where {
+                flaw.only_where(fact, answer);
+            }
         }
     }
 
@@ -183,7 +240,9 @@ impl<'a> Decoded<'a> {
             Shape::Amount => ("a quantity", "Write one such as \"1Gi\".".into()),
             Shape::Any | Shape::Text(_) => ("text", "Write a single value.".into()),
             Shape::List(_) => ("a list", "Write it as a list, even of one item.".into()),
-            Shape::Map(..) | Shape::Record(_) => ("a map", "Write key: value on each line.".into()),
+            Shape::Headers | Shape::Map(..) | Shape::Record(_) => {
+                ("a map", "Write key: value on each line.".into())
+            }
         };
         self.refused.add(json, &format!("which is not {expected}"), remedy);
     }

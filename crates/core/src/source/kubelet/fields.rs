@@ -4,7 +4,7 @@
 use super::form::Form::{self, OneOf};
 use super::schema::Access::{Forbidden, ForbiddenWhere};
 use super::schema::Shape::{
-    Amount, Any, Duration, Flag, Fraction, Int32, Int64, List, Map, Record, Text,
+    Amount, Any, Duration, Flag, Fraction, Headers, Int32, Int64, List, Map, Record, Text,
 };
 use super::schema::{Access, Field, Shape, exact, field};
 use crate::release::Fact::{
@@ -204,7 +204,7 @@ pub(super) static FIELDS: &[Field] = &[
     exact("singleProcessOOMKill", Flag).known(KubeletHasSettingsOf1_33),
     field("staticPodPath", TEXT).access(OPERATORS),
     field("staticPodURL", TEXT),
-    field("staticPodURLHeader", Map(Form::Any, &TEXTS)),
+    field("staticPodURLHeader", Headers),
     field("streamingConnectionIdleTimeout", DURATION),
     field("syncFrequency", Duration(0, i32::MAX)),
     field("systemCgroups", TEXT).base("/system.slice"),

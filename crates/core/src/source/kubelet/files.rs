@@ -10,6 +10,8 @@ use crate::source::units::{seconds, text};
 /// What the operator writes for each of [`SIZED`] that is left out.
 const SIZED_DEFAULTS: [&str; 3] = ["500m", "1Gi", "1Gi"];
 
+const MAX_KEYS: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::source) enum File {
     /// Every KubeletConfig writes the whole of it.
@@ -75,17 +77,21 @@ fn add_field(all: &mut Vec<Setting>, prefix: &str, field: &Field, json: Json<'_>
                 }
             }
         }
-        Shape::Map(_, shape) => all.extend(members.map(|(key, value)| {
-            let (name, value) = (format!("{name}.{key}"), Some(spelling(shape, value)));
-            match SIZED.iter().position(|sized| field.name == "systemReserved" && key == sized) {
-                Some(index) => {
-                    let is_given =
-                        |value: &String| !["", SIZED_DEFAULTS[index]].contains(&&**value);
-                    Setting { file: File::NodeSizing, name, value: value.filter(is_given) }
+        // A larger map counts as one value, since settings are compared each with each.
+        Shape::Map(_, shape) if members.clone().count() <= MAX_KEYS => {
+            all.extend(members.map(|(key, value)| {
+                let (name, value) = (format!("{name}.{key}"), Some(spelling(shape, value)));
+                match SIZED.iter().position(|sized| field.name == "systemReserved" && key == sized)
+                {
+                    Some(index) => {
+                        let is_given =
+                            |value: &String| !["", SIZED_DEFAULTS[index]].contains(&&**value);
+                        Setting { file: File::NodeSizing, name, value: value.filter(is_given) }
+                    }
+                    None => Setting { file: File::KubeletConf, name, value },
                 }
-                None => Setting { file: File::KubeletConf, name, value },
-            }
-        })),
+            }))
+        }
         shape => {
             let value = Some(spelling(shape, json)).filter(|value| Some(&**value) != field.base);
             all.push(Setting { file: File::KubeletConf, name, value });

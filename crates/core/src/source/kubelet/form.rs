@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::release::{Fact, Holds};
 use crate::selector::{check_key, check_value};
 use crate::source::flaw::{choose, write};
 use crate::source::units::{self, quantity};
@@ -39,6 +40,8 @@ pub(super) enum Form {
 pub(super) struct Misfit {
     pub expected: &'static str,
     pub remedy: Cow<'static, str>,
+    /// The releases on which it is one, unless it is on all.
+    pub only_where: Option<(Fact, Holds)>,
 }
 
 /// As Go spells them.
@@ -59,7 +62,11 @@ const RSA_CIPHERS: [&str; 7] = [
 impl Form {
     /// `None` if the kubelet takes the text.
     pub fn misfit(self, text: &str) -> Option<Misfit> {
-        (!self.fits(text)).then(|| self.explain(text))
+        match self {
+            _ if !self.fits(text) => Some(self.explain(text)),
+            Self::OneOf(_) => unknown_to_some(text),
+            _ => None,
+        }
     }
 
     fn fits(self, text: &str) -> bool {
@@ -141,8 +148,29 @@ impl Form {
             Self::CleanPath => ("a plain absolute path", "Write one such as \"/var/log/pods\", with no slash at its end.".into()),
             Self::Unset => ("for a config to set", "Remove it.".into()),
         };
-        Misfit { expected, remedy }
+        Misfit { expected, remedy, only_where: None }
     }
+}
+
+/// The misfit of a word that only some releases know.
+fn unknown_to_some(word: &str) -> Option<Misfit> {
+    let only_where = match word {
+        "UnlimitedSwap" => (Fact::KubeletHasNoSwap, Holds::Yes),
+        "NoSwap" => (Fact::KubeletHasNoSwap, Holds::No),
+        "containerfs.available" | "containerfs.inodesFree" => {
+            (Fact::KubeletHasContainerSignals, Holds::No)
+        }
+        "distribute-cpus-across-cores"
+        | "max-allowable-numa-nodes"
+        | "kube-reserved-compressible"
+        | "system-reserved-compressible" => (Fact::KubeletHasValuesOf1_31, Holds::No),
+        "prefer-align-cpus-by-uncorecache" | "strict-cpu-reservation" => {
+            (Fact::KubeletHasValuesOf1_32, Holds::No)
+        }
+        _ => return None,
+    };
+    let (expected, remedy) = ("known to the kubelet", "Remove it.".into());
+    Some(Misfit { expected, remedy, only_where: Some(only_where) })
 }
 
 fn is_cpu_range(range: &str) -> bool {

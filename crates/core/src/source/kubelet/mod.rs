@@ -1,5 +1,6 @@
 //! KubeletConfigs: what the operator refuses, what then stops the kubelet, and which of several wins.
 
+pub(crate) mod conf;
 mod decode;
 mod fields;
 mod files;

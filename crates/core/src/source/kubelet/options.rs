@@ -70,6 +70,7 @@ fn each_option<'a>(
 ) {
     for (option, value) in options.iter().filter(|(_, value)| !value.is_null()).take(MAX_OPTIONS) {
         if known.contains(&&**option) {
+            decoded.key(Form::OneOf(known), option, value);
             decoded.text(if option == NUMA_LIMIT { Form::NumaLimit } else { Form::Boolean }, value);
             continue;
         }

@@ -25,6 +25,7 @@ pub(super) fn check<'a>(decoded: &mut Decoded<'a>, selector: Json<'a>) {
     let Decoded { settings, fatal, .. } = decoded;
     image_thresholds(settings, fatal);
     image_ages(settings, fatal);
+    negative_image_age(settings, fatal);
     soft_evictions(settings, fatal);
     shutdown(settings, fatal, selector);
     switches(settings, fatal);
@@ -69,6 +70,14 @@ fn image_ages(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
     let flaw = fatal.add(maximum, &clause, "Raise it, or lower imageMinimumGCAge.");
     flaw.only_where(Fact::KubeletHasImageMaximumAge, Holds::Yes);
     flaw.resting_on_a_default(minimum.is_none());
+    Some(())
+}
+
+fn negative_image_age(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
+    let age = settings.get("imageMinimumGCAge")?;
+    seconds(&text(age)).filter(|age| *age < 0.0)?;
+    let flaw = fatal.add(age, "which is negative", "Write one such as \"2m\".");
+    flaw.only_where(Fact::KubeletRefusesNegativeImageAge, Holds::Yes);
     Some(())
 }
 

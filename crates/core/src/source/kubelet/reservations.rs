@@ -15,8 +15,8 @@ const SYSTEM_CGROUP: &str = "/system.slice";
 
 pub(super) fn check(decoded: &mut Decoded<'_>) {
     amounts(decoded);
-    let Decoded { settings, refused, fatal, .. } = decoded;
-    cgroups_match(settings, refused);
+    let Decoded { settings, fatal, .. } = decoded;
+    repeated_enforcement(settings, fatal);
     enforcement(settings, fatal);
     enforced_both_ways(settings, fatal);
 }
@@ -44,7 +44,7 @@ fn amounts(decoded: &mut Decoded<'_>) {
     }
 }
 
-fn cgroups_match(settings: &Settings<'_>, refused: &mut Flaws<'_>) -> Option<()> {
+pub(super) fn cgroups_match(settings: &Settings<'_>, refused: &mut Flaws<'_>) -> Option<()> {
     let reserved = settings.get("systemReservedCgroup")?;
     let system = match settings.get("systemCgroups") {
         Some(cgroup) => text(cgroup),
@@ -99,6 +99,18 @@ fn enforcement(settings: &Settings<'_>, fatal: &mut Flaws<'_>) {
         let clause = "but enforceNodeAllocatable needs it";
         fatal.add(flag, clause, "Remove it.").resting_on_a_default(count == 0);
     }
+}
+
+fn repeated_enforcement(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {
+    /// There are six valid items, so a longer list has another flaw, or a repeat among these.
+    const COMPARED: usize = 7;
+    let items = Vec::from_iter(settings.get("enforceNodeAllocatable")?.items().take(COMPARED));
+    let mut positions = items.iter().enumerate();
+    let (_, repeat) =
+        positions.find(|(at, it)| items[..*at].iter().any(|a| text(*a) == text(**it)))?;
+    let flaw = fatal.add(*repeat, "which is listed twice", "Remove one of the two.");
+    flaw.only_where(Fact::KubeletRefusesRepeats, Holds::Yes);
+    Some(())
 }
 
 fn enforced_both_ways(settings: &Settings<'_>, fatal: &mut Flaws<'_>) -> Option<()> {

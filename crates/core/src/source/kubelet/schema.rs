@@ -37,6 +37,8 @@ pub(super) enum Shape {
     /// With the form of its keys.
     Map(Form, &'static Shape),
     Record(&'static [Field]),
+    /// A map of lists of texts, none of which may be shown.
+    Headers,
 }
 
 /// What `0`, `false`, `""` or `"0s"` does.

@@ -13,8 +13,12 @@ pub(super) struct Settings<'a>(Vec<(&'static Field, Json<'a>)>);
 impl<'a> Settings<'a> {
     /// Of two spellings of one key, the later counts.
     pub fn set(&mut self, field: &'static Field, value: Json<'a>) {
-        self.0.retain(|(other, _)| !std::ptr::eq(*other, field));
+        self.unset(field.name);
         self.0.push((field, value));
+    }
+
+    pub fn unset(&mut self, name: &str) {
+        self.0.retain(|(field, _)| field.name != name);
     }
 
     pub fn get(&self, name: &str) -> Option<Json<'a>> {
@@ -44,7 +48,9 @@ impl<'a> Settings<'a> {
 pub(super) fn is_zero(shape: &Shape, json: Json<'_>) -> bool {
     match (shape, json.type_of()) {
         (Shape::Duration(..), Type::String) => units::seconds(&text(json)) == Some(0.0),
-        (Shape::Map(..), Type::Object) => Object::split(json).iter().all(|(_, it)| it.is_null()),
+        (Shape::Map(..) | Shape::Headers, Type::Object) => {
+            Object::split(json).iter().all(|(_, it)| it.is_null())
+        }
         (Shape::Any, _)
         | (Shape::Flag, Type::Bool)
         | (Shape::Int32(..) | Shape::Int64(_), Type::Number)

@@ -1,9 +1,8 @@
 //! A KubeletConfig's whole spec, read once for every rule and for `plan`.
 
-use super::decode::{Decoded, UnknownKey};
+use super::decode::{Decoded, UnknownKey, Written};
 use super::files::{self, Setting};
 use super::settings::Settings;
-use super::{managers, options, relations, reservations};
 use crate::json::{Object, Path};
 use crate::release::{Fact, Holds};
 use crate::request::reader::Reader;
@@ -26,12 +25,8 @@ pub(in crate::source) struct Spec<'a> {
 
 impl<'a> Spec<'a> {
     pub fn read(spec: &Object<'a>, read: &Reader<'a>) -> Self {
-        let mut decoded = Decoded::of(spec.get("kubeletConfig"));
-        relations::check(&mut decoded, spec.get(SELECTOR));
-        reservations::check(&mut decoded);
-        options::check(&mut decoded);
-        managers::check(&decoded.settings, &mut decoded.fatal);
-        let Decoded { settings, mut refused, fatal, unknown } = decoded;
+        let Decoded { settings, mut refused, fatal, unknown, .. } =
+            Decoded::of(spec.get("kubeletConfig"), Written::InKubeletConfig, spec.get(SELECTOR));
         targeting::check_selector(spec, read, &mut refused);
         check_log_level(spec, &mut refused);
         let is_sized_automatically = read.flag(spec.get("autoSizingReserved")) == Some(true);

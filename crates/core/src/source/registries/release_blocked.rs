@@ -54,6 +54,7 @@ fn blocked_with_no_mirror(
         );
         Fault::new(Path::from("spec.registrySources.blockedRegistries").index(index), problem)
             .with_remedy("Mirror the release first, or block less.")
+            .only_warning()
     })
 }
 

@@ -28,6 +28,15 @@ pub fn repository_of(image: &str) -> &str {
     }
 }
 
+/// Whether an image's name has a digest that no registry serves.
+pub(crate) fn has_malformed_digest(image: &str) -> bool {
+    image.rsplit_once('@').is_some_and(|(_, digest)| {
+        let (algorithm, hash) = digest.split_once(':').unwrap_or_default();
+        !matches!((algorithm, hash.len()), ("sha256", 64) | ("sha384", 96) | ("sha512", 128))
+            || !hash.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    })
+}
+
 /// Without the port.
 pub(super) fn host_of(scope: &str) -> &str {
     scope.split([':', '/']).next().unwrap_or(scope)
@@ -52,7 +61,7 @@ pub(super) fn is_loose_scope(text: &str) -> bool {
 }
 
 /// What the container runtime takes as a registry to search. Newer ones take `[IPv6]` too.
-pub(super) fn is_searchable(text: &str) -> bool {
+pub(crate) fn is_searchable(text: &str) -> bool {
     text.starts_with('[') || is_registry(text.trim_end_matches('/'))
 }
 
@@ -63,13 +72,16 @@ fn is_registry(text: &str) -> bool {
 }
 
 /// The container runtime cannot load a file that has such a location.
-pub(super) fn has_scheme(text: &str) -> bool {
+pub(crate) fn has_scheme(text: &str) -> bool {
     text.starts_with("http://") || text.starts_with("https://")
 }
 
 /// The location that was probably meant.
 pub(super) fn location_meant(text: &str) -> Option<String> {
+    let text = crate::secrets::login(text).and_then(|it| text.get(it.end + 1..)).unwrap_or(text);
     let bare = text.split_once("://").map_or(text, |(_, rest)| rest).trim_ascii();
+    // What stands before any other `@` may be a token.
+    let bare = Some(bare).filter(|bare| !bare.contains('@') || bare.contains("@sha"))?;
     let bare = repository_of(bare.trim_end_matches(['/', '*'])).to_ascii_lowercase();
     is_location(&bare).then_some(bare)
 }

@@ -15,7 +15,7 @@ pub(super) fn downgrade(
     let is_below = match &requested.target {
         Target::Minor(target) => *target < minor(&requested.current),
         Target::Release { version, .. } => {
-            version.cmp_precedence(&requested.current).is_lt() && !is_rollback(known, requested)
+            precedes(version, &requested.current) && !is_rollback(known, requested)
         }
     };
     (is_below && !is_offered(known, requested)).then(|| {
@@ -49,6 +49,21 @@ pub(super) fn skips_minor(
             format!("{requested}, over one minor ahead of the {which} {release}"),
         )
     })
+}
+
+/// OKD's candidate `4.21.0-okd-scos.ec.15` comes before its release `4.21.0-okd-scos.3`, though a
+/// word sorts after a number.
+fn precedes(one: &Version, other: &Version) -> bool {
+    let is_okd_release = |version: &Version| {
+        let build = version.pre.strip_prefix("okd-scos.")?;
+        Some(build.starts_with(|first: char| first.is_ascii_digit()))
+    };
+    let is_one_patch = (minor(one), one.patch) == (minor(other), other.patch);
+    match is_okd_release(one).zip(is_okd_release(other)).filter(|_| is_one_patch) {
+        Some((false, true)) => true,
+        Some((true, false)) => false,
+        _ => one.cmp_precedence(other).is_lt(),
+    }
 }
 
 fn is_rollback(known: &KnownReleases<'_, '_>, requested: &RequestedMove<'_>) -> bool {

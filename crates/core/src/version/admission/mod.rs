@@ -53,7 +53,7 @@ fn inspect_update<'a>(
     if let Some((known, requested)) = known.as_ref().zip(requested.as_ref()) {
         checks.run(Rule::UpdateDowngrade, || direction::downgrade(known, requested));
         checks.run(Rule::UpdateSkipsMinor, || direction::skips_minor(known, requested));
-        checks.run(Rule::UpdateBlocked, || readiness::blocked(write, requested));
+        checks.run(Rule::UpdateBlocked, || readiness::blocked(write, request, requested));
         checks.run(Rule::UpdateNotRecommended, || readiness::not_recommended(known, requested));
         checks.run(Rule::UpdateUnsettled, || readiness::unsettled(write, requested));
     }

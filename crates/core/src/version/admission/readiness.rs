@@ -2,16 +2,26 @@
 
 use super::read::KnownReleases;
 use super::requested_move::{RequestedMove, Target};
+use super::spec::unmanaged;
 use super::update::{UPDATE, UpdateRequest};
 use crate::catalogue::finding::Fault;
 use crate::json::Json;
 use crate::judging::inspection::Inspection;
+use crate::release::{Fact, Holds, Release};
 use crate::request::Action;
 use crate::request::ConditionViews;
 use crate::request::reader::Reader;
 use crate::wording::text::{Few, Quoted};
 
-pub(super) fn blocked(write: &Inspection<'_>, requested: &RequestedMove<'_>) -> Option<Fault> {
+pub(super) fn blocked(
+    write: &Inspection<'_>,
+    request: &UpdateRequest<'_>,
+    requested: &RequestedMove<'_>,
+) -> Option<Fault> {
+    not_upgradeable(write, requested).or_else(|| overridden(write, request, requested))
+}
+
+fn not_upgradeable(write: &Inspection<'_>, requested: &RequestedMove<'_>) -> Option<Fault> {
     if !requested.is_to_later_minor() {
         return None;
     }
@@ -19,6 +29,29 @@ pub(super) fn blocked(write: &Inspection<'_>, requested: &RequestedMove<'_>) -> 
     let problem =
         format!("{requested}, a later minor, while Upgradeable=False: {}", Quoted(&reason));
     Some(Fault::new(requested.path, problem))
+}
+
+/// The sent overrides count, since the same write may remove them.
+fn overridden(
+    write: &Inspection<'_>,
+    request: &UpdateRequest<'_>,
+    requested: &RequestedMove<'_>,
+) -> Option<Fault> {
+    if !requested.leaves_current() || request.force.as_bool() == Some(true) {
+        return None;
+    }
+    let (_, object) =
+        unmanaged(&Reader::default(), write.sent.spec.get("overrides")).into_iter().next()?;
+    let release = Release::read(&requested.current.to_string());
+    if !requested.is_to_later_minor() && Fact::OverrideStopsPatchUpdates.on(release) != Holds::Yes {
+        return None;
+    }
+    let problem = format!(
+        "{requested}, which is refused while an override leaves {} unmanaged",
+        Quoted(&object)
+    );
+    let remedy = "Remove the override first, once the object may be put back.";
+    Some(Fault::new("spec.overrides", problem).with_remedy(remedy))
 }
 
 pub(super) fn not_recommended(

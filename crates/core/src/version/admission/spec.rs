@@ -32,7 +32,7 @@ pub(super) fn overrides(write: &Inspection<'_>) -> Option<Fault> {
 }
 
 /// The index of each override that is switched on, and the object that it names.
-fn unmanaged<'a>(read: &Reader<'a>, overrides: Json<'a>) -> Vec<(usize, String)> {
+pub(super) fn unmanaged<'a>(read: &Reader<'a>, overrides: Json<'a>) -> Vec<(usize, String)> {
     let keys = ["unmanaged", "kind", "group", "namespace", "name"];
     let records = read.records(overrides, keys, |index, [unmanaged, object @ ..]| {
         read.flag(unmanaged)?.then(|| {

@@ -8,6 +8,7 @@ use super::read::KnownReleases;
 use crate::catalogue::finding::Fault;
 use crate::json::{Comparison, Json, Keys, Object, Omitted, Type};
 use crate::judging::inspection::{Change, Inspection};
+use crate::source::registries::scope::has_malformed_digest;
 use crate::wording::text::Quoted;
 
 pub(super) const UPDATE: &str = "spec.desiredUpdate";
@@ -21,7 +22,7 @@ pub(super) struct UpdateRequest<'a> {
     pub image: Option<Cow<'a, str>>,
     pub names_nothing: bool,
     pub names_architecture: bool,
-    force: Json<'a>,
+    pub force: Json<'a>,
 }
 
 impl<'a> UpdateRequest<'a> {
@@ -105,17 +106,11 @@ pub(super) fn forced<'a>(write: &Inspection<'a>, request: &UpdateRequest<'a>) ->
 
 pub(super) fn image_tag(request: &UpdateRequest<'_>) -> Option<Fault> {
     let image = request.image.as_deref().filter(|image| !image.is_empty())?;
-    let lack = match image.split_once('@') {
-        Some((_, digest)) if is_digest(digest) => return None,
-        Some(_) => "a malformed digest",
-        None => "no digest",
+    let lack = match image.contains('@') {
+        true if has_malformed_digest(image) => "a malformed digest",
+        true => return None,
+        false => "no digest",
     };
     let problem = format!("{IMAGE} {} has {lack}, so it cannot be verified", Quoted(image));
     Some(Fault::new(IMAGE, problem))
-}
-
-fn is_digest(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(algorithm, hash)| {
-        !algorithm.is_empty() && !hash.is_empty() && hash.bytes().all(|b| b.is_ascii_hexdigit())
-    })
 }

@@ -11,7 +11,7 @@ pub fn disk<'a>(disk: &Record<'a>, checker: &mut Checker<'a>) {
     nodes::path(disk, "device", checker);
     let partitions: Vec<_> = disk.records(&["partitions"]).collect();
     let mut report = |entry, field, problem, remedy| {
-        checker.report_entry(&["partitions"], entry, field, problem, remedy);
+        checker.flaws.add_in(&["partitions"], entry, &[field], problem, remedy);
     };
     let labelled: Vec<_> = partitions.iter().filter(|(_, entry)| entry.has("label")).collect();
     let labels = Index::new(&mut labelled.iter().map(|(_, entry)| entry.text("label").into()));

@@ -88,22 +88,6 @@ impl<'a> Checker<'a> {
         self.flaws.add(field, record.get(field), problem, remedy);
     }
 
-    /// Reports a field of one entry of a list, which `list` leads to.
-    #[cold]
-    fn report_entry(
-        &mut self,
-        list: &[&'static str],
-        (index, entry): (usize, &Record<'a>),
-        field: &'static str,
-        problem: &str,
-        remedy: &str,
-    ) {
-        let start = self.flaws.mark();
-        self.report(entry, field, problem, remedy);
-        self.flaws.within_entry(start, index, Some(entry));
-        list.iter().rev().for_each(|name| self.flaws.within_field(start, name));
-    }
-
     fn require(&mut self, record: &Record<'a>, field: &'static str) {
         if !record.is_set(field) {
             self.report(record, field, "is missing", "Set it.");

@@ -56,7 +56,7 @@ pub fn storage<'a>(storage: &Record<'a>, checker: &mut Checker<'a>) {
     for list in NODE_LISTS {
         for entry in storage.records(&[list]).filter(|(_, node)| folders.begin(node.text("path"))) {
             let remedy = "Use the path that the link points to.";
-            checker.report_entry(&[list], entry, "path", "leads through a link", remedy);
+            checker.flaws.add_in(&[list], entry, &["path"], "leads through a link", remedy);
         }
     }
     let directories = Index::of(storage.list(&["directories"]));
@@ -65,7 +65,7 @@ pub fn storage<'a>(storage: &Record<'a>, checker: &mut Checker<'a>) {
         let base = if target.starts_with('/') { "" } else { link.text("path") };
         if directories.position(&cleaned(&format!("{base}/{target}"))).is_some() {
             let problem = "is true, and the target is a directory";
-            checker.report_entry(&["links"], entry, "hard", problem, "Use a symbolic link.");
+            checker.flaws.add_in(&["links"], entry, &["hard"], problem, "Use a symbolic link.");
         }
     }
 }

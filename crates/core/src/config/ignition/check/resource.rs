@@ -72,7 +72,7 @@ pub fn tls<'a>(tls: &Record<'a>, checker: &mut Checker<'a>) {
 
 fn require_sources<'a>(record: &Record<'a>, list: &'static str, checker: &mut Checker<'a>) {
     for entry in record.records(&[list]).filter(|(_, entry)| !entry.is_set("source")) {
-        checker.report_entry(&[list], entry, "source", "is missing", "Set it.");
+        checker.flaws.add_in(&[list], entry, &["source"], "is missing", "Set it.");
     }
 }
 

@@ -74,7 +74,13 @@ pub fn paths_are_free<'a>(config: &Record<'a>, checker: &mut Checker<'a>) {
                 && written.get_or_insert_with(|| UnitFiles::of(units)).include(name)
             {
                 let problem = "is also written by an entry of systemd.units";
-                checker.report_entry(&["storage", list], entry, "path", problem, "Keep only that.");
+                checker.flaws.add_in(
+                    &["storage", list],
+                    entry,
+                    &["path"],
+                    problem,
+                    "Keep only that.",
+                );
             }
         }
     }
