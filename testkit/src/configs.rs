@@ -42,15 +42,17 @@ impl Recorded {
             || self.case.starts_with("extension");
         if is_taken { Answer::Accepted } else { self.operator }
     }
-}
 
-impl Answer {
-    /// The id of the rule that denies such a config. It is empty for an accepted one.
-    pub fn denial(self) -> &'static str {
-        match self {
-            Self::Accepted => "",
-            Self::Invalid => "config-invalid",
-            Self::Irreconcilable => "config-irreconcilable",
+    /// The id of the rule that denies it, where the operator gives this answer. It is empty if none
+    /// does. The operator takes two configs that the node's daemon then fails on.
+    pub fn denial(&self, answer: Answer) -> &'static str {
+        match answer {
+            Answer::Accepted if matches!(&*self.case, "source-empty" | "source-https") => {
+                "config-fatal"
+            }
+            Answer::Accepted => "",
+            Answer::Invalid => "config-invalid",
+            Answer::Irreconcilable => "config-irreconcilable",
         }
     }
 }

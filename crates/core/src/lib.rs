@@ -9,6 +9,7 @@ pub mod approval;
 mod catalogue;
 mod condition;
 pub mod config;
+mod feature_gate;
 mod json;
 mod judging;
 mod kind;

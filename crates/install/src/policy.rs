@@ -12,6 +12,7 @@ use crate::{Install, KUBEWARDEN, SERVER, metadata, other_kinds};
 const FIND_MORE_WITH_LOOKUPS: &[Rule] = &[
     Rule::Unreadable,
     Rule::ConfigInvalid,
+    Rule::ConfigFatal,
     Rule::ConfigUnselected,
     Rule::KubeletConfigInvalid,
     Rule::KubeletConfigFatal,

@@ -73,6 +73,7 @@ fn only_one_policy_looks_up_and_it_repeats_only_the_rules_that_then_find_more() 
     let find_more_with_lookups = [
         "unreadable",
         "config-invalid",
+        "config-fatal",
         "config-unselected",
         "kubelet-config-invalid",
         "kubelet-config-fatal",

@@ -53,7 +53,7 @@ fn a_config_is_denied_exactly_if_the_operator_refuses_it() {
         for (release, answer) in on_each.chain([("", config.with_no_release())]) {
             let calls = HostCalls::among(scenes::cluster_on(release));
             let response = Host::policy().validate_with(&write.payload(), calls).unwrap();
-            let is_accepted = answer == configs::Answer::Accepted;
+            let is_accepted = config.denial(answer).is_empty();
             assert_eq!(
                 response["allowed"], is_accepted,
                 "{} on {release}: {response}",

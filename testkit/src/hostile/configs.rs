@@ -5,6 +5,9 @@ use serde_json::json;
 use super::{Hostile, MAX_BODY, fill, slot};
 use crate::configs::config;
 
+const GZIP: &str =
+    r#""compression":"gzip","source":"data:;base64,H4sIAAAAAAACA0vkAgAHoerdAgAAAA==""#;
+
 pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
     let (many, deep) = (12_000 / divisor, 100_000 / divisor);
     let (long, half) = (MAX_BODY / divisor - 4096, MAX_BODY / divisor / 3);
@@ -55,6 +58,12 @@ pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
             invalid,
         ),
         ("many files", storage("files", &listed(r#"{"path":"/#","mode":420}"#)), ""),
+        ("many folders", storage("files", &listed(r#"{"path":"/var/#/a"}"#)), ""),
+        (
+            "many compressed files",
+            storage("files", &listed(&format!(r#"{{"path":"/#","contents":{{{GZIP}}}}}"#))),
+            "",
+        ),
         ("many bad files", storage("files", &listed(r#"{"path":"a","mode":644}"#)), invalid),
         ("nothing but empty files", storage("files", &(text("{},", long) + "{}")), "~unreadable"),
         (
@@ -70,7 +79,7 @@ pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
             "many files against one long link",
             v3(&format!(
                 r#""storage":{{"files":[{}],"links":[{{"path":"{long_path}","target":"/t"}}]}}"#,
-                listed(r#"{"path":"/a/#"}"#)
+                listed(r#"{"path":"/var/a/#"}"#)
             )),
             "",
         ),
@@ -158,7 +167,7 @@ pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
                     listed(r#"{"name":"h#"}"#)
                 ),
             ),
-            "",
+            "config-fatal",
         ),
         (
             "many repeats of a unit in version 2",

@@ -13,6 +13,9 @@ pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
         |value: &str| Map::from_iter((0..count).map(|at| (format!("k{at:05}"), value.into())));
     let numa_nodes = list(|node| json!({"numaNode": node, "limits": {"memory": "1Gi"}}));
     let sysctls = list(|at| format!("vm.k{at:05}").into());
+    let thresholds = |value| kubelet_config("many", "worker", json!({"evictionHard": map(value)}));
+    let edit = Write::put(thresholds("1Gi"), thresholds("2Gi")).payload();
+    let edit = Hostile { name: "an edit of many eviction signals", payload: edit, rules: "" };
     let evictions = json!({"evictionSoft": map("1Gi"), "evictionSoftGracePeriod": map("1m")});
     [
         ("many unknown kubelet settings", Value::from(map("a")), ""),
@@ -24,5 +27,7 @@ pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
         let payload = Write::create(kubelet_config("many", "worker", settings)).payload();
         Hostile { name, payload, rules }
     })
-    .into()
+    .into_iter()
+    .chain([edit])
+    .collect()
 }

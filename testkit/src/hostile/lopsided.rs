@@ -33,7 +33,7 @@ pub(super) fn scaled_down(divisor: usize) -> Vec<Hostile> {
     let against_status = |status: Value, spec: Value| {
         update(version(), json!({"status": status}), json!({"spec": spec, "status": null}))
     };
-    let long_update = || json!({"desiredUpdate": {"image": format!("{long}@sha256:ab")}});
+    let long_update = || json!({"desiredUpdate": {"image": format!("{long}@sha256:{:064}", 0)}});
     let overrides = |list: Value| json!({"spec": {"overrides": list}});
     let selector = |values: Value| json!({"spec": {"nodeSelector": {"matchExpressions": [{"key": "a", "operator": "In", "values": values}]}}});
     let forged = || Write::patch(vm(), json!({"status": {"ready": false}}));

@@ -79,11 +79,9 @@ fn check_gives_every_recorded_config_the_operators_answer() {
             assert_ne!(ran.code, 2, "{}: {}", recorded.case, ran.stderr);
             Outcome::of_verdict(&ran.json()["objects"][0]).deny
         };
-        let (alone, in_a_cluster) = match recorded.with_no_release() {
-            Answer::Accepted => ("", ""),
-            Answer::Invalid => ("config-invalid", "config-invalid"),
-            Answer::Irreconcilable => ("", "config-irreconcilable"),
-        };
+        let answer = recorded.with_no_release();
+        let in_a_cluster = recorded.denial(answer);
+        let alone = if answer == Answer::Irreconcilable { "" } else { in_a_cluster };
         let expected = [alone, in_a_cluster].map(|rules| Outcome::listed(rules).deny);
         assert_eq!([denied(""), denied("--old live.json")], expected, "{}", recorded.case);
     }

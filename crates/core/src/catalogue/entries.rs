@@ -294,7 +294,7 @@ catalogue! {
             remedy: "Correct that file or unit.",
         }
         ConfigBreaksNode("config-breaks-node", Warn, Request) {
-            summary: "The config has the kernel argument `ipv6.disable=1`, a misspelt extension, an image with a malformed digest or a disabled kubelet. Or it has a file in a read-only place, and its nodes may not run CoreOS.",
+            summary: "A config or a PerformanceProfile has the kernel argument `ipv6.disable=1`. Or the config has a misspelt extension, an image with a malformed digest or a disabled kubelet. Or it has a file in a read-only place, and its nodes may not run CoreOS.",
             reason: "The operator takes it, and the first node that applies it is likely to fail.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"MachineConfig\",\"metadata\":{\"name\":\"60-no-ipv6\",\"labels\":{\"machineconfiguration.openshift.io/role\":\"worker\"}},\"spec\":{\"kernelArguments\":[\"ipv6.disable=1\"]}}'",
             remedy: "Take that out of the config.",
@@ -332,7 +332,7 @@ catalogue! {
             remedy: "Correct that field.",
         }
         KubeletConfigFatal("kubelet-config-fatal", Deny, Request) {
-            summary: "The kubelet would not start with a KubeletConfig's settings and its own defaults.",
+            summary: "The kubelet would not start with a KubeletConfig's settings and its own defaults. A PerformanceProfile's annotation `kubeletconfig.experimental` counts as a KubeletConfig.",
             reason: "The operator does not check them. The pool's first node reboots, and stays down.",
             example: "kubectl create -f - <<<'{\"apiVersion\":\"machineconfiguration.openshift.io/v1\",\"kind\":\"KubeletConfig\",\"metadata\":{\"name\":\"image-gc\"},\"spec\":{\"machineConfigPoolSelector\":{\"matchLabels\":{\"pools.operator.machineconfiguration.openshift.io/worker\":\"\"}},\"kubeletConfig\":{\"imageGCHighThresholdPercent\":75}}}'",
             remedy: "Correct that field.",
@@ -368,6 +368,14 @@ catalogue! {
             reason: "In the first case nodes cannot pull OpenShift's own images. In the second the operator ignores the entry, so nothing in it is blocked.",
             example: "kubectl patch images.config.openshift.io cluster --type=merge -p '{\"spec\":{\"registrySources\":{\"allowedRegistries\":[\"apps.example\"]}}}'",
             remedy: "Add it, even if a mirror serves it.",
+        }
+    }
+    "FeatureGate" {
+        ChangeIrreversible("change-irreversible", Deny, Request) {
+            summary: "A write turns on the feature set `TechPreviewNoUpgrade`, `DevPreviewNoUpgrade` or `CustomNoUpgrade`, and does not set or change the annotation `statusguard/approved`.",
+            reason: "It can never be turned off, and the cluster takes no minor update again. A warning would come too late.",
+            example: "kubectl patch featuregate cluster --type=merge -p '{\"spec\":{\"featureSet\":\"TechPreviewNoUpgrade\"}}'",
+            remedy: "If you mean it, set the annotation statusguard/approved to a new reason in the same write.",
         }
     }
     "Manifests" {

@@ -253,6 +253,7 @@ kinds! {
     /// The cluster's feature set.
     FeatureGate => Row {
         owner: "the config operator",
+        rules: &[route::inspect_listed, crate::feature_gate::inspect],
         judged: &[Create, Update],
         ..cluster_config("featuregates", &[CONFIG_OPERATOR, VERSION_OPERATOR, HOSTED_CLUSTER_CONFIG])
     },
@@ -268,6 +269,7 @@ kinds! {
         owner: "the node tuning operator",
         controllers: &[NODE_TUNING_OPERATOR, GARBAGE_COLLECTOR],
         looked_up_fields: &[SPEC, &["metadata", "annotations", "kubeletconfig.experimental"]],
+        rules: &[route::inspect_listed, source::profile::inspect],
         ..source("performanceprofiles")
     },
 }

@@ -70,6 +70,12 @@ impl Flaw {
         self.path.text_with_room(SENTENCE_BYTES) + " " + &self.problem + release
     }
 
+    pub fn fault_at(&self, path: Path<'_>, problem: String) -> Fault {
+        let fault = Fault::new(path, problem).with_remedy(self.remedy.clone());
+        let fault = if self.releases.is_empty() { fault } else { fault.resting_on_other_objects() };
+        if self.rests_on_a_default { fault.assuming_whole_object() } else { fault }
+    }
+
     /// An entry that only moves in its list is the same.
     fn is_same(&self, other: &Self) -> bool {
         let keys = |flaw: &Self| {
@@ -145,13 +151,7 @@ pub(super) fn path_within<'p>(section: &'static str, inner: Option<Path<'p>>) ->
 
 /// `harm` ends the sentence that tells each flaw.
 pub(super) fn faults(flaws: &[&Flaw], harm: &str) -> Vec<Fault> {
-    let fault = |flaw: &&Flaw| {
-        let fault = Fault::new(flaw.path.clone(), flaw.describe() + harm);
-        let fault = fault.with_remedy(flaw.remedy.clone());
-        let fault = if flaw.releases.is_empty() { fault } else { fault.resting_on_other_objects() };
-        if flaw.rests_on_a_default { fault.assuming_whole_object() } else { fault }
-    };
-    flaws.iter().map(fault).collect()
+    flaws.iter().map(|flaw| flaw.fault_at(flaw.path.clone(), flaw.describe() + harm)).collect()
 }
 
 /// The remedy that names the one right value.

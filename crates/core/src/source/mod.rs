@@ -6,6 +6,7 @@ mod flaw;
 pub(crate) mod kubelet;
 mod naming;
 mod pool_source;
+pub(crate) mod profile;
 pub mod registries;
 pub(crate) mod runtime;
 mod targeting;

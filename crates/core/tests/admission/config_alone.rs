@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard_testkit::configs::{self, Answer, config, file, files, ignition};
+use statusguard_testkit::configs::{self, config, file, files, ignition};
 use statusguard_testkit::{Write, merged, needs, real};
 
 use crate::{assert_finds, outcome, verdict};
@@ -47,9 +47,14 @@ fn old_file(patch: Value) -> Value {
 fn exactly_the_recorded_configs_that_the_operator_calls_invalid_are_denied() {
     let mut text = String::new();
     for recorded in configs::recorded() {
-        let answer = recorded.with_no_release();
+        let denial = recorded.denial(recorded.with_no_release());
         let verdict = verdict(&Write::create(recorded.object));
-        assert_eq!(verdict.allowed, answer != Answer::Invalid, "{}", recorded.case);
+        assert_eq!(
+            verdict.allowed,
+            matches!(denial, "" | "config-irreconcilable"),
+            "{}",
+            recorded.case
+        );
         verdict
             .findings
             .iter()
@@ -70,9 +75,8 @@ fn no_real_config_has_a_finding() {
 
 #[rstest]
 #[case::a_newer_version_is_not_judged(at("3.6.0", one_file(json!({"mode": 644, "new": 1}))))]
-#[case::version_2_0(at("2.0.0", files(json!([{"filesystem": "root", "path": "/a"}]))))]
+#[case::version_2_0(at("2.0.0", files(json!([{"filesystem": "root", "path": "/a", "contents": {"source": "data:,"}}]))))]
 #[case::version_2_cleans_a_path(old_file(json!({"path": "/etc//a/"})))]
-#[case::version_2_needs_no_source(old_file(json!({"contents": null})))]
 #[case::keys_in_any_case(json!({"config": {"IGNITION": {"Version": "3.4.0"}, "Storage": {"files": [{"Path": "/a"}]}}}))]
 #[case::a_whole_number_with_a_point(one_file(json!({"mode": 420.0})))]
 #[case::a_sticky_directory(storage(json!({"directories": [{"path": "/a", "mode": 0o1777}]})))]
@@ -80,8 +84,6 @@ fn no_real_config_has_a_finding() {
 #[case::a_quoted_parameter(source("data:text/plain;charset=\"a b\",x"))]
 #[case::reserved_characters(source("data:,a=b&c;d,e/f?g@h:i+$!*'()~%7B"))]
 #[case::padded_base64(source("data:;base64,YQ=="))]
-#[case::a_bucket(source("gs://bucket/a"))]
-#[case::a_port_and_a_query(source("HTTPS://files.example:8443/a?b=%"))]
 #[case::text_before_the_first_section(unit("anything\n[A]\nb=c"))]
 #[case::a_continued_line(unit("[A]\nb=c \\\n d\n# e \\\n f\n"))]
 #[case::windows_line_ends(unit("[A]\r\nb=c\r\n"))]
@@ -93,6 +95,14 @@ fn no_real_config_has_a_finding() {
 #[case::an_empty_unknown_section(ignition(json!({"networkd": {}})))]
 fn the_operator_accepts(#[case] spec: Value) {
     assert_finds(create(spec), "");
+}
+
+#[rstest]
+#[case::version_2_needs_no_source(at("2.2.0", files(json!([{"filesystem": "root", "path": "/etc/a"}]))))]
+#[case::a_bucket(source("gs://bucket/a"))]
+#[case::a_port_and_a_query(source("HTTPS://files.example:8443/a?b=%"))]
+fn the_operator_accepts_and_the_daemon_fails_on(#[case] spec: Value) {
+    assert_finds(create(spec), "config-fatal");
 }
 
 #[rstest]
@@ -167,7 +177,7 @@ fn modes(modes: &[u16]) -> Value {
 #[case::an_empty_config_is_not_none(json!({}), json!({"config": {}}), "config-invalid")]
 #[case::a_new_ignored_key(modes(&[420]), merged(modes(&[420]), json!({"config": {"a": 1}})), "~config-key-ignored")]
 #[case::an_old_ignored_key(ignition(json!({"a": 1})), merged(modes(&[420]), json!({"config": {"a": 1}})), "")]
-#[case::a_field_of_the_wrong_type(json!({}), merged(modes(&[644]), json!({"fips": "yes"})), "config-invalid ~unreadable")]
+#[case::a_field_of_the_wrong_type(json!({}), merged(modes(&[644]), json!({"fips": "yes"})), "config-invalid")]
 fn an_update_is_blamed_only_for_what_it_brings(
     #[case] stored: Value,
     #[case] sent: Value,

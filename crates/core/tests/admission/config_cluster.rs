@@ -61,7 +61,7 @@ fn role(role: &str) -> Value {
 fn each_recorded_config_is_denied_by_the_rule_for_the_operators_answer() {
     let (cluster, mut text) = (cluster(), String::new());
     for recorded in configs::recorded() {
-        let expected = Outcome::listed(recorded.with_no_release().denial()).deny;
+        let expected = Outcome::listed(recorded.denial(recorded.with_no_release())).deny;
         let verdict = cluster.verdict(&Write::create(recorded.object));
         assert_eq!(outcome(&verdict).deny, expected, "{}", recorded.case);
         if recorded.operator == Answer::Irreconcilable {
@@ -175,12 +175,12 @@ fn what_cannot_be_seen_is_no_evidence() {
 }
 
 #[rstest]
-#[case::an_edit_of_a_files_text(Write::put(worker(files(json!([file("/a", "x")]))), worker(files(json!([file("/a", "y"), file("/b", "z")])))), &[])]
+#[case::an_edit_of_a_files_text(Write::put(worker(files(json!([file("/etc/a", "x")]))), worker(files(json!([file("/etc/a", "y"), file("/etc/b.conf", "z")])))), &[])]
 #[case::a_kernel_argument(Write::patch(worker(disk()), json!({"spec": {"kernelArguments": ["a"]}})), &[])]
 #[case::an_annotation(Write::patch(worker(disk()), json!({"metadata": {"annotations": {"a": "b"}}})), &[])]
 #[case::a_deletion_of_kernel_arguments(Write::delete(worker(json!({"kernelArguments": ["a"]}))), &[])]
 #[case::an_audit(Write::audit(worker(disk())), &[])]
-#[case::a_new_file(Write::create(worker(files(json!([file("/a", "x")])))), &["list MachineConfigPool"])]
+#[case::a_new_file(Write::create(worker(files(json!([file("/etc/a.conf", "x")])))), &["list MachineConfigPool"])]
 fn an_everyday_write_looks_up_little(#[case] write: Write, #[case] calls: &[&str]) {
     let cluster = cluster();
     cluster.assert_finds(write, "");

@@ -95,7 +95,11 @@ fn a_file_that_the_daemon_cannot_write(#[case] file: Value, #[case] says: &str) 
 #[case(REGISTRIES, "[[registry]]\nlocation = \"https://SECRET\"\n", "https://")]
 #[case(REGISTRIES, "[[registry]]\nprefix = \"SECRET\"\n", "no location")]
 #[case(REGISTRIES, "unqualified-search-registries = [\"a/SECRET\"]\n", "to search")]
-#[case(REGISTRIES, "[registries.block]\nregistries = [\"a\"]\n[[registry]]\nlocation = \"b\"", "mixes")]
+#[case(
+    REGISTRIES,
+    "[registries.block]\nregistries = [\"a\"]\n[[registry]]\nlocation = \"b\"",
+    "mixes"
+)]
 #[case(MORE_REGISTRIES, "[registries.search]\nregistries = [\"a\"]\n", "old format")]
 #[case(POLICY, "{\"default\": [{\"type\": \"reject\"},]}", "is not JSON")]
 #[case(POLICY, "{}", "no default")]
@@ -119,12 +123,19 @@ fn assert_says(config: Value, says: &str) {
 #[case(KUBELET, &kubelet("serializeImagePulls: no\nreservedSystemCPUs: 0-1\nfailSwapOn: false\n"))]
 #[case(KUBELET, &kubelet("MaxPods: ignored\nenableSystemLogHandler: false\nsystemReserved: {cpu: x}\n"))]
 #[case(KUBELET, &format!("\u{feff}---\r\n{}---\r\n[", kubelet("maxPods: 1\r\n")))]
-#[case(KUBELET, "{\n\t\"kind\": \"KubeletConfiguration\",\n\t\"apiVersion\": \"kubelet.config.k8s.io/v1beta1\"}")]
+#[case(
+    KUBELET,
+    "{\n\t\"kind\": \"KubeletConfiguration\",\n\t\"apiVersion\": \"kubelet.config.k8s.io/v1beta1\"}"
+)]
+#[case(KUBELET, &kubelet("clusterDNS: [\na\n]\nevictionHard: {\nmemory.available: 1Gi}\n"))]
 #[case(CRIO, "")]
 #[case(CRIO, "\u{feff}[crio.runtime.workloads.a]\r\nresources = { \"cpushares\" = 0 }\r\n")]
 #[case(REGISTRIES, "[registries.search]\nregistries = ['a.example']\n")]
 #[case(REGISTRIES, "[[registry]]\nprefix = '*.a.example'\n[[registry.mirror]]\nlocation = 'b'\n")]
-#[case(POLICY, r#"{"default": [{"type": "reject"}], "transports": {"a": {"": [{"type": "reject"}]}}}"#)]
+#[case(
+    POLICY,
+    r#"{"default": [{"type": "reject"}], "transports": {"a": {"": [{"type": "reject"}]}}}"#
+)]
 #[case("/etc/containers/registries.conf.d/README", "no TOML")]
 #[case("/etc/kubernetes/kubelet.conf.old", "no YAML: [")]
 fn a_file_that_a_node_reads(#[case] path: &str, #[case] text: &str) {
@@ -135,7 +146,6 @@ fn a_file_that_a_node_reads(#[case] path: &str, #[case] text: &str) {
 }
 
 #[rstest]
-#[case(encoded(KUBELET, kubelet("clusterDNS: [\na]\n")), Unjudged::OddFile)]
 #[case(encoded(KUBELET, kubelet("cgroupRoot: \"/\"# the root\n")), Unjudged::OddFile)]
 #[case(encoded(KUBELET, kubelet("a: &a 1\nmaxPods: *a\n")), Unjudged::OddFile)]
 #[case(encoded(KUBELET, kubelet("maxPods: 1_000\n")), Unjudged::OddFile)]

@@ -365,3 +365,55 @@ fn thousands_of_faults_give_a_few_findings_and_block_no_edit() {
     assert_within_limits(&verdict);
     assert_finds(Write::patch(stored, json!({"spec": {"logLevel": 4}})), "");
 }
+
+#[rstest]
+#[case("memorySwap: {swapBehavior: UnlimitedSwap}", "4.17", "4.16")]
+#[case("memorySwap: {swapBehavior: NoSwap}", "4.16", "4.17")]
+#[case("evictionHard: {containerfs.available: 10%}", "4.15", "4.16")]
+#[case("enforceNodeAllocatable: [pods, pods]", "4.18", "4.17")]
+#[case("imageMinimumGCAge: -1m", "4.23", "4.22")]
+#[case(
+    "cpuManagerPolicy: static, cpuManagerPolicyOptions: {strict-cpu-reservation: 'true'}",
+    "4.18",
+    "4.20"
+)]
+fn a_value_is_fatal_on_some_releases(
+    #[case] settings: &str,
+    #[case] fails: &str,
+    #[case] works: &str,
+) {
+    assert_eq!(outcome_on(fails, kubelet(settings)), Outcome::listed(FATAL));
+    assert_eq!(outcome_on(works, kubelet(settings)), Outcome::listed(""));
+    assert_finds(Write::create(kubelet(settings)), "");
+}
+
+#[rstest]
+fn no_message_shows_a_header(
+    #[values("{Authorization: SECRET}", "SECRET", "{'Authorization: SECRET': {}}", "[SECRET]")]
+    headers: &str,
+) {
+    let verdict = verdict(&Write::create(kubelet(&format!("staticPodURLHeader: {headers}"))));
+    assert_eq!(outcome(&verdict), Outcome::listed(INVALID));
+    assert!(!format!("{verdict:?}").contains("SECRET"), "{verdict:#?}");
+}
+
+#[rstest]
+#[case::both_pools("matchLabels: {POOL/master: '', POOL/worker: ''}", "~config-unselected")]
+#[case::a_value("matchLabels: {POOL/worker: 'true'}", "~config-unselected")]
+#[case::two_values(
+    "matchLabels: {a: b}, matchExpressions: [{key: a, operator: In, values: [c]}]",
+    "~config-unselected"
+)]
+#[case::there_and_not(
+    "matchExpressions: [{key: a, operator: Exists}, {key: a, operator: DoesNotExist}]",
+    "~config-unselected"
+)]
+#[case::a_custom_pool_with_two_labels("matchLabels: {POOL/infra: '', POOL/worker: ''}", "")]
+#[case::all_but_one("matchExpressions: [{key: POOL/master, operator: DoesNotExist}]", "")]
+#[case::an_unquoted_value("matchLabels: {a: true}", INVALID)]
+fn a_selector_that_no_pool_can_match(#[case] selector: &str, #[case] rules: &str) {
+    let mut config = kubelet("maxPods: 300");
+    config["spec"]["machineConfigPoolSelector"] =
+        flow(&selector.replace("POOL", "pools.operator.machineconfiguration.openshift.io"));
+    assert_finds(Write::create(config), rules);
+}

@@ -2,6 +2,7 @@
 
 mod built_settings;
 mod cluster;
+mod cluster_settings;
 mod comparing;
 mod conditions;
 mod config_alone;

@@ -51,14 +51,9 @@ fn a_value_that_may_be_secret_is_named_only_by_its_path(#[case] patch: Value, #[
 
 #[test]
 fn an_unreadable_field_is_named_and_not_echoed() {
-    let expressions =
-        json!([{"key": "a", "operator": "Exists"}, {"key": ["secret"], "operator": "Exists"}]);
-    let patch = json!({"spec": {"nodeSelector": {"matchExpressions": expressions}}});
+    let patch = json!({"spec": {"configuration": {"name": ["secret"]}}});
     let line = only_line(Write::patch(pool("worker"), patch));
-    assert!(
-        line.starts_with("[unreadable] spec.nodeSelector.matchExpressions[1].key is not a string"),
-        "{line}"
-    );
+    assert!(line.starts_with("[unreadable] spec.configuration.name is not a string"), "{line}");
     assert!(!line.contains("secret"));
 
     let stored = merged(pool("master"), json!({"status": {"machineCount": "x"}}));

@@ -155,9 +155,9 @@ fn selectors(#[case] selector: Value, #[case] is_valid: bool) {
 #[case::removed(json!({"nodeSelector": null}), "~pool-selector-empty")]
 #[case::emptied(json!({"nodeSelector": {"matchLabels": null, "matchExpressions": []}}), "~pool-selector-empty")]
 #[case::other_selector_removed(json!({"machineConfigSelector": null}), "pool-base-missing")]
-#[case::unquoted_false(json!({"nodeSelector": {"matchLabels": {"gpu": false}}}), "~unreadable")]
-#[case::values_of_wrong_type(json!({"nodeSelector": expression("zone", "In", json!("a"))}), "~unreadable")]
-#[case::bad_key_beside_wrong_type(json!({"nodeSelector": expression("?", "In", json!("a"))}), "pool-selector-invalid ~unreadable")]
+#[case::unquoted_false(json!({"nodeSelector": {"matchLabels": {"gpu": false}}}), "pool-selector-invalid")]
+#[case::values_of_wrong_type(json!({"nodeSelector": expression("zone", "In", json!("a"))}), "pool-selector-invalid")]
+#[case::bad_key_beside_wrong_type(json!({"nodeSelector": expression("?", "In", json!("a"))}), "pool-selector-invalid")]
 fn empty_and_unreadable_selectors(#[case] spec: Value, #[case] rules: &str) {
     assert_finds(edit(pool("worker"), spec.clone()), rules);
     assert_finds(Write::audit(with_spec(spec.clone())), rules);
@@ -271,7 +271,7 @@ fn roles(operator: &str, values: Value) -> Value {
 #[case::arbiter_with_workers("arbiter", roles("In", json!(["worker"])), "pool-base-missing")]
 #[case::empty("worker", json!({}), "pool-base-missing")]
 #[case::invalid("worker", roles("In", json!([])), "pool-selector-invalid")]
-#[case::unreadable("worker", roles("In", json!("infra")), "~unreadable")]
+#[case::unreadable("worker", roles("In", json!("infra")), "pool-selector-invalid")]
 fn base_configs(#[case] name: &str, #[case] selector: Value, #[case] rules: &str) {
     let mut sent = pool(name);
     sent["spec"]["machineConfigSelector"] = selector;

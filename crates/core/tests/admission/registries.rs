@@ -17,6 +17,7 @@ use crate::{assert_finds, verdict};
 
 const INVALID: &str = "registry-config-invalid";
 const CONFLICT: &str = "registry-mirror-conflict";
+const LEFT_OUT: &str = "registry-release-blocked";
 const BLOCKED: &str = "~registry-release-blocked";
 const SOURCE: &str = "apps.example/team";
 const MIRROR: &str = "mirror.example/team";
@@ -119,7 +120,7 @@ fn beside_blocked_registries_only_the_release_may_be_allowed() {
         set_sources(json!({"allowedRegistries": [allowed], "blockedRegistries": ["b.example"]}))
     };
     cluster_at("4.18.5").assert_finds(beside(RELEASE), "");
-    cluster_at("4.18.5").assert_finds(beside(SOURCE), &format!("{INVALID} {BLOCKED}"));
+    cluster_at("4.18.5").assert_finds(beside(SOURCE), &format!("{INVALID} {LEFT_OUT}"));
 }
 
 #[rstest]
@@ -204,11 +205,11 @@ fn a_conflict_needs_the_other_set_as_the_api_server_has_it_now() {
 }
 
 #[rstest]
-#[case::left_out(json!({"allowedRegistries": ["apps.example"]}), vec![], BLOCKED)]
-#[case::only_a_prefix(json!({"allowedRegistries": ["registry.example/rel"]}), vec![], BLOCKED)]
+#[case::left_out(json!({"allowedRegistries": ["apps.example"]}), vec![], LEFT_OUT)]
+#[case::only_a_prefix(json!({"allowedRegistries": ["registry.example/rel"]}), vec![], LEFT_OUT)]
 #[case::by_host(json!({"allowedRegistries": ["registry.example"]}), vec![], "")]
 #[case::by_wildcard(json!({"allowedRegistries": ["*.example"]}), vec![], "")]
-#[case::only_its_mirror_allowed(json!({"allowedRegistries": [MIRROR]}), vec![digest_set("a", [entry(RELEASE, &[MIRROR])])], BLOCKED)]
+#[case::only_its_mirror_allowed(json!({"allowedRegistries": [MIRROR]}), vec![digest_set("a", [entry(RELEASE, &[MIRROR])])], LEFT_OUT)]
 #[case::mirrored_by_its_host(json!({"blockedRegistries": [RELEASE]}), vec![legacy_set("a", [entry("registry.example", &["m.example/r"])])], "")]
 #[case::mirror_of_its_host_blocked(json!({"blockedRegistries": [RELEASE, "m.example/r/release"]}), vec![legacy_set("a", [entry("registry.example", &["m.example/r"])])], BLOCKED)]
 #[case::mirror_by_tag(json!({"blockedRegistries": [RELEASE]}), vec![tag_set("a", [entry(RELEASE, &[MIRROR])])], BLOCKED)]
@@ -255,4 +256,23 @@ fn the_scopes_that_cover_one_are_those_that_are_listed_for_it() {
     proptest!(seeded(2000), |(outer in any_scope, inner in any_scope)| {
         prop_assert_eq!(scope::covers(&outer, &inner), scope::covering(&inner).any(|it| it == outer));
     });
+}
+
+#[rstest]
+fn no_message_shows_a_password(
+    #[values(
+        "https://u:SECRET@m.example/a",
+        "u:SECRET@m.example",
+        "SECRET@m.example/a",
+        "SECRET@m.example",
+        "https://m.example/a?token=SECRET"
+    )]
+    address: &str,
+) {
+    let sources = json!({"blockedRegistries": [format!("*{address}")]});
+    for object in [digest_set("a", [entry(SOURCE, &[address])]), image_config(sources)] {
+        let verdict = crate::verdict(&Write::create(object));
+        let told = format!("{verdict:?}").to_lowercase();
+        assert!(!verdict.allowed && !told.contains("secret"), "{told}");
+    }
 }

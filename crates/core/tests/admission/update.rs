@@ -37,13 +37,16 @@ fn a_version_or_a_digest_outranks_the_tag() {
         ask(json!({}), json!({"version": "4.18.9", "image": "release:4.10.3"})),
         "~update-image-tag",
     );
-    assert_finds(ask(json!({}), json!({"image": "release:4.10.3@sha256:ab"})), "~update-unlisted");
+    assert_finds(
+        ask(json!({}), json!({"image": format!("release:4.10.3@sha256:{:064}", 0)})),
+        "~update-unlisted",
+    );
 }
 
 #[rstest]
 #[case::set_to_false(json!({"force": false}), "")]
 #[case::removed(json!({"force": null}), "")]
-#[case::beside_another_downgrade(json!({"force": false, "version": "4.16.0", "image": "release@sha256:ab"}), "update-downgrade")]
+#[case::beside_another_downgrade(json!({"force": false, "version": "4.16.0", "image": release("4.16.0")["image"]}), "update-downgrade")]
 fn turning_force_off(#[case] patch: Value, #[case] rules: &str) {
     let forced = merged(release("4.17.20"), json!({"force": true}));
     let stored = merged(version(), json!({"spec": {"desiredUpdate": forced}}));
@@ -95,4 +98,34 @@ fn a_new_channel(#[case] channels: Value, #[case] channel: &str, #[case] rules: 
 #[case::a_stray_one(Write::delete(merged(version(), json!({"metadata": {"name": "stray"}, "status": null}))), "")]
 fn deleting(#[case] write: Write, #[case] rules: &str) {
     assert_finds(write, rules);
+}
+
+#[rstest]
+#[case::candidate_to_release("4.21.0-okd-scos.ec.15", "4.21.0-okd-scos.3", true)]
+#[case::later_candidate("4.21.0-okd-scos.ec.9", "4.21.0-okd-scos.ec.15", true)]
+#[case::next_minors_candidate("4.20.0-okd-scos.13", "4.21.0-okd-scos.ec.1", true)]
+#[case::release_to_candidate("4.21.0-okd-scos.3", "4.21.0-okd-scos.ec.15", false)]
+#[case::earlier_minors_release("4.21.0-okd-scos.ec.1", "4.20.0-okd-scos.13", false)]
+fn okds_candidates_come_before_its_releases(
+    #[case] from: &str,
+    #[case] to: &str,
+    #[case] is_up: bool,
+) {
+    let status =
+        json!({"desired": {"version": from}, "history": [{"version": from, "state": "Completed"}]});
+    let write = ask(status, json!({"version": to, "image": format!("a@sha256:{:064}", 0)}));
+    assert_finds(write, if is_up { "" } else { "update-downgrade" });
+}
+
+#[rstest]
+#[case::a_patch("4.18.5", json!({"desiredUpdate": release("4.18.9")}), "~update-blocked")]
+#[case::a_patch_on_a_later_release("4.22.1", json!({"desiredUpdate": release("4.22.2")}), "")]
+#[case::a_minor_on_a_later_release("4.22.1", json!({"desiredUpdate": release("4.23.0")}), "~update-blocked")]
+#[case::the_running_release("4.18.5", json!({"desiredUpdate": release("4.18.5")}), "")]
+#[case::removed_by_the_same_write("4.18.5", json!({"desiredUpdate": release("4.18.9"), "overrides": null}), "")]
+fn an_override_blocks_an_update(#[case] current: &str, #[case] spec: Value, #[case] rules: &str) {
+    let overrides = json!([{"kind": "Deployment", "name": "a", "unmanaged": true}]);
+    let status = json!({"desired": release(current), "history": [merged(release(current), json!({"state": "Completed"}))]});
+    let stored = merged(version(), json!({"spec": {"overrides": overrides}, "status": status}));
+    assert_finds(Write::patch(stored, json!({"spec": spec})), rules);
 }

@@ -132,6 +132,35 @@ const IMAGE: Schema = Fields(&[
     ),
 ]);
 
+const API_SERVER: Schema = Fields(&[
+    ("additionalCORSAllowedOrigins", List(&Text)),
+    ("audit", names!("customRules" "profile")),
+    ("clientCA", NAMED),
+    ("encryption", names!("kms" "type")),
+    ("servingCerts", Map(&[("namedCertificates", names!("names" "servingCertificate"))])),
+    ("tlsAdherence", Any),
+    ("tlsSecurityProfile", TLS_PROFILE),
+]);
+
+const PROFILE: Schema = Fields(&[
+    ("additionalKernelArgs", List(&Text)),
+    ("cpu", names!("balanceIsolated" "isolated" "offlined" "ovsDpdk" "reserved" "shared")),
+    ("globallyDisableIrqLoadBalancing", Flag),
+    ("hardwareTuning", names!("isolatedCpuFreq" "reservedCpuFreq")),
+    ("hugepages", Map(&[("defaultHugepagesSize", Text), ("pages", names!("count" "node" "size"))])),
+    ("kernelPageSize", Text),
+    ("machineConfigLabel", Any),
+    ("machineConfigPoolSelector", Any),
+    ("net", names!("devices" "userLevelNetworking")),
+    ("nodeSelector", Any),
+    ("numa", names!("topologyPolicy")),
+    ("realTimeKernel", Map(&[("enabled", Flag)])),
+    (
+        "workloadHints",
+        names!("highPowerConsumption" "mixedCpus" "perPodPowerManagement" "realTime"),
+    ),
+]);
+
 const NODE: Schema = Fields(&[
     ("configSource", Any),
     ("externalID", Any),
@@ -195,6 +224,13 @@ fn spec_of(kind: Kind) -> &'static Schema {
             &Fields(&[("repositoryDigestMirrors", names!("mirrors" "source"))])
         }
         Kind::Image => &IMAGE,
+        Kind::Proxy => &names!("httpProxy" "httpsProxy" "noProxy" "readinessEndpoints" "trustedCA"),
+        Kind::APIServer => &API_SERVER,
+        Kind::FeatureGate => {
+            &Fields(&[("customNoUpgrade", names!("disabled" "enabled")), ("featureSet", Text)])
+        }
+        Kind::NodeConfig => &names!("cgroupMode" "minimumKubeletVersion" "workerLatencyProfile"),
+        Kind::PerformanceProfile => &PROFILE,
     }
 }
 

@@ -54,7 +54,7 @@ fn is_open_part<'t>(
         Content::Scalar(value) => {
             whole.scalar() == Some(value)
                 && !is_secret(kind, keys)
-                && value.as_str().is_none_or(|text| without_credentials(text) == text)
+                && value.as_str().is_none_or(|text| is_plain(text))
         }
         Content::List(items) => {
             items.len() == whole.items().len()
@@ -71,6 +71,11 @@ fn is_open_part<'t>(
             is_open
         }),
     }
+}
+
+/// What stands before an `@` may be a token, unless a digest follows.
+fn is_plain(text: &str) -> bool {
+    without_credentials(text) == text && text.split('@').skip(1).all(|rest| rest.starts_with("sha"))
 }
 
 fn is_secret(kind: Option<Kind>, keys: &[&str]) -> bool {

@@ -55,6 +55,8 @@ fn taken<'a>(edit: &Edit<'_, 'a>) -> Option<Flaws<'a>> {
 /// A file with a file's name in a folder that every node has. It needs no lookup.
 fn is_everyday(path: &str) -> bool {
     path.rsplit_once('/').is_some_and(|(folder, name)| {
-        paths::is_usual_folder(folder) && name.contains('.') && !name.ends_with(".d")
+        let holds_only_files = folder.ends_with(".d") || folder.ends_with("/bin");
+        let is_a_files_name = name.contains('.') && !name.ends_with(".d");
+        paths::is_usual_folder(folder) && (holds_only_files || is_a_files_name)
     })
 }

@@ -74,7 +74,9 @@ fn json_of(yaml: &str) -> Result<String, Unsound> {
                 json.push(if is_map { '{' } else { '[' });
                 open.push((if is_map { '}' } else { ']' }, 0));
             }
-            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => json.extend(open.pop().map(|it| it.0)),
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                json.extend(open.pop().map(|it| it.0))
+            }
             Event::DocumentEnd { .. } => break,
             // An alias, a merge or a tag.
             _ if event.is_node() => return Err(ODD),

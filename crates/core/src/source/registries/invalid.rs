@@ -76,7 +76,12 @@ impl<'a> Harms<'a> {
         clause: &str,
         remedy: Cow<'static, str>,
     ) -> &mut Flaw {
-        self.0[harm as usize].add(value, clause, remedy)
+        let flaws = &mut self.0[harm as usize];
+        // Here even what looks like a mail address is a token and a host.
+        if value.source().contains('@') {
+            return flaws.note(value, format!("is an address with an @, {clause}"), remedy);
+        }
+        flaws.add(value, clause, remedy)
     }
 
     fn items(&mut self, list: Json<'a>) -> impl Iterator<Item = Json<'a>> + use<'a> {

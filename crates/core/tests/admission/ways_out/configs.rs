@@ -54,6 +54,16 @@ pub const WAYS: &[Way] = &[
             .forces(|_| create("60-b", broken))
             .passes(|at| at.delete("60-b"))
     }),
+    (Rule::ConfigFatal, |walk| {
+        let kubelet = |mask| {
+            ignition(json!({"systemd": {"units": [{"name": "kubelet.service", "mask": mask}]}}))
+        };
+        walk.forces(|_| create("60-a", kubelet(true)))
+            .passes(|at| at.patch("60-a", json!({"spec": kubelet(false)})))
+            .forces(|_| create("60-b", kubelet(true)))
+            .passes(|at| at.patch("60-b", json!({"metadata": {"labels": {ROLE: "parked"}}})))
+            .passes(|at| at.delete("60-b"))
+    }),
     (Rule::ConfigIrreconcilable, back_out),
     (Rule::ConfigIrreconcilable, |walk| back_out(walk.on("4.14.1"))),
     (Rule::ConfigIrreconcilable, |walk| back_out(walk.on("4.15.9"))),

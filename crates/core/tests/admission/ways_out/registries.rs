@@ -1,12 +1,15 @@
 use serde_json::{Value, json};
 use statusguard_core::Rule;
 use statusguard_testkit::Write;
-use statusguard_testkit::registries::{closed_entry, digest_set, entry, tag_set};
+use statusguard_testkit::registries::{closed_entry, digest_set, entry, image_config, tag_set};
 
 use super::{Walk, Way};
 
-pub const WAYS: &[Way] =
-    &[(Rule::RegistryConfigInvalid, invalid), (Rule::RegistryMirrorConflict, conflict)];
+pub const WAYS: &[Way] = &[
+    (Rule::RegistryConfigInvalid, invalid),
+    (Rule::RegistryMirrorConflict, conflict),
+    (Rule::RegistryReleaseBlocked, release_blocked),
+];
 
 const SOURCE: &str = "apps.example/team";
 const MIRROR: &str = "mirror.example/team";
@@ -30,4 +33,11 @@ fn conflict(walk: Walk) -> Walk {
         .forces(|_| Write::create(tag_set("tags", [closed.clone()])))
         .passes(|walk| walk.patch("first", by_digest(&[closed])))
         .passes(|walk| walk.delete("second"))
+}
+
+fn release_blocked(walk: Walk) -> Walk {
+    let allowing = |scopes: &[&str]| image_config(json!({"allowedRegistries": scopes}));
+    walk.forces(|_| Write::create(allowing(&[SOURCE])))
+        .passes(|walk| walk.patch("cluster", allowing(&[SOURCE, MIRROR])))
+        .passes(|walk| walk.patch("cluster", allowing(&[SOURCE, "registry.example"])))
 }

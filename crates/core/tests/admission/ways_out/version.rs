@@ -19,6 +19,13 @@ fn begun(walk: Walk, target: &str) -> Walk {
 }
 
 pub const WAYS: &[Way] = &[
+    // Nothing turns it off, but it blocks no later write.
+    (Rule::ChangeIrreversible, |walk| {
+        walk.forces(|_| Write::create(crate::cluster_settings::gate("CustomNoUpgrade", None)))
+            .passes(|at| {
+                at.patch("cluster", json!({"spec": {"customNoUpgrade": {"enabled": ["A"]}}}))
+            })
+    }),
     (Rule::UpdateInvalid, |walk| {
         walk.forces(|at| ask(at, json!({"version": "v4.19"})))
             .passes(|at| at.patch("version", json!({"spec": {"channel": "fast-4.19"}})))
