@@ -246,7 +246,7 @@ questions:
   - deny
   - warn
   - "off"
-  tooltip: "`spec.nodeSelector` or `spec.machineConfigSelector` has a bad operator, number of values or label syntax."
+  tooltip: "`spec.nodeSelector` or `spec.machineConfigSelector` has a bad operator, number of values or label syntax, or a value that is no string."
   type: enum
   variable: rules.pool-selector-invalid
 - default: warn
@@ -369,7 +369,9 @@ questions:
   - deny
   - warn
   - "off"
-  tooltip: The target is a later minor while `Upgradeable=False`.
+  tooltip: >-
+    The target is a later minor while `Upgradeable=False`, or an unmanaged override
+    stops the update. Through 4.21 an override stops a patch too.
   type: enum
   variable: rules.update-blocked
 - default: warn
@@ -413,7 +415,7 @@ questions:
   - deny
   - warn
   - "off"
-  tooltip: "`spec.desiredUpdate.image` has no digest, or one that is not hexadecimal."
+  tooltip: "`spec.desiredUpdate.image` has no digest, or one that is cut short or not in lower-case hexadecimal."
   type: enum
   variable: rules.update-image-tag
 - default: warn
@@ -574,9 +576,9 @@ questions:
   - warn
   - "off"
   tooltip: >-
-    The machine-config operator would refuse the config. With lookups, also what
-    only the cluster's release refuses, and a copy of a generated config that names
-    another `generated-by-controller-version`.
+    The machine-config operator or the API server would refuse the config. With
+    lookups, also what only the cluster's release refuses, and a copy of a generated
+    config that names another `generated-by-controller-version`.
   type: enum
   variable: rules.config-invalid
 - default: warn
@@ -599,6 +601,16 @@ questions:
   tooltip: "In Ignition 3.0 to 3.3, a mode has a setuid, setgid or sticky bit that the release drops, or may drop. `mode: 644`, meant as octal, is one."
   type: enum
   variable: rules.config-mode-masked
+- default: deny
+  group: Rules
+  label: config-fatal
+  options:
+  - deny
+  - warn
+  - "off"
+  tooltip: "A node would certainly fail on the config: it cannot decode or write a file, the kubelet or CRI-O cannot parse one, or their unit is masked or starts nothing. A file under the read-only `/usr` counts on masters, and on every node from 4.19."
+  type: enum
+  variable: rules.config-fatal
 - default: warn
   group: Rules
   label: config-breaks-node
@@ -607,8 +619,10 @@ questions:
   - warn
   - "off"
   tooltip: >-
-    The config has the kernel argument `ipv6.disable=1`, or a file under `/usr` and
-    outside `/usr/local`.
+    A config or a PerformanceProfile has the kernel argument `ipv6.disable=1`. Or
+    the config has a misspelt extension, an image with a malformed digest or a
+    disabled kubelet. Or it has a file in a read-only place, and its nodes may not run
+    CoreOS.
   type: enum
   variable: rules.config-breaks-node
 - default: deny
@@ -633,9 +647,9 @@ questions:
   - warn
   - "off"
   tooltip: >-
-    A KubeletConfig or a ContainerRuntimeConfig has no selector. With lookups, also
-    one that reaches no pool, and a MachineConfig that no pool selects when it is
-    created or its labels change.
+    A KubeletConfig or a ContainerRuntimeConfig has no selector, or one that no
+    pool can match. With lookups, also one that reaches no pool, and a MachineConfig
+    that no pool selects when it is created or its labels change.
   type: enum
   variable: rules.config-unselected
 - default: warn
@@ -679,7 +693,8 @@ questions:
   - "off"
   tooltip: >-
     The kubelet would not start with a KubeletConfig's settings and its own
-    defaults.
+    defaults. A PerformanceProfile's annotation `kubeletconfig.experimental` counts as a
+    KubeletConfig.
   type: enum
   variable: rules.kubelet-config-fatal
 - default: warn
@@ -729,7 +744,7 @@ questions:
     set or across the three kinds of them. The default is `AllowContactingSource`.
   type: enum
   variable: rules.registry-mirror-conflict
-- default: warn
+- default: deny
   group: Rules
   label: registry-release-blocked
   options:
@@ -738,6 +753,19 @@ questions:
   - "off"
   tooltip: >-
     The Image's `allowedRegistries` leaves out the repository of the running
-    release, or `blockedRegistries` covers it and every mirror of it.
+    release, or `blockedRegistries` covers it and every mirror of it. The second only warns.
   type: enum
   variable: rules.registry-release-blocked
+- default: deny
+  group: Rules
+  label: change-irreversible
+  options:
+  - deny
+  - warn
+  - "off"
+  tooltip: >-
+    A write turns on the feature set `TechPreviewNoUpgrade`, `DevPreviewNoUpgrade`
+    or `CustomNoUpgrade`, and does not set or change the annotation
+    `statusguard/approved`.
+  type: enum
+  variable: rules.change-irreversible

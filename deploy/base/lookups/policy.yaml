@@ -199,6 +199,7 @@ spec:
     lookups: true
     mode: enforce
     rules:
+      change-irreversible: "off"
       conditions-invalid: "off"
       config-breaks-node: "off"
       config-key-ignored: "off"
