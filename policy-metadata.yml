@@ -42,6 +42,14 @@ contextAwareResources:
   kind: ImageTagMirrorSet
 - apiVersion: operator.openshift.io/v1alpha1
   kind: ImageContentSourcePolicy
+- apiVersion: config.openshift.io/v1
+  kind: Image
+- apiVersion: config.openshift.io/v1
+  kind: Node
+- apiVersion: config.openshift.io/v1
+  kind: Infrastructure
+- apiVersion: machineconfiguration.openshift.io/v1
+  kind: MachineOSConfig
 rules:
 - apiGroups:
   - machineconfiguration.openshift.io

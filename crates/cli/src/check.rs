@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use statusguard_core::Settings;
-use statusguard_offline::{Checker, InputError, PartnerPlace, Prefilter, Report, Update};
+use statusguard_offline::{
+    Change, CheckOptions, InputError, Part, PartnerPlace, Purpose, Report, Update,
+};
 
 use crate::args::{CheckFormat, ReleaseArg};
 use crate::commands::{Exit, Output};
-use crate::input::{Ignores, Named, Search, read_baseline, with_lookups};
+use crate::input::{Ignores, Named, Search};
 use crate::live::{self, Cluster, LiveArgs};
 use crate::render;
 
@@ -59,32 +61,50 @@ pub struct CheckArgs {
 pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> {
     let named = if args.as_found { Named::AsFound } else { Named::AsNamed };
     let ignores = Ignores::for_manifests(&args.exclude, named)?;
-    let (mut report, mut checker, mut prefilter) =
-        (Report::default(), checker(args, settings), Prefilter::new(settings));
+    let update = if args.replace { Update::Replace } else { Update::Merge };
+    let mut change = Change::new(Purpose::Check, settings, update).on(args.release.given);
+    let (prefilter, mut errors) = (change.prefilter(), Vec::new());
     if !args.old.is_empty() {
-        let (baseline, errors) = read_baseline(&args.old, &args.exclude, settings)?;
-        errors.into_iter().for_each(|error| report.add_error(error));
-        checker = checker.since(baseline, update(args));
-    }
-    if !args.old.is_empty() || args.cluster.live {
-        prefilter = with_lookups(prefilter);
+        let search = Search::run(
+            &args.old,
+            Named::AsNamed,
+            &Ignores::for_baseline(&args.exclude)?,
+            &prefilter,
+        );
+        search.tell_of_dangling_links();
+        errors = change.read(Part::Old, search.parts(), &search.guides());
+        if errors.is_empty() && change.has_blank_base() && !search.has_skipped_content {
+            errors.push(InputError::new(
+                "--old",
+                "holds no object; did the command that writes it fail?",
+            ));
+        }
     }
     let search = Search::run(&args.paths, named, &ignores, &prefilter);
-    if args.cluster.live {
-        // Standard input can be read only once, and the manifests say what to fetch.
-        let (sources, guides) = (Vec::from_iter(search.sources()), search.guides());
-        let mut cluster = Cluster::connect(&args.cluster, settings)?;
-        let places = checker.partner_places(sources.iter().flatten(), &guides);
+    errors.extend(change.read(Part::Applied, search.sources(), &search.guides()));
+    let options = CheckOptions {
+        user: args.user.clone(),
+        groups: args.groups.clone(),
+        denies_warnings: args.deny_warnings,
+        is_strict: args.strict,
+        takes_exports_as_manifests: args.as_manifest,
+    };
+    let mut report = if args.cluster.live {
+        let (mut cluster, places) =
+            (Cluster::connect(&args.cluster, settings)?, change.partner_places());
         cluster.read_partners(&places)?;
-        note_unseen_partners(&cluster, &places, &checker, &mut report);
-        checker = checker.against(cluster.dump, update(args));
-        checker.check_all(sources, &guides, &mut report);
+        let mut report = change.check(Some(&cluster.dump), &options);
+        note_unseen_partners(&cluster, &places, args.strict, &mut report);
         live::explain(&mut report.unjudged, &cluster.unread);
+        report
     } else {
-        checker.check_all(search.sources(), &search.guides(), &mut report);
-    }
+        change.check(None, &options)
+    };
+    report.add_errors(errors);
     (report.skipped_files, report.ignored.paths) = (search.skipped(), search.ignored);
-    search.dangling.into_iter().for_each(|link| checker.leave_unchecked(link, &mut report));
+    for link in search.dangling {
+        if args.strict { report.add_error(link) } else { report.add_unjudged(link.into()) }
+    }
     let text = match args.format {
         CheckFormat::Text => render::text::report(&report),
         CheckFormat::Json => render::json(&report),
@@ -95,41 +115,22 @@ pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> 
     Ok(Output::new(text, if report.allowed { Exit::Allowed } else { Exit::Denied }, &report.errors))
 }
 
-fn update(args: &CheckArgs) -> Update {
-    if args.replace { Update::Replace } else { Update::Merge }
-}
-
 /// Those manifests are judged as new, which must not pass for having been compared.
 fn note_unseen_partners(
     cluster: &Cluster,
     places: &BTreeSet<PartnerPlace>,
-    checker: &Checker,
+    is_strict: bool,
     report: &mut Report,
 ) {
     for unread in &cluster.unread {
         let kind = &unread.listing.kind;
         if places.iter().any(|place| place.kind == *kind) {
-            report.not_checked.push(kind.clone());
             let why = format!("shows no {kind} to compare with: {}", unread.why());
-            checker.leave_unchecked(InputError::new(live::SOURCE_NAME, why), report);
+            let why = InputError::new(live::SOURCE_NAME, why);
+            if !report.not_checked.contains(kind) {
+                report.not_checked.push(kind.clone());
+            }
+            if is_strict { report.add_error(why) } else { report.add_unjudged(why.into()) }
         }
     }
-}
-
-fn checker(args: &CheckArgs, settings: &Settings) -> Checker {
-    let user = args.user.clone().unwrap_or_default();
-    let mut checker = Checker::new(settings.clone()).by(user, args.groups.clone());
-    if let Some(release) = args.release.given {
-        checker = checker.on(release);
-    }
-    if args.deny_warnings {
-        checker = checker.denying_warnings();
-    }
-    if args.strict {
-        checker = checker.strict();
-    }
-    if args.as_manifest {
-        checker = checker.taking_exports_as_manifests();
-    }
-    checker
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use statusguard_core::Settings;
 use statusguard_core::pool::MaxUnavailable;
-use statusguard_offline::{Change, Dump, InputError, Needs, Part, Plan, Update};
+use statusguard_offline::{Change, Dump, Gate, InputError, Needs, Part, Plan, Purpose, Update};
 
 use crate::args::ReleaseArg;
 use crate::commands::{Exit, Output, read_dump};
@@ -33,9 +33,12 @@ pub struct PlanArgs {
     pub replace: bool,
     #[command(flatten)]
     pub release: ReleaseArg,
-    /// Exit with 1 if the change reboots a node, and with 2 if that cannot be known
+    /// Exit with 1 if the change is denied or reboots a node without approval, and with 2 if that cannot be known
     #[arg(long, requires = "change")]
     pub fail_on_reboot: bool,
+    /// The same if it drains a node, with or without a reboot
+    #[arg(long, requires = "change")]
+    pub fail_on_drain: bool,
     /// What if this pool had this limit, such as worker=3 or worker=10% (repeatable)
     #[arg(long, value_name = "POOL=N", value_parser = pool_limit)]
     pub max_unavailable: Vec<(String, MaxUnavailable)>,
@@ -60,22 +63,28 @@ fn pool_limit(text: &str) -> Result<(String, MaxUnavailable), String> {
 }
 
 pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
-    let mut plan = match read_change(args) {
+    let mut plan = match read_change(args, settings) {
         Ok(change) if args.cluster.live => plan_live(args, change.as_ref(), settings)?,
         Ok(Some(change)) if args.paths.is_empty() => plan_from_git(args, &change)?,
         Ok(change) => plan_from_dump(args, change.as_ref()),
         Err(errors) => failed(errors),
     };
-    let gated = plan.change.as_ref().filter(|_| args.fail_on_reboot);
-    let exit = match gated.map(|change| change.reboots) {
-        Some(Some(true)) => Exit::Denied,
-        Some(None) => {
-            let problem = "does not show whether the change reboots a node";
-            plan.errors.push(InputError::new("the input", problem));
-            Exit::BadInput
-        }
-        Some(Some(false)) | None => Exit::Allowed,
+    let gate = match (args.fail_on_drain, args.fail_on_reboot) {
+        (true, _) => Some((Gate::Drain, "drains")),
+        (_, true) => Some((Gate::Reboot, "reboots")),
+        _ => None,
     };
+    let exit =
+        match gate.filter(|_| plan.change.is_some()).map(|(gate, harms)| (plan.fails(gate), harms))
+        {
+            Some((Some(true), _)) => Exit::Denied,
+            Some((None, harms)) => {
+                let problem = format!("does not show whether the change {harms} a node");
+                plan.errors.push(InputError::new("the input", problem));
+                Exit::BadInput
+            }
+            Some((Some(false), _)) | None => Exit::Allowed,
+        };
     let text = match args.format {
         PlanFormat::Text => render::plan::text(&plan),
         PlanFormat::Json => render::json(&plan),
@@ -85,19 +94,20 @@ pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
 }
 
 /// `None` if the arguments give no change.
-fn read_change(args: &PlanArgs) -> Result<Option<Change>, Vec<InputError>> {
+fn read_change(args: &PlanArgs, settings: &Settings) -> Result<Option<Change>, Vec<InputError>> {
     if args.apply.is_empty() && args.delete.is_empty() {
         return Ok(None);
     }
     let update = if args.replace { Update::Replace } else { Update::Merge };
-    let (mut change, mut errors) = (Change::new(update).on(args.release.given), Vec::new());
+    let (mut change, mut errors) =
+        (Change::new(Purpose::Plan, settings, update).on(args.release.given), Vec::new());
     let parts =
         [(Part::Base, &args.old), (Part::Applied, &args.apply), (Part::Deleted, &args.delete)];
     for (part, paths) in parts.into_iter().filter(|(_, paths)| !paths.is_empty()) {
         // With nothing to compare it with, a kustomization cannot be told whatever it builds on.
         let is_compared = !args.old.is_empty() && part != Part::Deleted;
         let bases = if is_compared { Bases::Followed } else { Bases::LeftOut };
-        let search = Search::for_change(paths, bases, &Change::prefilter());
+        let search = Search::for_change(paths, bases, &change.prefilter());
         search.tell_of_dangling_links();
         errors.extend(change.read(part, search.all_sources(), &search.guides()));
     }
@@ -122,15 +132,12 @@ fn plan_from_git(args: &PlanArgs, change: &Change) -> Result<Plan, InputError> {
     if !args.max_unavailable.is_empty() {
         return Err(InputError::new("--max-unavailable", "needs nodes; give a dump, or --live"));
     }
-    Ok(change.plan_from_git())
+    Ok(change.plan(None, &[]))
 }
 
 fn plan_from_dump(args: &PlanArgs, change: Option<&Change>) -> Plan {
-    let prefilter = if change.is_some() {
-        Change::prefilter()
-    } else {
-        Needs::PLAN.prefilter(&Settings::default())
-    };
+    let prefilter =
+        change.map_or_else(|| Needs::PLAN.prefilter(&Settings::default()), Change::prefilter);
     let (dump, errors) = read_dump(&args.paths, &prefilter);
     // What could not be read may be the very pool that reboots.
     if change.is_some() && !errors.is_empty() {
@@ -143,7 +150,7 @@ fn plan_from_dump(args: &PlanArgs, change: Option<&Change>) -> Plan {
 
 fn plan(args: &PlanArgs, dump: &Dump, change: Option<&Change>) -> Plan {
     match change {
-        Some(change) => dump.plan_change(change, &args.max_unavailable),
+        Some(change) => change.plan(Some(dump), &args.max_unavailable),
         None => dump.plan(&args.max_unavailable),
     }
 }

@@ -4,12 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use statusguard_core::Settings;
-use statusguard_offline::InputError;
+use statusguard_offline::{Change, InputError, Purpose, Update};
 
 use crate::args::Format;
-use crate::commands::{Exit, Output};
-use crate::input::{self, read_baseline};
-use crate::render;
+use crate::commands::{Exit, Output, read_dump};
+use crate::{input, render};
 
 #[derive(Args)]
 pub struct ReviewArgs {
@@ -34,11 +33,12 @@ pub fn run(args: &ReviewArgs, settings: &Settings) -> Result<Output, InputError>
         };
         return Ok(Output::new(text, exit(verdict.allowed), &[]));
     }
-    let (baseline, errors) = read_baseline(&args.old, &[], settings)?;
+    let prefilter = Change::new(Purpose::Check, settings, Update::Merge).prefilter();
+    let (dump, errors) = read_dump(&args.old, &prefilter);
     if !errors.is_empty() {
         return Ok(Output::new(String::new(), Exit::BadInput, &errors));
     }
-    let reviewed = statusguard_offline::review_against(&request, settings, baseline.dump())?;
+    let reviewed = statusguard_offline::review_against(&request, settings, &dump)?;
     let text = match args.format {
         Format::Text => render::text::verdict(&reviewed.verdict, &reviewed.not_checked),
         Format::Json => render::json(&reviewed),

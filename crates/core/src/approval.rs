@@ -9,6 +9,15 @@ pub fn given<'v>(stored: Option<&str>, sent: Option<&'v str>) -> Option<&'v str>
     sent.map(str::trim).filter(|sent| !sent.is_empty() && stored.map(str::trim) != Some(sent))
 }
 
+/// What the reason begins with, on an object that may be deleted.
+pub const DELETION: &str = "delete:";
+
+/// A deletion cannot set an annotation, so the stored one approves it, if it says so. One that
+/// approved the object's last edit does not.
+pub fn of_deletion(stored: Option<&str>) -> Option<&str> {
+    given(None, stored?.trim_start().strip_prefix(DELETION))
+}
+
 #[cfg(test)]
 mod tests {
     use super::given;

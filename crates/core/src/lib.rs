@@ -14,6 +14,7 @@ mod json;
 mod judging;
 mod kind;
 pub mod lookup;
+pub mod model;
 pub mod pool;
 pub mod release;
 mod request;

@@ -3,9 +3,7 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use statusguard_core::{Release, Rule, Settings};
-use statusguard_offline::{
-    Alerts, Baseline, Change, Checker, Dump, InputError, Part, Report, Source, Update,
-};
+use statusguard_offline::{Alerts, Change, Dump, InputError, Part, Purpose, Source, Update};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 const INPUT: &str = "<input>";
@@ -40,6 +38,7 @@ struct PlanOptions {
     delete: Option<String>,
     replace: bool,
     release: Option<String>,
+    settings: serde_json::Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,12 +58,8 @@ pub fn review(request: &str, settings: &str, options: &str) -> Result<String, Js
     let Some(old) = read_options::<ReviewOptions>(options)?.old else {
         return Ok(serde_json::to_string(&statusguard_offline::review(&request, &settings)?)?);
     };
-    let old = baseline(&old, &settings)?;
-    Ok(serde_json::to_string(&statusguard_offline::review_against(
-        &request,
-        &settings,
-        old.dump(),
-    )?)?)
+    let reviewed = statusguard_offline::review_against(&request, &settings, &dump("<old>", &old)?)?;
+    Ok(serde_json::to_string(&reviewed)?)
 }
 
 /// The report on some manifests.
@@ -72,27 +67,28 @@ pub fn review(request: &str, settings: &str, options: &str) -> Result<String, Js
 pub fn check(text: &str, options: &str) -> Result<String, JsError> {
     let options: CheckOptions = read_options(options)?;
     let settings = Settings::from_json(&options.settings.to_string())?;
-    let mut checker = Checker::new(settings.clone()).by(options.user, options.as_groups);
-    if let Some(release) = read_release(options.release.as_deref())? {
-        checker = checker.on(release);
+    if options.replace && options.old.is_none() {
+        return Err(JsError::new("options: replace needs old"));
     }
-    if options.deny_warnings {
-        checker = checker.denying_warnings();
+    let update = if options.replace { Update::Replace } else { Update::Merge };
+    let mut change = Change::new(Purpose::Check, &settings, update)
+        .on(read_release(options.release.as_deref())?);
+    if let Some(old) = options.old {
+        refuse(&change.read(Part::Old, [Source::decode("<old>", old)], &[]))?;
     }
-    if options.strict {
-        checker = checker.strict();
-    }
-    if options.as_manifest {
-        checker = checker.taking_exports_as_manifests();
-    }
-    checker = match (options.old, options.replace) {
-        (Some(old), true) => checker.since(baseline(&old, &settings)?, Update::Replace),
-        (Some(old), false) => checker.since(baseline(&old, &settings)?, Update::Merge),
-        (None, true) => return Err(JsError::new("options: replace needs old")),
-        (None, false) => checker,
+    refuse(&change.read(
+        Part::Applied,
+        [Source::decode(options.file.as_deref().unwrap_or(INPUT), text)],
+        &[],
+    ))?;
+    let options = statusguard_offline::CheckOptions {
+        user: Some(options.user).filter(|user| !user.is_empty()),
+        groups: options.as_groups,
+        denies_warnings: options.deny_warnings,
+        is_strict: options.strict,
+        takes_exports_as_manifests: options.as_manifest,
     };
-    let mut report = Report::default();
-    checker.check(&Source::decode(options.file.as_deref().unwrap_or(INPUT), text)?, &mut report);
+    let report = change.check(None, &options);
     refuse(&report.errors)?;
     Ok(serde_json::to_string(&report)?)
 }
@@ -102,9 +98,8 @@ pub fn check(text: &str, options: &str) -> Result<String, JsError> {
 pub fn plan(text: Option<String>, options: &str) -> Result<String, JsError> {
     let dump = text.map(|text| dump(INPUT, &text)).transpose()?;
     let plan = match (dump, change(read_options(options)?)?) {
-        (Some(dump), Some(change)) => dump.plan_change(&change, &[]),
+        (dump, Some(change)) => change.plan(dump.as_ref(), &[]),
         (Some(dump), None) => dump.plan(&[]),
-        (None, Some(change)) => change.plan_from_git(),
         (None, None) => return Err(JsError::new("options: with no dump, give old and apply")),
     };
     refuse(&plan.errors)?;
@@ -112,7 +107,8 @@ pub fn plan(text: Option<String>, options: &str) -> Result<String, JsError> {
 }
 
 fn change(options: PlanOptions) -> Result<Option<Change>, JsError> {
-    let PlanOptions { old, apply, delete, replace, release } = options;
+    let PlanOptions { old, apply, delete, replace, release, settings } = options;
+    let settings = Settings::from_json(&settings.to_string())?;
     let release = read_release(release.as_deref())?;
     match (&apply, &delete) {
         (None, _) if replace => return Err(JsError::new("options: replace needs apply")),
@@ -120,7 +116,8 @@ fn change(options: PlanOptions) -> Result<Option<Change>, JsError> {
         (None, None) => return Ok(None),
         _ => {}
     }
-    let mut change = Change::new(if replace { Update::Replace } else { Update::Merge }).on(release);
+    let update = if replace { Update::Replace } else { Update::Merge };
+    let mut change = Change::new(Purpose::Plan, &settings, update).on(release);
     let parts = [
         (Part::Base, "<old>", old),
         (Part::Applied, "<apply>", apply),
@@ -165,15 +162,6 @@ fn read_options<T: DeserializeOwned>(options: &str) -> Result<T, JsError> {
 
 fn read_release(text: Option<&str>) -> Result<Option<Release>, JsError> {
     text.map(str::parse).transpose().map_err(|error| JsError::new(&format!("options: {error}")))
-}
-
-fn baseline(text: &str, settings: &Settings) -> Result<Baseline, JsError> {
-    let (baseline, errors) = Baseline::read([Source::decode("<old>", text)], settings);
-    refuse(&errors)?;
-    if baseline.is_blank() {
-        return Err(JsError::new("<old>: holds no object"));
-    }
-    Ok(baseline)
 }
 
 fn dump(name: &str, text: &str) -> Result<Dump, JsError> {

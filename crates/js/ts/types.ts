@@ -28,6 +28,22 @@ export type ChangePlan = {
  */
 reboots: boolean | null,
 /**
+ * Whether it drains a node, with or without a reboot. `null` if that cannot be known.
+ */
+drains: boolean | null,
+/**
+ * The same two, without what the change approves.
+ */
+unapproved: Harms,
+/**
+ * Each object whose disruption it approves, with the reason that it gives.
+ */
+approvals: Array<string>,
+/**
+ * A `nodeDisruptionPolicy`, as YAML, that would spare every node its reboot.
+ */
+sparingPolicy?: string,
+/**
  * Whether it was planned against a cluster's nodes. From Git alone, every count is 0.
  */
 counted: boolean,
@@ -36,7 +52,7 @@ counted: boolean,
  */
 summary: Array<string>,
 /**
- * Harm that it does beside that, and the parts of it that have no effect.
+ * What else is worth knowing, and breaks no rule.
  */
 warnings: Array<string>,
 /**
@@ -100,6 +116,83 @@ node: string,
 pools: Array<string>, };
 
 /**
+ * A finding, its subject, and where that stands.
+ */
+export type Diagnostic = {
+/**
+ * That line's text, cut short. Empty if it may hold a secret, or another object's text.
+ */
+source: string,
+/**
+ * The next step, with which the message ends.
+ */
+remedy: string,
+/**
+ * The command with which the remedy ends, if there is one.
+ */
+command?: string,
+/**
+ * When the trouble began, if the cluster records that.
+ */
+since?: string,
+/**
+ * Every node, pod or operator of which the message names a few.
+ */
+affected?: Array<string>,
+/**
+ * Whether a waiver made this blocker a warning.
+ */
+waived?: boolean,
+/**
+ * If this blocker only repeats another: that one's index among the findings.
+ */
+causedBy?: number,
+/**
+ * The rule that found it.
+ */
+rule: string,
+/**
+ * Its level, after any softening.
+ */
+level: Exclude<Level, "off">,
+/**
+ * The field, such as `status.history[0].state`.
+ */
+path: string,
+/**
+ * What is wrong, and what to do instead.
+ */
+message: string,
+/**
+ * Why this is a warning although the rule's level is `deny`.
+ */
+softened?: Softening,
+/**
+ * Its kind.
+ */
+kind: string,
+/**
+ * Its name.
+ */
+name: string,
+/**
+ * Its namespace, if it has one.
+ */
+namespace?: string,
+/**
+ * The kind and name of the Template, policy or other object that it is embedded in.
+ */
+within?: string,
+/**
+ * The file that it is in.
+ */
+file: string,
+/**
+ * Its line, from 1. In a finding, that of the field, or of the nearest parent that the file has.
+ */
+line: number, };
+
+/**
  * A field of the status on which the dump and the rules disagree.
  */
 export type Difference = {
@@ -147,6 +240,19 @@ message: string,
 softened?: Softening, };
 
 /**
+ * Whether a change does some harm. `null` if that cannot be known.
+ */
+export type Harms = {
+/**
+ * Whether it reboots a node, now or when a pause is lifted.
+ */
+reboots: boolean | null,
+/**
+ * Whether it drains one. A reboot does too.
+ */
+drains: boolean | null, };
+
+/**
  * How much the user asked to leave out.
  */
 export type Ignored = {
@@ -179,45 +285,12 @@ message: string, };
 /**
  * Which request stood for an object.
  */
-export type JudgedAs = "stored" | "create" | "unpaired" | "merge" | "replace";
+export type JudgedAs = "stored" | "create" | "unpaired" | "merge" | "replace" | "delete";
 
 /**
  * What a finding does to the write.
  */
 export type Level = "deny" | "warn" | "off";
-
-/**
- * A finding, and where it is in the file.
- */
-export type LocatedFinding = {
-/**
- * The line of its field, or of the nearest parent that the file has.
- */
-line: number,
-/**
- * That line's text, cut short. Empty if it may hold a secret, or another object's text.
- */
-source: string,
-/**
- * The rule that found it.
- */
-rule: string,
-/**
- * Its level, after any softening.
- */
-level: Exclude<Level, "off">,
-/**
- * The field, such as `status.history[0].state`.
- */
-path: string,
-/**
- * What is wrong, and what to do instead.
- */
-message: string,
-/**
- * Why this is a warning although the rule's level is `deny`.
- */
-softened?: Softening, };
 
 /**
  * A node that changes pools.
@@ -241,17 +314,21 @@ to: string | null, };
  */
 export type ObjectReport = {
 /**
- * The file that it is in.
+ * Which request stood for it.
  */
-file: string,
+judgedAs: JudgedAs,
 /**
- * Its first line, from 1.
+ * Whether it passes.
  */
-line: number,
+allowed: boolean,
+/**
+ * What the rules found.
+ */
+findings: Array<Diagnostic>,
 /**
  * Its kind.
  */
-kind: Kind,
+kind: string,
 /**
  * Its name.
  */
@@ -265,17 +342,13 @@ namespace?: string,
  */
 within?: string,
 /**
- * Which request stood for it.
+ * The file that it is in.
  */
-judgedAs: JudgedAs,
+file: string,
 /**
- * Whether it passes.
+ * Its line, from 1. In a finding, that of the field, or of the nearest parent that the file has.
  */
-allowed: boolean,
-/**
- * What the rules found.
- */
-findings: Array<LocatedFinding>, };
+line: number, };
 
 /**
  * Why a node holds its pool up, worst first.
@@ -306,6 +379,10 @@ update: ClusterUpdate | null,
  * In the plan of a change, what it does to the cluster as a whole.
  */
 change?: ChangePlan,
+/**
+ * What `check` finds in the change, deletions included.
+ */
+findings: Array<Diagnostic>,
 /**
  * The parts of a change of which it cannot be told whether they reboot a node.
  */

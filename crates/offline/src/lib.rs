@@ -4,7 +4,7 @@
 //! npm package share it.
 //!
 //! ```
-//! use statusguard_offline::{Checker, Report, Source};
+//! use statusguard_offline::{Change, Part, Purpose, Source, Update};
 //!
 //! let manifest = "\
 //! apiVersion: machineconfiguration.openshift.io/v1
@@ -14,11 +14,11 @@
 //!   nodeSelector: {matchLabels: {infra: ''}}
 //!   maxUnavailable: '3'
 //! ";
-//! let mut report = Report::default();
-//! Checker::default().check(&Source::decode("infra.yaml", manifest)?, &mut report);
+//! let mut change = Change::new(Purpose::Check, &Default::default(), Update::Merge);
+//! assert_eq!(change.read(Part::Applied, [Source::decode("infra.yaml", manifest)], &[]), []);
+//! let report = change.check(None, &Default::default());
 //! assert!(!report.allowed);
-//! assert_eq!(report.objects[0].findings[0].line, 6);
-//! # Ok::<(), statusguard_offline::InputError>(())
+//! assert_eq!(report.objects[0].findings[0].subject.line, 6);
 //! ```
 
 #![cfg_attr(not(test), deny(clippy::expect_used, clippy::panic, clippy::unwrap_used))]
@@ -30,7 +30,6 @@ mod diagnostic;
 mod error;
 mod manifests;
 mod needs;
-mod node_effects;
 mod plan;
 mod prefilter;
 mod preflight;
@@ -41,20 +40,17 @@ mod source;
 mod unjudged;
 pub mod words;
 
-pub use change::Baseline;
-pub use check::{
-    Checker, Ignored, JudgedAs, LocatedFinding, ObjectReport, PartnerPlace, Report, Update,
-};
+pub use change::{Change, Part, PartnerPlace, Purpose, Update};
+pub use check::{CheckOptions, Ignored, JudgedAs, ObjectReport, Report};
 pub use cluster::{Dump, DumpKind, Parsed};
 pub use diagnostic::{Diagnostic, Subject};
 pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
 pub use manifests::kustomization_inputs;
 pub use needs::Needs;
-pub use plan::Part;
 pub use plan::{
-    Blocker, Change, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Disruption,
-    Move, Phase, Plan, PoolChange, PoolPlan, PoolState,
+    Blocker, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Gate, Phase, Plan,
+    PoolChange, PoolPlan, PoolState,
 };
 pub use prefilter::{FileScan, Prefilter};
 pub use preflight::NextStep;
@@ -63,4 +59,5 @@ pub use read::Parts;
 pub use review::{Reviewed, review, review_against};
 pub use settings::{read_settings, read_settings_as_written};
 pub use source::{MAX_BYTES, Source};
-pub use unjudged::Unjudged;
+pub use statusguard_core::model::{Disruption, Move};
+pub use unjudged::{About, Unjudged};

@@ -58,7 +58,7 @@ pub fn review_against(
     settings: &Settings,
     cluster: &Dump,
 ) -> Result<Reviewed, InputError> {
-    let snapshot = Snapshot::new(cluster, cluster);
+    let snapshot = Snapshot::of(cluster);
     let context = Context { lookup: Some(&snapshot.as_it_is()), release: None };
     let verdict = judge(source, settings, context)?;
     let unjudged = snapshot.lacked();

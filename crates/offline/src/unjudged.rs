@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::DumpKind;
 use crate::cluster::Coverage;
+use crate::manifests::write::Write;
+use crate::words::title;
+use crate::{DumpKind, InputError};
 
 /// Something that the answer does not cover, and why. It displays as whole sentences.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -30,21 +32,62 @@ pub struct Unjudged {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub line: Option<usize>,
+    #[serde(skip)]
+    pub about: About,
+}
+
+/// What sort of thing was not judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum About {
+    /// A file or an object.
+    Input,
+    /// A kind that a rule needed, and did not get in full.
+    Kind,
+    /// An object that only some releases take.
+    Release,
 }
 
 impl Unjudged {
-    pub(crate) fn new(subject: impl Into<String>, reason: impl Into<String>) -> Self {
+    pub fn new(subject: impl Into<String>, reason: impl Into<String>) -> Self {
         let (subject, reason) = (subject.into(), reason.into());
-        Self { subject, reason, remedy: None, command: None, file: None, line: None }
+        Self {
+            subject,
+            reason,
+            remedy: None,
+            command: None,
+            file: None,
+            line: None,
+            about: About::Input,
+        }
+    }
+
+    /// The same as a fault of its file.
+    pub fn to_error(&self) -> InputError {
+        let file = self.file.as_ref().unwrap_or(&self.subject);
+        let problem = match self.reason.strip_prefix("it ") {
+            Some(predicate) if *file == self.subject => predicate.to_owned(),
+            _ if *file == self.subject => self.reason.clone(),
+            _ => format!("has the {}, and {}", self.subject, self.reason),
+        };
+        let remedy = self.remedy.iter().map(|remedy| format!(". {}", remedy.trim_end_matches('.')));
+        InputError {
+            line: self.line,
+            ..InputError::new(file, problem + &String::from_iter(remedy))
+        }
+    }
+
+    pub(crate) fn of_write(write: &Write, reason: impl Into<String>) -> Self {
+        Self::new(title(&write.manifest), reason)
+            .at(&write.origin.name, Some(write.manifest.tree.line))
     }
 
     /// A kind of which the dump shows too little. `None` if it shows all of it.
     pub(crate) fn of_kind(kind: DumpKind, coverage: Coverage) -> Option<Self> {
-        let unjudged = Self::new(kind.name, coverage.shortfall()?);
+        let unjudged = Self { about: About::Kind, ..Self::new(kind.name, coverage.shortfall()?) };
         Some(unjudged.settled_by_output_of(kind.dump_command()))
     }
 
-    pub(crate) fn settled_by(self, remedy: impl Into<String>) -> Self {
+    pub fn settled_by(self, remedy: impl Into<String>) -> Self {
         Self { remedy: Some(remedy.into()), ..self }
     }
 
@@ -53,8 +96,14 @@ impl Unjudged {
         Self { command: Some(command), ..unjudged }
     }
 
-    pub(crate) fn at(self, file: &str, line: Option<usize>) -> Self {
+    pub fn at(self, file: &str, line: Option<usize>) -> Self {
         Self { file: Some(file.to_owned()), line, ..self }
+    }
+}
+
+impl From<InputError> for Unjudged {
+    fn from(error: InputError) -> Self {
+        Self::new(&error.file, format!("it {}", error.message)).at(&error.file, error.line)
     }
 }
 

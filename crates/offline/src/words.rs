@@ -1,6 +1,7 @@
 //! Counts and lists in sentences, the same in every report.
 
 use crate::error::shortened;
+use crate::read::Manifest;
 
 const NAMED: usize = 3;
 /// The longest name that a cluster takes.
@@ -21,6 +22,11 @@ pub(crate) fn listed_by<T>(items: &[T], describe: impl Fn(&T) -> String) -> Stri
     let mut parts = Vec::from_iter(items.iter().take(NAMED).map(describe).chain(rest));
     let last = parts.pop().unwrap_or_default();
     if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) }
+}
+
+/// As in `KubeletConfig pods`.
+pub(crate) fn title(manifest: &Manifest) -> String {
+    format!("{} {}", manifest.kind(), shortened(manifest.name(), NAME_CHARS)).trim_end().to_owned()
 }
 
 pub(crate) fn sentence(text: String) -> String {

@@ -2,7 +2,9 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard_offline::{Checker, Dump, JudgedAs, Plan, PoolState, Report, Source, Update};
+use statusguard_offline::{
+    Change, CheckOptions, Dump, JudgedAs, Part, Plan, PoolState, Purpose, Source, Update,
+};
 use statusguard_testkit::cases::Outcome;
 use statusguard_testkit::fixtures::{
     GITOPS, daemon_report, kubevirt, node, pool, release, rolling_pool, version,
@@ -20,10 +22,11 @@ fn dump(objects: &[Value]) -> Dump {
     dump
 }
 
-fn check(checker: Checker, object: Value) -> Report {
-    let mut report = Report::default();
-    checker.check(&source(&[object]), &mut report);
-    report
+fn applying(object: Value, update: Update, settings: &str) -> Change {
+    let settings = statusguard_core::Settings::from_json(settings).unwrap();
+    let mut change = Change::new(Purpose::Check, &settings, update);
+    assert_eq!(change.read(Part::Applied, [Ok(source(&[object]))], &[]), []);
+    change
 }
 
 fn manifest(object: Value) -> Value {
@@ -74,9 +77,8 @@ fn how_an_object_is_judged(
     #[case] rules: &str,
 ) {
     let live = dump(&[pool("worker"), version(), kubevirt("VirtualMachine")]);
-    let checker =
-        update.map_or_else(Checker::default, |update| Checker::default().against(live, update));
-    let object = check(checker, object).objects.remove(0);
+    let change = applying(object, update.unwrap_or(Update::Merge), "{}");
+    let object = change.check(update.and(Some(&live)), &Default::default()).objects.remove(0);
     assert_eq!(
         (object.judged_as, Outcome::of_verdict(&json!(object))),
         (judged_as, Outcome::listed(rules))
@@ -86,10 +88,14 @@ fn how_an_object_is_judged(
 #[test]
 fn a_service_account_has_its_groups() {
     let settings = r#"{"controllers": [{"group": "system:serviceaccounts:openshift-gitops"}]}"#;
-    let checker = Checker::new(statusguard_core::Settings::from_json(settings).unwrap())
-        .against(dump(&[version()]), Update::Merge);
-    assert!(!check(checker.clone(), exported_downgrade()).allowed);
-    assert!(check(checker.by(GITOPS, Vec::new()), exported_downgrade()).allowed);
+    let (change, live) =
+        (applying(exported_downgrade(), Update::Merge, settings), dump(&[version()]));
+    assert!(!change.check(Some(&live), &Default::default()).allowed);
+    assert!(
+        change
+            .check(Some(&live), &CheckOptions { user: Some(GITOPS.into()), ..Default::default() })
+            .allowed
+    );
 }
 
 #[test]
@@ -97,9 +103,9 @@ fn an_ambiguous_partner_is_an_error() {
     let vm = |namespace: Value| {
         merged(kubevirt("VirtualMachine"), json!({"metadata": {"namespace": namespace}}))
     };
-    let checker =
-        Checker::default().against(dump(&[vm("a".into()), vm("b".into())]), Update::Merge);
-    let error = check(checker, vm(Value::Null)).errors.remove(0).to_string();
+    let (change, live) =
+        (applying(vm(Value::Null), Update::Merge, "{}"), dump(&[vm("a".into()), vm("b".into())]));
+    let error = change.check(Some(&live), &Default::default()).errors.remove(0).to_string();
     assert_eq!(
         error,
         r#"f:1: VirtualMachine "demo" is live in several namespaces; set metadata.namespace"#

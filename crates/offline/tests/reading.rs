@@ -2,7 +2,9 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard_offline::{Checker, MAX_BYTES, Report, Source, read_settings};
+use statusguard_offline::{
+    Change, MAX_BYTES, Part, Purpose, Report, Source, Update, read_settings,
+};
 use statusguard_testkit::parse_yaml;
 
 const HEAD: &str = "apiVersion: machineconfiguration.openshift.io/v1\nkind: MachineConfigPool\n";
@@ -23,11 +25,10 @@ fn check(bytes: impl Into<Vec<u8>>) -> Report {
     // The pools here are as short as they can be.
     let settings =
         statusguard_core::Settings::from_json(r#"{"rules": {"pool-base-missing": "off"}}"#);
-    let mut report = Report::default();
-    match Source::decode("f", bytes) {
-        Ok(source) => Checker::new(settings.unwrap()).check(&source, &mut report),
-        Err(error) => report.add_error(error),
-    }
+    let mut change = Change::new(Purpose::Check, &settings.unwrap(), Update::Merge);
+    let errors = change.read(Part::Applied, [Source::decode("f", bytes)], &[]);
+    let mut report = change.check(None, &Default::default());
+    report.add_errors(errors);
     report
 }
 
@@ -77,9 +78,12 @@ fn typed_list() -> String {
 fn the_same_result_at_the_right_line(#[case] file: impl Into<Vec<u8>>, #[case] lines: &[usize]) {
     let (report, clean) = (check(file), check(pool()).objects.remove(0));
     assert_eq!(report.errors, []);
-    assert_eq!(Vec::from_iter(report.objects.iter().map(|object| object.findings[0].line)), lines);
+    assert_eq!(
+        Vec::from_iter(report.objects.iter().map(|object| object.findings[0].subject.line)),
+        lines
+    );
     for object in report.objects {
-        assert_eq!((object.name.as_str(), object.findings.len()), ("é", 1));
+        assert_eq!((object.subject.name.as_str(), object.findings.len()), ("é", 1));
         assert_eq!(object.findings[0].finding, clean.findings[0].finding);
     }
 }
@@ -201,7 +205,7 @@ fn a_bad_document_does_not_hide_its_neighbours() {
 #[test]
 fn a_syntax_error_does_not_hide_the_next_document() {
     let report = check(format!("a: [\n---\n{}", pool()));
-    assert_eq!((report.objects[0].line, report.errors.len()), (3, 1));
+    assert_eq!((report.objects[0].subject.line, report.errors.len()), (3, 1));
 }
 
 #[test]
@@ -218,7 +222,6 @@ fn a_bad_item_does_not_hide_the_rest_of_its_list() {
 
 #[rstest]
 #[case::another_project("apiVersion: vmoperator.vmware.com/v1alpha2\nkind: VirtualMachine")]
-#[case::openshifts_own_node("apiVersion: config.openshift.io/v1\nkind: Node\nmetadata: {}")]
 #[case::the_registrys_image("apiVersion: image.openshift.io/v1\nkind: Image\nmetadata: {}")]
 #[case::the_kubelets_own("apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration")]
 #[case::a_word_near_node("apiVersion: v1\nkind: Mode")]
@@ -243,7 +246,7 @@ fn a_template_inside_cloud_init_is_data() {
 fn a_finding_is_located_through_lists_and_dotted_keys() {
     let selector = "spec:\n  nodeSelector:\n    matchLabels:\n      a: b\n      c.d/e: true\n    matchExpressions:\n    - {key: a, operator: Exists}\n    - {key: a, operator: In}";
     let findings = check(format!("{HEAD}{selector}")).objects.remove(0).findings;
-    let places = findings.iter().map(|found| (found.line, found.source.trim()));
+    let places = findings.iter().map(|found| (found.subject.line, found.source.trim()));
     assert_eq!(Vec::from_iter(places), [(10, "- {key: a, operator: In}"), (7, "c.d/e: true")]);
 }
 

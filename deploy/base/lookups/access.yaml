@@ -15,6 +15,7 @@ rules:
   - machineconfigs
   - kubeletconfigs
   - containerruntimeconfigs
+  - machineosconfigs
   verbs:
   - get
   - list
@@ -42,6 +43,9 @@ rules:
   - clusterversions
   - imagedigestmirrorsets
   - imagetagmirrorsets
+  - images
+  - nodes
+  - infrastructures
   verbs:
   - get
   - list

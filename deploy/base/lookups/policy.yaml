@@ -34,6 +34,14 @@ spec:
     kind: ImageTagMirrorSet
   - apiVersion: operator.openshift.io/v1alpha1
     kind: ImageContentSourcePolicy
+  - apiVersion: config.openshift.io/v1
+    kind: Image
+  - apiVersion: config.openshift.io/v1
+    kind: Node
+  - apiVersion: config.openshift.io/v1
+    kind: Infrastructure
+  - apiVersion: machineconfiguration.openshift.io/v1
+    kind: MachineOSConfig
   failurePolicy: Ignore
   matchConditions:
   - expression: "!has(request.userInfo.groups) || !(\"statusguard-break-glass\" in request.userInfo.groups)"

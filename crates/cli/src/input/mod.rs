@@ -1,6 +1,5 @@
 //! Finds and reads the files that the arguments name.
 
-mod baseline;
 mod bases;
 mod ignores;
 mod search;
@@ -12,7 +11,6 @@ use std::path::Path;
 
 use statusguard_offline::{InputError, MAX_BYTES, Parts, Source};
 
-pub use baseline::{read_baseline, with_lookups};
 pub use ignores::Ignores;
 pub use search::{Bases, Named, Search};
 

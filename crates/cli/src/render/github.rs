@@ -12,12 +12,17 @@ pub fn report(report: &Report) -> String {
 pub fn closed_by(report: &Report, closing: &str) -> String {
     let mut text = String::new();
     for object in &report.objects {
-        let name = title(object);
+        let name = title(&object.subject);
         for found in &object.findings {
             let level = if found.finding.level == Level::Deny { "error" } else { "warning" };
             let message = format!("{name}: {}", found.finding);
-            text +=
-                &command(level, &object.file, Some(found.line), found.finding.rule.id(), &message);
+            text += &command(
+                level,
+                &found.subject.file,
+                Some(found.subject.line),
+                found.finding.rule.id(),
+                &message,
+            );
         }
     }
     for why in &report.unchecked {

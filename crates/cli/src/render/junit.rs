@@ -21,18 +21,18 @@ pub fn closed_by(report: &Report, command: &str, closing: &str) -> String {
 }
 
 fn object_case(object: &ObjectReport) -> TestCase {
-    let file = printable(&object.file);
+    let file = printable(&object.subject.file);
     let findings = object.findings.iter();
     let lines = findings.map(|found| {
         format!(
             "{file}:{}: {} {}\n",
-            found.line,
+            found.subject.line,
             found.finding.level,
             printable(&found.finding.to_string())
         )
     });
     let details: String = lines.collect();
-    let mut case = TestCase::new(title(object), TestCaseStatus::success());
+    let mut case = TestCase::new(title(&object.subject), TestCaseStatus::success());
     if !object.allowed {
         let rules: Vec<_> = object.findings.iter().map(|found| found.finding.rule.id()).collect();
         case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);

@@ -16,7 +16,7 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use statusguard_core::Level;
-use statusguard_offline::ObjectReport;
+use statusguard_offline::Subject;
 use statusguard_offline::words::counted;
 
 use self::summary::summary;
@@ -72,7 +72,7 @@ fn is_invisible(character: char) -> bool {
             | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fff9}'..='\u{ffff}' | '\u{e0000}'..='\u{e007f}')
 }
 
-fn title(object: &ObjectReport) -> String {
+fn title(object: &Subject) -> String {
     let namespace = object.namespace.as_ref().map(|name| format!("{name}/")).unwrap_or_default();
     let within = object.within.as_ref().map(|host| format!(", in {host}")).unwrap_or_default();
     printable(&format!("{} {namespace}{}{within}", object.kind, object.name))

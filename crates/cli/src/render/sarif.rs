@@ -17,9 +17,13 @@ pub fn report(report: &Report) -> String {
 pub fn closed_by(report: &Report, closing: &str) -> String {
     let results = report.objects.iter().flat_map(|object| {
         object.findings.iter().map(move |found| {
-            let text = format!("{}: {}", title(object), found.finding.message);
-            let mut result =
-                notice(level(found.finding.level), &text, &object.file, Some(found.line));
+            let text = format!("{}: {}", title(&found.subject), found.finding.message);
+            let mut result = notice(
+                level(found.finding.level),
+                &text,
+                &found.subject.file,
+                Some(found.subject.line),
+            );
             result["ruleId"] = found.finding.rule.id().into();
             result
         })

@@ -1,7 +1,7 @@
 //! The last line of a check: what was judged, and everything that was not.
 
 use statusguard_core::Level;
-use statusguard_offline::{JudgedAs, Report};
+use statusguard_offline::{About, JudgedAs, Report};
 
 use super::counted;
 
@@ -12,7 +12,7 @@ pub fn summary(report: &Report) -> String {
     let ignored = Vec::from_iter(ignored).join(" and ");
     let unpaired = report.objects.iter().filter(|object| object.judged_as == JudgedAs::Unpaired);
     let unpaired = unpaired.count();
-    let open = report.open_on_release.len();
+    let open = report.unjudged.iter().filter(|part| part.about == About::Release).count();
     let sentences = [
         Some(outcome(report)),
         (unpaired > 0)

@@ -1,7 +1,7 @@
 //! Verdicts and check reports, for people.
 
 use statusguard_core::{Finding, Verdict};
-use statusguard_offline::Report;
+use statusguard_offline::{About, Diagnostic, Report};
 
 use super::summary::lacked;
 use super::{
@@ -24,24 +24,21 @@ pub fn verdict(verdict: &Verdict, not_checked: &[String]) -> String {
     verdict.findings.iter().map(finding_line).chain(lacked).chain([outcome, "\n".into()]).collect()
 }
 
-pub fn report(report: &Report) -> String {
-    let mut text = String::new();
-    for object in &report.objects {
-        let place = |line: usize| styled(BOLD, format!("{}:{line}:", printable(&object.file)));
-        for found in &object.findings {
-            text += &format!(
-                "{} {}\n  {}",
-                place(found.line),
-                title(object),
-                finding_line(&found.finding)
-            );
-            if !found.source.is_empty() {
-                let gutter = styled(DIM, format!("{:>6} |", found.line));
-                text += &format!("{gutter} {}\n", printable(&found.source.replace('\t', "    ")));
-            }
-            text += "\n";
-        }
+/// Its place, its object, its message and its line of the file.
+pub fn diagnostic(found: &Diagnostic) -> String {
+    let Diagnostic { finding, subject, source, .. } = found;
+    let place = styled(BOLD, format!("{}:{}:", printable(&subject.file), subject.line));
+    let mut text = format!("{place} {}\n  {}", title(subject), finding_line(finding));
+    if !source.is_empty() {
+        let gutter = styled(DIM, format!("{:>6} |", subject.line));
+        text += &format!("{gutter} {}\n", printable(&source.replace('\t', "    ")));
     }
+    text
+}
+
+pub fn report(report: &Report) -> String {
+    let findings = report.objects.iter().flat_map(|object| &object.findings);
+    let mut text = String::from_iter(findings.map(|found| diagnostic(found) + "\n"));
     for why in &report.unchecked {
         let line = why.line.map(|line| format!("{line}:")).unwrap_or_default();
         let place = styled(BOLD, format!("{}:{line}", printable(&why.file)));
@@ -51,7 +48,7 @@ pub fn report(report: &Report) -> String {
             printable(&why.message)
         );
     }
-    for object in &report.open_on_release {
+    for object in report.unjudged.iter().filter(|part| part.about == About::Release) {
         text += &format!("{} {}\n\n", styled(CYAN, "note"), printable(&object.to_string()));
     }
     text + &styled(if report.allowed { GREEN } else { RED }, summary(report)) + "\n"

@@ -70,7 +70,8 @@ fn text_that_names_no_release_is_bad_usage(#[values("latest", "4", "4.x", "")] t
 #[test]
 fn a_config_of_a_newer_ignition_is_unchecked_unless_the_release_refuses_it() {
     let repository = staged(&of_ignition("3.6.0"), "6.0.0", "6.0.0");
-    for flags in ["", "--old dump.json", "--release 6.0"] {
+    assert_eq!(repository.run("check c.json --old dump.json").code, 2);
+    for flags in ["", "--release 6.0"] {
         let ran = repository.run(&format!("check c.json --format json {flags}"));
         let report = ran.json();
         let files = [&report["unchecked"][0]["file"], &report["unjudged"][0]["file"]];

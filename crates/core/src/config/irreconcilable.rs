@@ -37,15 +37,10 @@ const FIXED: [Fixed; 8] = [
 
 /// The parts of storage that a cluster lets change, for new nodes. The default allows none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Overrides([bool; FIXED.len()]);
+pub(crate) struct Overrides([bool; FIXED.len()]);
 
 impl Overrides {
     /// Those of the MachineConfiguration `cluster`.
-    #[cfg(feature = "reconcile")]
-    pub fn of(machine_configuration: &serde_json::Value) -> Self {
-        Self::in_spec(Json::parse(&machine_configuration["spec"].to_string()).unwrap_or_default())
-    }
-
     pub(crate) fn in_spec(spec: Json<'_>) -> Self {
         let [overrides] = spec.pick(["irreconcilableValidationOverrides"]);
         let [names] = overrides.pick(["storage"]);

@@ -8,8 +8,6 @@ mod generated;
 pub(crate) mod ignition;
 pub(crate) mod irreconcilable;
 pub(crate) mod on_node;
-#[cfg(feature = "reconcile")]
-mod reconcile;
 pub(crate) mod rendering;
 pub(crate) mod spec;
 
@@ -17,10 +15,6 @@ pub use admission::new_appends;
 pub(crate) use admission::{differences_for_a_node, inspect};
 pub use generated::{GENERATED_BY, is_generated_name};
 pub(crate) use ignition::Index;
-#[cfg(feature = "reconcile")]
-pub use irreconcilable::Overrides;
-#[cfg(feature = "reconcile")]
-pub use reconcile::{Change, ConfigError, ConfigSpec, Edit, Item, MachineConfig, Merged, selected};
 pub(crate) use rendering::MergeOrder;
 
 /// Whether a config with this name, and owners of these kinds, is one that a pool rendered.

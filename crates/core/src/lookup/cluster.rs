@@ -2,7 +2,9 @@
 //! has failed is not asked for again.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
+
+use elsa::FrozenVec;
 
 use super::{Answer, Freshness, Lookup, Outage, Part, Query, query};
 use crate::json::{Cursor, Json, Malformed};
@@ -12,12 +14,11 @@ use crate::selector::is_dns_subdomain;
 #[derive(Default)]
 pub(crate) struct Cluster<'a> {
     lookup: Option<&'a dyn Lookup>,
-    pools: OnceCell<Option<Cow<'a, str>>>,
-    nodes: OnceCell<Option<Cow<'a, str>>>,
-    source_configs: OnceCell<Option<Cow<'a, str>>>,
-    kubelet_configs: OnceCell<Option<Cow<'a, str>>>,
-    runtime_configs: OnceCell<Option<Cow<'a, str>>>,
-    mirror_sets: [OnceCell<Option<Cow<'a, str>>>; 3],
+    /// By kind. A list that was not given has no text.
+    lists: FrozenVec<Box<(&'static str, Option<Cow<'a, str>>)>>,
+    kept: FrozenVec<Box<Cow<'a, str>>>,
+    /// An optional kind whose failure has cost an answer.
+    missed: Cell<Option<&'static Query>>,
     failures: RefCell<Vec<&'static Query>>,
     pub release_search: ReleaseSearch,
 }
@@ -34,7 +35,10 @@ pub(crate) struct Fetched<'a>(Cow<'a, str>);
 /// An object of a list, or a fetched one, split as far as the rules need.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Listed<'a> {
+    pub json: Json<'a>,
     pub name: Json<'a>,
+    pub namespace: Json<'a>,
+    pub generation: Json<'a>,
     pub labels: Json<'a>,
     pub annotations: Json<'a>,
     pub owners: Json<'a>,
@@ -77,55 +81,36 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    pub(super) fn listed_pools(&self) -> Option<Vec<Listed<'_>>> {
-        self.list(&query::POOLS, &self.pools)
+    /// Whether an object that a list lacks is one that the cluster lacks.
+    pub fn is_complete(&self, query: &Query) -> bool {
+        self.source_of(query).is_some_and(|lookup| lookup.is_complete(query))
     }
 
-    pub(super) fn listed_pools_in(&self, parts: &[Part<'_>]) -> Option<Listing<'_>> {
-        self.list_parts(&query::POOLS, &self.pools, parts)
+    /// Holds a text for as long as the review lasts.
+    pub fn keep(&self, text: Cow<'a, str>) -> &str {
+        self.kept.push_get(Box::new(text))
     }
 
-    pub(super) fn listed_nodes(&self) -> Option<Vec<Listed<'_>>> {
-        self.list(&query::NODES, &self.nodes)
-    }
-
-    pub(super) fn listed_nodes_in(&self, parts: &[Part<'_>]) -> Option<Listing<'_>> {
-        self.list_parts(&query::NODES, &self.nodes, parts)
-    }
-
-    /// Of the MachineConfigs that have a role, at least those in these parts.
-    pub fn source_configs_in(&self, parts: &[Part<'_>]) -> Option<Listing<'_>> {
-        self.list_parts(&query::CONFIGS, &self.source_configs, parts)
-    }
-
-    pub fn kubelet_configs(&self) -> Option<Vec<Listed<'_>>> {
-        self.list(&query::KUBELET_CONFIGS, &self.kubelet_configs)
-    }
-
-    pub fn runtime_configs(&self) -> Option<Vec<Listed<'_>>> {
-        self.list(&query::RUNTIME_CONFIGS, &self.runtime_configs)
-    }
-
-    /// The objects of one of the three kinds that hold mirrors.
-    pub fn mirror_sets(&self, query: &'static Query) -> Option<Vec<Listed<'_>>> {
-        let mut caches = query::MIRROR_SETS.iter().zip(&self.mirror_sets);
-        self.list(query, caches.find(|(known, _)| known.kind == query.kind)?.1)
-    }
-
-    /// The lookup to warn of. Older clusters have no MachineConfiguration, and lose no rule by it.
-    /// The ClusterVersion is only the last resort for the release, and older roles do not grant it.
+    /// The lookup to warn of.
     pub fn first_failure(&self) -> Option<&'static Query> {
         let failures = self.failures.borrow();
-        let optional = [query::MACHINE_CONFIGURATION.kind, query::CLUSTER_VERSION.kind];
-        failures.iter().copied().find(|failed| !optional.contains(&failed.kind))
+        let is_needed = |failed: &&Query| query::OPTIONAL.iter().all(|it| !it.is_of_kind(failed));
+        failures.iter().copied().find(is_needed).or(self.missed.get())
     }
 
-    fn list<'s>(
-        &self,
-        query: &'static Query,
-        cache: &'s OnceCell<Option<Cow<'a, str>>>,
-    ) -> Option<Vec<Listed<'s>>> {
-        let text = cache.get_or_init(|| self.text_of(query, self.source_of(query)?.list(query)));
+    /// Whether asking for an optional kind has failed. If so, the writer is told.
+    pub fn report_if_failed(&self, query: &'static Query) -> bool {
+        let has_failed = self.has_failed(query);
+        self.missed.set(self.missed.get().or(has_failed.then_some(query)));
+        has_failed
+    }
+
+    pub fn list(&self, query: &'static Query) -> Option<Vec<Listed<'_>>> {
+        let (_, text) =
+            self.lists.iter().find(|(kind, _)| *kind == query.kind).unwrap_or_else(|| {
+                let text = self.source_of(query).and_then(|it| self.text_of(query, it.list(query)));
+                self.lists.push_get(Box::new((query.kind, text)))
+            });
         let items = items(text.as_deref()?).ok().flatten();
         if items.is_none() {
             self.failures.borrow_mut().push(query);
@@ -133,23 +118,26 @@ impl<'a> Cluster<'a> {
         items
     }
 
-    fn list_parts<'s>(
+    /// At least the objects in these parts.
+    pub fn list_parts<'s>(
         &'s self,
         query: &'static Query,
-        cache: &'s OnceCell<Option<Cow<'a, str>>>,
         parts: &[Part<'_>],
     ) -> Option<Listing<'s>> {
         let few: Option<Vec<&'s str>> =
             self.source_of(query).and_then(|lookup| lookup.list_parts(query, parts));
         Some(match few {
             Some(few) => Box::new(few.into_iter().map(Listed::of_text)),
-            None => Box::new(self.list(query, cache)?.into_iter()),
+            None => Box::new(self.list(query)?.into_iter()),
         })
     }
 
+    fn has_failed(&self, query: &Query) -> bool {
+        self.failures.borrow().iter().any(|failed| failed.is_of_kind(query))
+    }
+
     fn source_of(&self, query: &Query) -> Option<&'a dyn Lookup> {
-        self.lookup
-            .filter(|_| self.failures.borrow().iter().all(|failed| failed.kind != query.kind))
+        self.lookup.filter(|_| !self.has_failed(query))
     }
 
     fn text_of(&self, query: &'static Query, answer: Answer<'a>) -> Option<Cow<'a, str>> {
@@ -173,24 +161,41 @@ impl<'a> Got<'a> {
     }
 }
 
-impl Fetched<'_> {
+impl<'a> Fetched<'a> {
+    pub fn into_text(self) -> Cow<'a, str> {
+        self.0
+    }
+
     pub fn listed(&self) -> Listed<'_> {
         Listed::of_text(&self.0)
     }
 }
 
 impl<'a> Listed<'a> {
-    pub(super) fn of_text(object: &'a str) -> Self {
+    pub fn of_text(object: &'a str) -> Self {
         Self::read(&mut Cursor::new(object)).unwrap_or_default()
     }
 
     fn read(cursor: &mut Cursor<'a>) -> Result<Self, Malformed> {
         let mut object = Self::default();
-        cursor.members(|key, cursor| {
+        object.json = cursor.members(|key, cursor| {
             match &*key {
                 "metadata" => {
-                    [object.name, object.labels, object.annotations, object.owners] =
-                        cursor.pick(["name", "labels", "annotations", "ownerReferences"])?;
+                    [
+                        object.name,
+                        object.namespace,
+                        object.generation,
+                        object.labels,
+                        object.annotations,
+                        object.owners,
+                    ] = cursor.pick([
+                        "name",
+                        "namespace",
+                        "generation",
+                        "labels",
+                        "annotations",
+                        "ownerReferences",
+                    ])?;
                 }
                 "spec" => object.spec = cursor.value()?,
                 "status" => object.status = cursor.value()?,

@@ -10,7 +10,8 @@ use std::borrow::Cow;
 
 pub(crate) use cluster::{Cluster, Got, Listed};
 pub use index::ListIndex;
-pub use query::Query;
+pub use pools::{BUILT_IN_LABEL, POOL_LABEL};
+pub use query::{Query, ROLE};
 
 use crate::selector::Selector;
 
@@ -55,6 +56,11 @@ pub trait Lookup {
     /// that answers many reviews so spares each the whole list. With `None`, that is asked for.
     fn list_parts(&self, _: &Query, _: &[Part<'_>]) -> Option<Vec<&str>> {
         None
+    }
+
+    /// Whether an object that the list lacks is one that the cluster lacks.
+    fn is_complete(&self, _: &Query) -> bool {
+        true
     }
 }
 

@@ -46,7 +46,7 @@ impl<'a> NodeView<'a> {
 
 impl Cluster<'_> {
     pub fn nodes(&self) -> Option<Vec<NodeView<'_>>> {
-        Some(self.listed_nodes()?.into_iter().map(NodeView).collect())
+        Some(self.list(&query::NODES)?.into_iter().map(NodeView).collect())
     }
 
     /// At least the nodes in these parts.
@@ -54,7 +54,7 @@ impl Cluster<'_> {
         &'s self,
         parts: &[Part<'_>],
     ) -> Option<impl Iterator<Item = NodeView<'s>> + use<'s>> {
-        Some(self.listed_nodes_in(parts)?.map(NodeView))
+        Some(self.list_parts(&query::NODES, parts)?.map(NodeView))
     }
 
     /// The names of those of `nodes` that `is_wanted` accepts, in order. `None` if there are none, or if

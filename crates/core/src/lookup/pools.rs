@@ -3,14 +3,19 @@
 use std::borrow::Cow;
 
 use super::cluster::Listed;
-use super::{Cluster, Part};
+use super::{Cluster, Part, query};
 use crate::json::Json;
+use crate::pool::MaxUnavailable;
 use crate::request::ConditionViews;
 use crate::request::reader::Reader;
 use crate::selector::Selector;
 
 pub const MASTER: &str = "master";
 pub const WORKER: &str = "worker";
+
+/// With its name at the end, the operator gives each built-in pool this label. Admins copy the habit.
+pub const POOL_LABEL: &str = "pools.operator.machineconfiguration.openshift.io/";
+pub const BUILT_IN_LABEL: &str = "machineconfiguration.openshift.io/mco-built-in";
 
 pub(crate) struct PoolView<'a> {
     pub name: Cow<'a, str>,
@@ -23,12 +28,13 @@ pub(crate) struct PoolView<'a> {
     /// `spec.configuration.source`.
     pub sources: Json<'a>,
     pub is_paused: bool,
+    pub max_unavailable: Json<'a>,
     pub status: Json<'a>,
 }
 
 impl Cluster<'_> {
     pub fn pools(&self) -> Option<Vec<PoolView<'_>>> {
-        Some(self.listed_pools()?.into_iter().map(PoolView::of).collect())
+        Some(self.list(&query::POOLS)?.into_iter().map(PoolView::of).collect())
     }
 
     /// At least the pools in these parts.
@@ -36,14 +42,19 @@ impl Cluster<'_> {
         &'s self,
         parts: &[Part<'_>],
     ) -> Option<impl Iterator<Item = PoolView<'s>> + use<'s>> {
-        Some(self.listed_pools_in(parts)?.map(PoolView::of))
+        Some(self.list_parts(&query::POOLS, parts)?.map(PoolView::of))
     }
 }
 
 impl<'a> PoolView<'a> {
     pub fn of(pool: Listed<'a>) -> Self {
-        let [nodes, configs, configuration, paused] =
-            pool.spec.pick(["nodeSelector", "machineConfigSelector", "configuration", "paused"]);
+        let [nodes, configs, configuration, paused, max_unavailable] = pool.spec.pick([
+            "nodeSelector",
+            "machineConfigSelector",
+            "configuration",
+            "paused",
+            "maxUnavailable",
+        ]);
         let [target, sources] = configuration.pick(["name", "source"]);
         Self {
             name: pool.name.as_str().unwrap_or_default(),
@@ -53,6 +64,7 @@ impl<'a> PoolView<'a> {
             target: target.as_str().unwrap_or_default(),
             sources,
             is_paused: paused.as_bool() == Some(true),
+            max_unavailable,
             status: pool.status,
         }
     }
@@ -60,6 +72,26 @@ impl<'a> PoolView<'a> {
     /// The configs that it last rendered from.
     pub fn source_names(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
         self.sources.records(["name"]).flatten().filter_map(|[name]| name.as_str())
+    }
+
+    /// The config that all of its nodes have reached. It is empty until they have reached one.
+    pub fn reached(&self) -> Cow<'a, str> {
+        self.status.pick(["configuration"])[0].pick(["name"])[0].as_str().unwrap_or_default()
+    }
+
+    /// One of the numbers in its status.
+    pub fn count(&self, field: &str) -> Option<usize> {
+        self.status.pick([field])[0].as_integer()?.try_into().ok()
+    }
+
+    /// How many of that many nodes may be unavailable at once. `None` if the setting is invalid.
+    pub fn limit(&self, nodes: usize) -> Option<usize> {
+        let setting = match (self.max_unavailable.as_str(), self.max_unavailable.as_integer()) {
+            (Some(text), _) => MaxUnavailable::from_string(&text).ok()?,
+            (_, Some(count)) => MaxUnavailable::from_integer(count).ok()?,
+            _ => MaxUnavailable::default(),
+        };
+        setting.limit(nodes as u64).try_into().ok()
     }
 
     pub fn is_master(&self) -> bool {

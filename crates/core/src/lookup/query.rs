@@ -34,11 +34,28 @@ impl Query {
         DIGEST_MIRROR_SETS,
         TAG_MIRROR_SETS,
         CONTENT_SOURCE_POLICIES,
+        IMAGE,
+        NODE_CONFIG,
+        INFRASTRUCTURE,
+        OS_CONFIGS,
     ];
 
     const fn of(kind: Kind, fields: &'static [&'static str]) -> Self {
         let (group, version, plural) = (kind.group(), kind.row().version, kind.plural());
         Self { group, version, kind: kind.name(), plural, fields, with_label: None }
+    }
+
+    const fn other(
+        group: &'static str,
+        kind: &'static str,
+        plural: &'static str,
+        fields: &'static [&'static str],
+    ) -> Self {
+        Self { group, version: "v1", kind, plural, fields, with_label: None }
+    }
+
+    pub(crate) fn is_of_kind(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.group == other.group
     }
 
     /// The `apiVersion` of its objects.
@@ -48,7 +65,8 @@ impl Query {
     }
 }
 
-pub(crate) const ROLE: &str = "machineconfiguration.openshift.io/role";
+/// The label by which pools select configs.
+pub const ROLE: &str = "machineconfiguration.openshift.io/role";
 
 pub(crate) const POOLS: Query = Query::of(
     Kind::MachineConfigPool,
@@ -56,6 +74,7 @@ pub(crate) const POOLS: Query = Query::of(
         "spec",
         "status.conditions",
         "status.configuration",
+        "status.degradedMachineCount",
         "status.machineCount",
         "status.updatedMachineCount",
     ],
@@ -70,9 +89,10 @@ pub(crate) const CONFIGS: Query =
 /// Only to get by name.
 pub(crate) const CONFIG_METADATA: Query = Query { fields: &["metadata"], ..CONFIGS };
 
-pub(crate) const KUBELET_CONFIGS: Query = Query::of(Kind::KubeletConfig, &["spec"]);
+pub(crate) const KUBELET_CONFIGS: Query = Query::of(Kind::KubeletConfig, &["spec", "status"]);
 
-pub(crate) const RUNTIME_CONFIGS: Query = Query::of(Kind::ContainerRuntimeConfig, &["spec"]);
+pub(crate) const RUNTIME_CONFIGS: Query =
+    Query::of(Kind::ContainerRuntimeConfig, &["spec", "status"]);
 
 pub(crate) const DIGEST_MIRROR_SETS: Query = Query::of(Kind::ImageDigestMirrorSet, &["spec"]);
 
@@ -84,12 +104,45 @@ pub(crate) const CONTENT_SOURCE_POLICIES: Query =
 pub(crate) const MIRROR_SETS: &[Query; 3] =
     &[DIGEST_MIRROR_SETS, TAG_MIRROR_SETS, CONTENT_SOURCE_POLICIES];
 
+/// Only to get by name, and likewise the next two.
+pub(crate) const IMAGE: Query = Query::of(Kind::Image, &["spec.registrySources"]);
+
+pub(crate) const NODE_CONFIG: Query = Query::of(Kind::NodeConfig, &["spec"]);
+
+pub(crate) const INFRASTRUCTURE: Query = Query::other(
+    "config.openshift.io",
+    "Infrastructure",
+    "infrastructures",
+    &["status.controlPlaneTopology"],
+);
+
+pub(crate) const OS_CONFIGS: Query =
+    Query::other(POOLS.group, "MachineOSConfig", "machineosconfigs", &["spec.machineConfigPool"]);
+
+pub(crate) const SOURCES: &[Query; 6] = &[
+    KUBELET_CONFIGS,
+    RUNTIME_CONFIGS,
+    DIGEST_MIRROR_SETS,
+    TAG_MIRROR_SETS,
+    CONTENT_SOURCE_POLICIES,
+    IMAGE,
+];
+
+/// Older clusters lack some of these, and few answers need any. Their failure gets no warning.
+pub(crate) const OPTIONAL: &[Query] =
+    &[MACHINE_CONFIGURATION, CLUSTER_VERSION, NODE_CONFIG, INFRASTRUCTURE, OS_CONFIGS];
+
 pub(crate) const MACHINE_CONFIGURATION: Query = Query {
     group: "operator.openshift.io",
     version: "v1",
     kind: "MachineConfiguration",
     plural: "machineconfigurations",
-    fields: &["spec.irreconcilableValidationOverrides"],
+    fields: &[
+        "spec.irreconcilableValidationOverrides",
+        "spec.nodeDisruptionPolicy",
+        "status.nodeDisruptionPolicyStatus",
+        "status.observedGeneration",
+    ],
     with_label: None,
 };
 

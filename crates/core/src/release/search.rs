@@ -44,12 +44,6 @@ impl ReleaseSearch {
 }
 
 impl Release {
-    /// The release that rendered this config.
-    #[cfg(feature = "reconcile")]
-    pub fn of_rendered(config: &crate::config::MachineConfig) -> Option<Self> {
-        Self::read(config.metadata.annotations.as_ref()?.get(RENDERED_BY)?)
-    }
-
     fn in_annotations(annotations: Json<'_>) -> Option<Self> {
         let [version] = annotations.pick([RENDERED_BY]);
         Self::read(&version.as_str()?)

@@ -39,6 +39,8 @@ facts! {
         "Reordering units reboots the nodes.",
     EveryNodeRunsCoreOs(Since(Minor(4, 19)), Alike):
         "Every node runs CoreOS, whose `/usr` is read-only. Before that, a worker may run RHEL.",
+    NodeDisruptionPolicies(Since(Minor(4, 17)), Alike):
+        "The MachineConfiguration's `nodeDisruptionPolicy` is followed.",
     CommonExtensions(All, Always):
         "The extensions `ipsec`, `kerberos`, `kernel-devel`, `sandboxed-containers` and `usbguard` exist.",
     ExtensionWasm(Through(Minor(4, 21)), Always):

@@ -52,7 +52,7 @@ impl SelectorIndex {
 
 /// Finds the objects that a selector may select.
 #[derive(Default)]
-pub(crate) struct LabelIndex {
+pub struct LabelIndex {
     objects: ByLabel,
     count: usize,
 }

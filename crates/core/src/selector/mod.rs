@@ -6,8 +6,8 @@ mod validity;
 
 use std::borrow::Cow;
 
-pub use index::SelectorIndex;
-pub(crate) use index::{LabelIndex, ascending};
+pub(crate) use index::ascending;
+pub use index::{LabelIndex, SelectorIndex};
 #[cfg(feature = "reconcile")]
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 pub(crate) use search::first_fault;
@@ -22,10 +22,10 @@ const MAX_BYTES: usize = 64 << 10;
 const MAX_REQUIREMENTS: usize = 64;
 
 /// A valid label selector.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Selector<'a>(Vec<Requirement<'a>>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Requirement<'a> {
     key: Cow<'a, str>,
     relation: Relation,

@@ -1,10 +1,8 @@
 //! Forces a write through, and plays the render controller, for the tests of what comes next.
 
-use serde_json::{Value, from_value, json};
-use statusguard::pool::MachineConfigPool;
-use statusguard_core::Release;
-use statusguard_core::config::{MachineConfig, Merged, Overrides, selected};
-use statusguard_core::release::{Fact, Holds};
+use serde_json::{Value, json};
+use statusguard_core::model::{self, Counting, Failure, History, Question};
+use statusguard_testkit::configs::{ROLE, config};
 use statusguard_testkit::{Write, merged};
 
 use crate::cluster::FakeCluster;
@@ -30,51 +28,57 @@ impl FakeCluster {
     /// The cluster once each pool has a new target, or has said that it cannot render. No node
     /// has moved. Of the sources, only their storage and FIPS reach a new target.
     pub fn rendered(mut self) -> Self {
-        for pool in self.all::<MachineConfigPool>("MachineConfigPool") {
-            let name = pool.metadata.name.clone().unwrap();
-            let configs = self.all::<MachineConfig>("MachineConfig");
-            let target = self.target_of(&name);
-            let Some(target) = configs.iter().find(|config| config.name() == target) else {
-                continue;
-            };
-            let (sources, release) =
-                (selected(&pool.spec.unmodelled, &configs), Release::of_rendered(target));
-            let merges =
-                Merged::on(release, sources.clone()).ok().zip(Merged::from_rendered(target).ok());
-            let is_reconcilable = merges.map(|(next, current)| {
-                next.check_reconcilable(&current, Overrides::default()).is_ok()
-            });
-            self = match (is_reconcilable, Fact::RenderingChecksReconcilable.on(release)) {
-                (Some(true), _) => self,
-                (Some(false), Holds::No) => self.retargeted(&name, target, &sources),
-                _ => self.patched(&name, json!({"status": {"conditions": [{"type": "RenderDegraded", "status": "True"}]}})),
+        // An empty config has each pool render, and changes nothing.
+        let probes =
+            ["master", "worker"].map(|role| (role, config(role, role, json!({})).to_string()));
+        let writes = probes.each_ref().map(|(name, text)| model::Write {
+            group: "machineconfiguration.openshift.io",
+            kind: "MachineConfig",
+            name,
+            before: None,
+            after: Some(text),
+        });
+        let question = Question {
+            writes: &writes,
+            counting: Counting::PoolStatus,
+            history: History::Cluster,
+            is_unfilled: |_| false,
+        };
+        for pool in model::forecast(&self, None, question).pools {
+            let Some(Failure::New(cause)) = pool.failure else { continue };
+            let name = self.target_of(&pool.name);
+            let target = self.objects.iter().find(|object| object["metadata"]["name"] == name);
+            let Some(target) = target.cloned() else { continue };
+            let is_unchecked = target["metadata"]["annotations"].to_string().contains("\"4.14");
+            self = if is_unchecked && cause.contains("running nodes cannot take") {
+                self.retargeted(&pool.name, target)
+            } else {
+                let degraded = json!([{"type": "RenderDegraded", "status": "True"}]);
+                self.patched(&pool.name, json!({"status": {"conditions": degraded}}))
             };
         }
         self
     }
 
-    fn retargeted(self, pool: &str, old: &MachineConfig, sources: &[&MachineConfig]) -> Self {
-        let name = format!("{}-next", old.name());
-        let mut target = merged(json!(old), json!({"metadata": {"name": name, "generation": 1}}));
+    fn retargeted(self, pool: &str, old: Value) -> Self {
+        let roles = if pool == "master" { vec![pool] } else { vec!["worker", pool] };
+        let sources = Vec::from_iter(self.objects.iter().filter(|object| {
+            object["kind"] == "MachineConfig"
+                && roles.iter().any(|role| object["metadata"]["labels"][ROLE] == *role)
+        }));
+        let name = format!("{}-next", self.target_of(pool));
+        let mut target = merged(old, json!({"metadata": {"name": name, "generation": 1}}));
         for list in ["disks", "filesystems", "directories"] {
-            let of = |source: &&MachineConfig| {
-                json!(source)["spec"]["config"]["storage"][list].as_array().cloned()
-            };
+            let lists = sources.iter().map(|source| &source["spec"]["config"]["storage"][list]);
             target["spec"]["config"]["storage"][list] =
-                sources.iter().filter_map(of).flatten().collect();
+                lists.filter_map(Value::as_array).flatten().cloned().collect();
         }
-        target["spec"]["fips"] = sources.iter().any(|source| source.spec.fips == Some(true)).into();
-        let names = Value::from_iter(sources.iter().map(|source| json!({"name": source.name()})));
+        target["spec"]["fips"] = sources.iter().any(|source| source["spec"]["fips"] == true).into();
+        let names = sources.iter().map(|source| json!({"name": source["metadata"]["name"]}));
         let patch = json!({
-            "spec": {"configuration": {"name": name, "source": names}},
+            "spec": {"configuration": {"name": name, "source": Value::from_iter(names)}},
             "status": {"updatedMachineCount": 0},
         });
         self.with(target).patched(pool, patch)
-    }
-
-    /// Those that the controller could not read are left out.
-    fn all<T: serde::de::DeserializeOwned>(&self, kind: &str) -> Vec<T> {
-        let objects = self.objects.iter().filter(|object| object["kind"] == kind);
-        objects.filter_map(|object| from_value(object.clone()).ok()).collect()
     }
 }

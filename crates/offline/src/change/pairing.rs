@@ -32,25 +32,20 @@ impl Address {
         Self(endings)
     }
 
-    fn identity(&self) -> Option<u64> {
-        self.0.first().copied()
-    }
-
     fn longest_where(&self, is_shared: impl Fn(&u64) -> bool) -> Option<u64> {
         self.0.iter().copied().take_while(is_shared).last()
     }
 }
 
-pub(super) enum Partner<'a, T> {
+enum Partner<'a, T> {
     None,
     One(&'a T),
     /// Several differ, and are equally near. A guess could find a downgrade where there is none.
     Ambiguous,
 }
 
-pub(super) struct Pairing<'a, T> {
-    /// How many of the base have each ending.
-    base_endings: HashMap<u64, usize>,
+struct Pairing<'a, T> {
+    base_endings: HashSet<u64>,
     /// The base, by the longest ending that each shares with anything new, and then by digest.
     waiting: HashMap<u64, HashMap<u64, &'a T>>,
 }
@@ -58,22 +53,15 @@ pub(super) struct Pairing<'a, T> {
 impl<'a, T: Paired> Pairing<'a, T> {
     pub fn new(base: &'a [T], new: impl IntoIterator<Item = Address>) -> Self {
         let new_endings: HashSet<u64> = new.into_iter().flat_map(|address| address.0).collect();
-        let mut pairing = Self { base_endings: HashMap::new(), waiting: HashMap::new() };
+        let mut pairing = Self { base_endings: HashSet::new(), waiting: HashMap::new() };
         for old in base {
             let address = old.address();
             if let Some(ending) = address.longest_where(|ending| new_endings.contains(ending)) {
                 pairing.waiting.entry(ending).or_default().entry(old.digest()).or_insert(old);
             }
-            for ending in address.0 {
-                *pairing.base_endings.entry(ending).or_default() += 1;
-            }
+            pairing.base_endings.extend(address.0);
         }
         pairing
-    }
-
-    /// How many of the base have the identity at this address.
-    pub fn namesakes(&self, address: &Address) -> usize {
-        address.identity().and_then(|own| self.base_endings.get(&own)).copied().unwrap_or(0)
     }
 
     pub fn partner(&self, address: &Address, new: &T) -> Partner<'a, T> {
@@ -91,7 +79,7 @@ impl<'a, T: Paired> Pairing<'a, T> {
     }
 
     fn meeting_place(&self, address: &Address) -> Option<u64> {
-        address.longest_where(|ending| self.base_endings.contains_key(ending))
+        address.longest_where(|ending| self.base_endings.contains(ending))
     }
 }
 

@@ -1,9 +1,8 @@
 //! What a check returns. Its JSON form is that of `statusguard check --format json`.
 
 use serde::Serialize;
-use statusguard_core::Finding;
 
-use crate::{InputError, Unjudged};
+use crate::{About, Diagnostic, InputError, Subject, Unjudged};
 
 /// The outcome of checking some files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -32,9 +31,6 @@ pub struct Report {
     /// Everything that was not judged, each with its reason: what `unchecked` and `not_checked`
     /// list, and the objects that only some releases take, if the release is unknown.
     pub unjudged: Vec<Unjudged>,
-    /// Those objects alone.
-    #[serde(skip)]
-    pub open_on_release: Vec<Unjudged>,
 }
 
 /// How much the user asked to leave out.
@@ -60,7 +56,6 @@ impl Default for Report {
             not_checked: Vec::new(),
             ignored: Ignored::default(),
             unjudged: Vec::new(),
-            open_on_release: Vec::new(),
         }
     }
 }
@@ -71,24 +66,24 @@ impl Report {
         self.objects.push(object);
     }
 
-    pub(super) fn add_unchecked(&mut self, why: InputError) {
-        let unjudged = Unjudged::new(&why.file, format!("it {}", why.message));
-        self.unjudged.push(unjudged.at(&why.file, why.line));
-        self.unchecked.push(why);
-    }
-
-    pub(super) fn add_open_on_release(&mut self, object: Unjudged) {
-        self.unjudged.push(object.clone());
-        self.open_on_release.push(object);
-    }
-
-    /// Records a kind that a rule needed, and did not get in full.
-    pub(super) fn add_lacked(&mut self, kind: Unjudged) {
-        if !self.not_checked.contains(&kind.subject) {
-            self.not_checked.push(kind.subject.clone());
-            self.not_checked.sort();
-            self.unjudged.push(kind);
+    /// Records something that was not judged, once.
+    pub fn add_unjudged(&mut self, part: Unjudged) {
+        match part.about {
+            About::Kind if self.not_checked.contains(&part.subject) => return,
+            About::Kind => {
+                self.not_checked.push(part.subject.clone());
+                self.not_checked.sort();
+            }
+            About::Input => self.unchecked.push(part.to_error()),
+            About::Release => {}
         }
+        self.unjudged.push(part);
+    }
+
+    /// Records what went wrong before the check, ahead of the faults that may follow from it.
+    pub fn add_errors(&mut self, errors: Vec<InputError>) {
+        self.allowed &= errors.is_empty();
+        self.errors.splice(..0, errors);
     }
 
     /// Records input that could not be read.
@@ -103,29 +98,15 @@ impl Report {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct ObjectReport {
-    /// The file that it is in.
-    pub file: String,
-    /// Its first line, from 1.
-    pub line: usize,
-    /// Its kind.
-    #[cfg_attr(feature = "typescript", ts(type = "Kind"))]
-    pub kind: String,
-    /// Its name.
-    pub name: String,
-    /// Its namespace, if it has one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
-    pub namespace: Option<String>,
-    /// The kind and name of the Template, policy or other object that it is embedded in.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
-    pub within: Option<String>,
+    /// The object.
+    #[serde(flatten)]
+    pub subject: Subject,
     /// Which request stood for it.
     pub judged_as: JudgedAs,
     /// Whether it passes.
     pub allowed: bool,
     /// What the rules found.
-    pub findings: Vec<LocatedFinding>,
+    pub findings: Vec<Diagnostic>,
 }
 
 /// Which request stood for an object.
@@ -143,17 +124,6 @@ pub enum JudgedAs {
     Merge,
     /// An update that replaces the live object.
     Replace,
-}
-
-/// A finding, and where it is in the file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct LocatedFinding {
-    /// The finding.
-    #[serde(flatten)]
-    pub finding: Finding,
-    /// The line of its field, or of the nearest parent that the file has.
-    pub line: usize,
-    /// That line's text, cut short. Empty if it may hold a secret, or another object's text.
-    pub source: String,
+    /// A DELETE, because the change removes it.
+    Delete,
 }

@@ -3,31 +3,13 @@
 use serde_json::{Value, json};
 use statusguard_core::Kind;
 
-use super::{JudgedAs, Update};
-use crate::cluster::Method;
-use crate::manifests::write::{Extent, Write};
-use crate::read::{Manifest, Tree};
+use super::JudgedAs;
+use crate::change::Edit;
+use crate::read::Manifest;
 
-/// Only what a manifest itself says can be denied, so a field that it leaves out stays.
-pub(super) fn method(write: &Write, old: &Manifest, update: Update) -> Method {
-    if update == Update::Replace && write.extent == Extent::Whole {
-        return Method::Replace;
-    }
-    if old.is_from_cluster() {
-        return Method::Merge;
-    }
-    // What an earlier commit had inside a field, and this one has not, a sync takes away.
-    let fields = old.tree.get(&["spec"]).map_or(&[][..], Tree::members).iter();
-    let rewritten = fields.filter(|(key, _)| write.manifest.tree.get(&["spec", key]).is_some());
-    let spec = Value::from_iter(rewritten.map(|(key, field)| (&**key, field.to_value())));
-    Method::Since(json!({"spec": spec}))
-}
-
-pub(super) fn update(write: &Write, old: &Manifest, update: Update) -> (JudgedAs, Value) {
-    let (method, mut stored) = (method(write, old, update), old.to_value());
-    let mut sent = method.applied(stored.clone(), &write.sent().to_value());
-    let judged_as =
-        if matches!(method, Method::Replace) { JudgedAs::Replace } else { JudgedAs::Merge };
+pub(super) fn update(edit: &Edit<'_>, old: &Manifest) -> (JudgedAs, Value) {
+    let (mut stored, mut sent) = (old.to_value(), edit.result(Some(old)));
+    let judged_as = if edit.replaces() { JudgedAs::Replace } else { JudgedAs::Merge };
     // An exported manifest's old version would make the write stale, and so pass unjudged.
     json_patch::merge(&mut sent, &json!({"metadata": {"resourceVersion": null}}));
     if is_version_in_git(old) {
@@ -43,6 +25,10 @@ pub(super) fn update(write: &Write, old: &Manifest, update: Update) -> (JudgedAs
 
 pub(super) fn create(object: Value) -> Value {
     Value::from_iter([("operation", "CREATE".into()), ("object", object)])
+}
+
+pub(super) fn delete(old: &Manifest) -> Value {
+    Value::from_iter([("operation", "DELETE".into()), ("oldObject", old.to_value())])
 }
 
 /// Whether it is a ClusterVersion whose only word on the current release is its own request.

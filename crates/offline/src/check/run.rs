@@ -1,164 +1,305 @@
-//! One run over some files: each write becomes a request, a verdict and a line in the report.
+//! One run over a change: each edit becomes a request, a verdict and a line in the report.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use statusguard_core::config::new_appends;
 use statusguard_core::in_context::{Context, Review, review_in};
 use statusguard_core::lookup::Lookup;
+use statusguard_core::model::first_boot_changes;
 use statusguard_core::release::Unjudged as Open;
-use statusguard_core::{Kind, Level, Rule};
+use statusguard_core::{Finding, Kind, Level, Rule};
 
 use super::screening::Obstacle;
-use super::{Checker, JudgedAs, LocatedFinding, ObjectReport, Report, Update};
+use super::{CheckOptions, JudgedAs, ObjectReport, Report};
 use super::{fields, quote, request, screening, unfounded, without_cluster};
-use crate::change::Partners;
-use crate::cluster::lookup::Snapshot;
+use crate::change::{Action, Batch, Edit, Edits, Written};
+use crate::cluster::lookup::{CRD, Snapshot};
 use crate::error::quoted;
-use crate::manifests::write::{Extent, Write};
-use crate::manifests::{Entry, Form};
+use crate::manifests::write::Extent;
+use crate::manifests::{Form, Unrendered};
 use crate::read::Manifest;
-use crate::{Source, Unjudged};
+use crate::{About, Change, Diagnostic, Dump, Subject, Unjudged, Update};
 
 const ORDINARY_USER: &str = "user";
 const STATUS_PATTERN: &str = "has a status and no spec, so it is taken for a pattern that a policy \
                               compares with; name the file to judge it as a write";
 
-pub(super) struct Run<'a> {
-    pub checker: &'a Checker,
-    pub partners: Partners<'a>,
-    pub snapshot: Snapshot<'a>,
-    /// Whether the baseline has what some pool has rendered.
-    pub has_a_target: bool,
+pub(crate) struct Run<'a> {
+    change: &'a Change,
+    dump: Option<&'a Dump>,
+    options: &'a CheckOptions,
+    /// Whether the dump has what some pool has rendered.
+    has_a_target: bool,
+    /// By whether it is gone, and its place in the files.
+    objects: BTreeMap<(bool, *const Written), ObjectReport>,
+    report: Report,
 }
 
-impl Run<'_> {
-    pub fn take(&self, source: &Source, entry: Entry, report: &mut Report) {
-        match entry {
-            Entry::Write(write) => match screening::obstacle(source, &write) {
-                None => self.judge(source, &write, report),
-                Some(Obstacle::Template(why)) if !source.is_named() => {
-                    self.checker.leave_unchecked(why, report);
+impl<'a> Run<'a> {
+    pub fn new(change: &'a Change, dump: Option<&'a Dump>, options: &'a CheckOptions) -> Self {
+        let has_a_target = dump.is_some_and(without_cluster::has_a_target);
+        Self {
+            change,
+            dump,
+            options,
+            has_a_target,
+            objects: BTreeMap::new(),
+            report: Report::default(),
+        }
+    }
+
+    fn is_compared(&self) -> bool {
+        self.dump.is_some() || self.change.base.is_some()
+    }
+
+    fn is_guarded(&self, written: &Written) -> bool {
+        self.change.settings.judges(written.manifest.group(), written.manifest.kind())
+    }
+
+    pub fn judge(&mut self, batch: &Batch<'_>) {
+        // New manifests alone do not show what else a cluster has.
+        let nothing = Dump::default();
+        let collected = if self.is_compared() { &batch.seen } else { &nothing };
+        let snapshot = Snapshot::new(collected, &batch.before, &batch.after);
+        let mut at_first_boot = self.first_boot_changes(batch);
+        for edit in &batch.edits {
+            if self.is_guarded(edit.written) && self.can_judge(edit) {
+                let more = at_first_boot.remove(&std::ptr::from_ref(edit.written));
+                self.judge_edit(edit, &snapshot, more.unwrap_or_default());
+            }
+        }
+        // With nothing to compare with, nobody expects the rules that read a cluster to run.
+        for kind in snapshot.lacked() {
+            if self.is_compared() || kind.subject == CRD.1 {
+                self.report.add_unjudged(kind);
+            }
+        }
+    }
+
+    pub fn finish(mut self, edits: &Edits<'_>) -> Report {
+        let Change { applied, unjudged, update, .. } = self.change;
+        for written in edits
+            .unchanged
+            .iter()
+            .filter(|it| self.change.settings.judges(it.manifest.group(), it.manifest.kind()))
+        {
+            match screening::obstacle(&written.source, written) {
+                Some(Obstacle::Template(why) | Obstacle::Fault(why)) => {
+                    self.leave_unchecked(why.into())
                 }
-                Some(Obstacle::Template(error) | Obstacle::Fault(error)) => report.add_error(error),
-            },
-            Entry::Other(_) | Entry::Foreign => report.skipped += 1,
-            Entry::Removal(_) | Entry::NoWrite => report.not_writes += 1,
-            // A template is an error only if the user asked for this very file.
-            Entry::Unrendered(text) if source.is_named() && text.form == Form::Template => {
-                report.add_error(text.to_error());
-            }
-            Entry::Unrendered(text) => self.checker.leave_unchecked(text.to_error(), report),
-            Entry::Error(error) => report.add_error(error),
-        }
-    }
-
-    fn judge(&self, source: &Source, write: &Write, report: &mut Report) {
-        let manifest = &write.manifest;
-        let partner = match self.partner(write) {
-            Ok(partner) => partner,
-            Err(message) => return report.add_error(source.error(manifest.tree.line, message)),
-        };
-        if partner.is_none() && !source.is_named() && screening::is_status_pattern(write) {
-            let why = source.error(manifest.tree.line, STATUS_PATTERN);
-            return self.checker.leave_unchecked(why, report);
-        }
-        let (judged_as, request) = self.request(write, partner);
-        let review = self.review(write, partner.map(|(old, _)| old), judged_as, &request);
-        if let Some(why) = review.unjudged {
-            self.own_up(source, manifest, why, report);
-        }
-        let mut findings = Vec::new();
-        for finding in review.verdict.findings {
-            let line = manifest.tree.line_at(finding.steps());
-            if quote::is_ignored(source, line, finding.rule) {
-                report.ignored.findings += 1;
-            } else {
-                let source = quote::source_line(source, manifest, finding.steps());
-                findings.push(LocatedFinding { finding, line, source });
+                None if *update == Update::Replace => {
+                    self.add(written, JudgedAs::Replace, Vec::new())
+                }
+                None => self.add(written, JudgedAs::Merge, Vec::new()),
             }
         }
-        findings.shrink_to_fit();
-        let fails = |found: &LocatedFinding| {
-            self.checker.denies_warnings || found.finding.level == Level::Deny
+        let as_set = |texts: &mut dyn Iterator<Item = &Unrendered>| {
+            BTreeSet::from_iter(texts.map(|it| it.to_error().to_string()))
         };
-        report.add(ObjectReport {
-            file: source.name().to_owned(),
-            line: manifest.tree.line,
-            kind: manifest.kind().to_owned(),
-            name: manifest.name().to_owned(),
-            namespace: manifest.namespace().map(str::to_owned),
-            within: write.host.as_ref().map(|host| host.title.clone()),
-            judged_as,
-            allowed: !findings.iter().any(fails),
-            findings,
-        });
+        let (changed, named) = (
+            as_set(&mut edits.unrendered.iter().copied()),
+            as_set(&mut self.change.named_templates()),
+        );
+        for text in applied
+            .unrendered
+            .iter()
+            .filter(|it| matches!(it.form, Form::Template | Form::ClusterTemplate))
+        {
+            match text.to_error() {
+                error if named.contains(&error.to_string()) => self.report.add_error(error),
+                why if changed.contains(&why.to_string()) => {
+                    self.leave_change_unchecked(why.into())
+                }
+                why => self.leave_unchecked(why.into()),
+            }
+        }
+        unjudged.iter().for_each(|part| self.leave_change_unchecked(part.clone()));
+        let others =
+            applied.writes.iter().filter(|it| it.host.is_none() && !self.is_guarded(it)).count();
+        (self.report.skipped, self.report.not_writes) =
+            (applied.skipped + others, applied.not_writes);
+        self.objects.into_values().for_each(|object| self.report.add(object));
+        self.report
     }
 
-    /// Like a kind that the dump lacks, an unknown release is no fault of the file, so it does not
-    /// fail a strict run.
-    fn own_up(&self, source: &Source, manifest: &Manifest, why: Open, report: &mut Report) {
-        let subject = format!("{} {}", manifest.kind(), quoted(manifest.name()));
-        let line = manifest.tree.line;
-        if why == Open::DependsOnRelease {
-            let remedy = "Name the release with --release, or give a dump of the cluster.";
-            let open = Unjudged::new(subject, why.to_string()).settled_by(remedy);
-            report.add_open_on_release(open.at(source.name(), Some(line)));
+    /// Something of a guarded kind that could not be judged, and is no fault in itself.
+    fn leave_unchecked(&mut self, part: Unjudged) {
+        if self.options.is_strict {
+            self.report.add_error(part.to_error())
         } else {
-            let why = source.error(line, format!("has the {subject}, and {why}"));
-            self.checker.leave_unchecked(why, report);
+            self.report.add_unjudged(part)
         }
     }
 
-    fn partner(&self, write: &Write) -> Result<Option<(&Manifest, Update)>, String> {
-        let update = self.checker.old.as_ref().map(|(_, update)| *update);
-        Ok(self.partners.of(write)?.zip(update))
+    /// The same for a part of the change, which must not pass for having been compared.
+    fn leave_change_unchecked(&mut self, part: Unjudged) {
+        if self.is_compared() {
+            self.report.add_error(part.to_error())
+        } else {
+            self.leave_unchecked(part)
+        }
     }
 
-    fn request(&self, write: &Write, partner: Option<(&Manifest, Update)>) -> (JudgedAs, Value) {
-        let Checker { old, user, groups, takes_exports_as_manifests, .. } = self.checker;
-        let create = |judged_as| (judged_as, request::create(write.to_new_object()));
-        let (judged_as, mut request) = match partner {
-            Some((old, update)) => request::update(write, old, update),
-            None if old.is_some() => create(JudgedAs::Unpaired),
-            None if write.is_stored() && !takes_exports_as_manifests => create(JudgedAs::Stored),
-            None => create(JudgedAs::Create),
+    fn can_judge(&mut self, edit: &Edit<'_>) -> bool {
+        let source = &edit.written.source;
+        match screening::obstacle(source, edit.written) {
+            None => return true,
+            Some(_) if !matches!(edit.action, Action::Write(_)) => {}
+            Some(Obstacle::Template(why)) if !source.is_named() => {
+                self.leave_change_unchecked(why.into())
+            }
+            Some(Obstacle::Template(error) | Obstacle::Fault(error)) => {
+                self.report.add_error(error)
+            }
+        }
+        false
+    }
+
+    /// With an earlier commit and no target, the model compares the configs that Git has.
+    fn first_boot_changes(&self, batch: &Batch<'_>) -> BTreeMap<*const Written, Vec<Finding>> {
+        let mut found = BTreeMap::<_, Vec<_>>::new();
+        let is_config =
+            |edit: &&Edit<'_>| edit.manifest().guarded_kind() == Some(Kind::MachineConfig);
+        if self.change.base.is_none() || self.has_a_target || !batch.edits.iter().any(is_config) {
+            return found;
+        }
+        let inquiry = self.change.inquiry(batch, self.dump);
+        let findings = inquiry.ask(|lookup, release, question| {
+            first_boot_changes(lookup, release, question, &self.change.settings)
+        });
+        for (write, finding) in findings {
+            found.entry(std::ptr::from_ref(inquiry.edit(write).written)).or_default().push(finding);
+        }
+        found
+    }
+
+    fn judge_edit(
+        &mut self,
+        edit: &Edit<'_>,
+        snapshot: &Snapshot<'_>,
+        at_first_boot: Vec<Finding>,
+    ) {
+        let (written, manifest) = (edit.written, edit.manifest());
+        let error = |message: &str| written.source.error(manifest.tree.line, message);
+        let partner = match self.dump.map(|dump| dump.partner(manifest)).transpose() {
+            Ok(live) => live.flatten().map(|live| &live.manifest).or(edit.old.as_ref()),
+            Err(message) => return self.report.add_error(error(&message)),
         };
-        let manifest = &write.manifest;
+        if partner.is_none() && !written.source.is_named() && screening::is_status_pattern(written)
+        {
+            return self.leave_unchecked(error(STATUS_PATTERN).into());
+        }
+        let Some((judged_as, request)) = self.request(edit, partner, snapshot) else { return };
+        let mut review = self.review(edit, partner, judged_as, &request, snapshot);
+        let findings = &mut review.verdict.findings;
+        if findings.iter().all(|finding| {
+            ![Rule::ConfigIrreconcilable, Rule::ConfigInvalid].contains(&finding.rule)
+        }) {
+            at_first_boot.into_iter().take(3).for_each(|it| {
+                if !findings.contains(&it) {
+                    findings.push(it)
+                }
+            });
+        }
+        if let Some(why) = review.unjudged {
+            let subject = format!("{} {}", manifest.kind(), quoted(manifest.name()));
+            let open = Unjudged::new(subject, why.to_string())
+                .at(written.source.name(), Some(manifest.tree.line));
+            // Like a kind that the dump lacks, an unknown release is no fault of the file.
+            if why == Open::DependsOnRelease {
+                let open = open
+                    .settled_by("Name the release with --release, or give a dump of the cluster.");
+                self.report.add_unjudged(Unjudged { about: About::Release, ..open });
+            } else {
+                self.leave_change_unchecked(open);
+            }
+        }
+        self.add(written, judged_as, review.verdict.findings);
+    }
+
+    fn add(&mut self, written: &Written, judged_as: JudgedAs, findings: Vec<Finding>) {
+        let (source, manifest) = (&*written.source, &written.manifest);
+        let within = written.host.as_ref().map(|host| host.title.clone());
+        let mut diagnostics = Vec::new();
+        for finding in findings {
+            let mut found = Diagnostic::in_object(finding, manifest, source.name());
+            if quote::is_ignored(source, found.subject.line, found.finding.rule) {
+                self.report.ignored.findings += 1;
+                continue;
+            }
+            found.source = quote::source_line(source, manifest, found.finding.steps());
+            found.subject.within.clone_from(&within);
+            diagnostics.push(found);
+        }
+        let fails =
+            |found: &Diagnostic| self.options.denies_warnings || found.finding.level == Level::Deny;
+        let object = ObjectReport {
+            subject: Subject { within, ..Subject::of(manifest, source.name()) },
+            judged_as,
+            allowed: !diagnostics.iter().any(fails),
+            findings: diagnostics,
+        };
+        self.objects.insert((judged_as == JudgedAs::Delete, written), object);
+    }
+
+    /// `None` for the removal of what is not there.
+    fn request(
+        &self,
+        edit: &Edit<'_>,
+        partner: Option<&Manifest>,
+        snapshot: &Snapshot<'_>,
+    ) -> Option<(JudgedAs, Value)> {
+        let (written, manifest) = (edit.written, edit.manifest());
+        let CheckOptions { user, groups, takes_exports_as_manifests, .. } = self.options;
+        let create = |judged_as| (judged_as, request::create(written.to_new_object()));
+        let (judged_as, mut request) = match (partner, &edit.action) {
+            (Some(old), Action::Delete) => (JudgedAs::Delete, request::delete(old)),
+            (Some(old), _) => request::update(edit, old),
+            (None, Action::Delete | Action::Withdraw) => return None,
+            (None, _) if self.is_compared() => create(JudgedAs::Unpaired),
+            (None, _) if written.is_stored() && !takes_exports_as_manifests => {
+                create(JudgedAs::Stored)
+            }
+            (None, _) => create(JudgedAs::Create),
+        };
         let (group, version, kind) = (manifest.group(), manifest.version(), manifest.kind());
         request["kind"] = json!({"group": group, "version": version, "kind": kind});
         request["name"] = manifest.name().into();
         if manifest.guarded_kind().is_none() {
             // With no CRD to tell it, any name leads to the same answer: not collected.
-            let plural = self.snapshot.plural(group, kind).unwrap_or("unknown");
+            let plural = snapshot.plural(group, kind).unwrap_or("unknown");
             request["resource"] = json!({"group": group, "version": version, "resource": plural});
         }
         if judged_as != JudgedAs::Stored {
-            let by_host = write.host.as_ref().and_then(|host| host.writer);
-            let user = user.as_deref().or(by_host).unwrap_or(ORDINARY_USER);
-            request["userInfo"] = request::user_info(user, groups);
+            let by_host = written.host.as_ref().and_then(|host| host.writer);
+            request["userInfo"] =
+                request::user_info(user.as_deref().or(by_host).unwrap_or(ORDINARY_USER), groups);
         }
-        (judged_as, request)
+        Some((judged_as, request))
     }
 
     /// The core's review, with the findings that files add and without those that they cannot prove.
     fn review(
         &self,
-        write: &Write,
+        edit: &Edit<'_>,
         partner: Option<&Manifest>,
         judged_as: JudgedAs,
         request: &Value,
+        snapshot: &Snapshot<'_>,
     ) -> Review {
-        let (manifest, settings) = (&write.manifest, &self.checker.settings);
+        let (write, manifest, settings) = (edit.written, edit.manifest(), &self.change.settings);
         let is_known_whole =
             write.unknown.is_empty() && (partner.is_some() || write.extent != Extent::Patch);
-        let looks_up =
-            manifest.guarded_kind().is_none() || (self.checker.old.is_some() && is_known_whole);
-        let (text, view) = (request.to_string(), self.snapshot.before(manifest));
+        let looks_up = manifest.guarded_kind().is_none() || is_known_whole;
+        let (text, view) = (request.to_string(), snapshot.before(manifest));
         let lookup = looks_up.then_some::<&dyn Lookup>(&view);
-        let context = Context { lookup, release: self.checker.release };
-        let mut review = review_in(text.as_bytes(), settings, context);
+        let mut review =
+            review_in(text.as_bytes(), settings, Context { lookup, release: self.change.release });
         let findings = &mut review.verdict.findings;
+        let is_sent = judged_as != JudgedAs::Stored && matches!(edit.action, Action::Write(_));
         match manifest.guarded_kind() {
-            _ if judged_as == JudgedAs::Stored => {}
+            _ if !is_sent => {}
             Some(Kind::MachineConfig) if !(looks_up && self.has_a_target) => {
                 findings.extend(new_appends(text.as_bytes(), settings));
             }
@@ -168,7 +309,7 @@ impl Run<'_> {
             }
             _ => {}
         }
-        if let Some(kind) = manifest.guarded_kind().filter(|_| judged_as != JudgedAs::Stored) {
+        if let Some(kind) = manifest.guarded_kind().filter(|_| is_sent) {
             findings.extend(fields::unknown(
                 kind,
                 &manifest.tree,
@@ -182,7 +323,7 @@ impl Run<'_> {
         }
         findings.retain(|finding| {
             !(looks_up && unfounded::needs_every_pool(finding))
-                || self.snapshot.is_complete(Kind::MachineConfigPool)
+                || snapshot.is_complete(Kind::MachineConfigPool)
         });
         review
     }

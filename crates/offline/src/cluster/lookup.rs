@@ -3,11 +3,12 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
+use elsa::FrozenBTreeMap;
 use serde_json::{Value, json};
 use statusguard_core::Kind;
 use statusguard_core::lookup::{Answer, Freshness, ListIndex, Lookup, Outage, Part, Query};
 
-use super::Coverage;
+use super::{Coverage, Gap, Live};
 use crate::read::Manifest;
 use crate::{Dump, DumpKind, Unjudged};
 
@@ -24,18 +25,28 @@ struct Listing {
 pub(crate) struct Snapshot<'a> {
     /// What was collected. Manifests of a kind do not show what else the cluster has of it.
     collected: &'a Dump,
-    /// The same with any manifests applied.
+    /// The cluster before any manifest is applied, and after all are.
+    before: &'a Dump,
     objects: &'a Dump,
-    /// One for each of [`Query::KINDS`], which are all that the rules list.
-    listings: Vec<OnceCell<Listing>>,
+    /// By group and kind.
+    listings: FrozenBTreeMap<(&'static str, &'static str), Box<Listing>>,
     /// Of each kind on whose coverage an answer has depended.
-    coverages: RefCell<BTreeMap<&'static str, Coverage>>,
+    coverages: RefCell<BTreeMap<(&'static str, &'static str), Coverage>>,
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(collected: &'a Dump, objects: &'a Dump) -> Self {
-        let listings = Query::KINDS.iter().map(|_| OnceCell::new()).collect();
-        Self { collected, objects, listings, coverages: RefCell::default() }
+    pub fn of(dump: &'a Dump) -> Self {
+        Self::new(dump, dump, dump)
+    }
+
+    pub fn new(collected: &'a Dump, before: &'a Dump, objects: &'a Dump) -> Self {
+        Self {
+            collected,
+            before,
+            objects,
+            listings: FrozenBTreeMap::new(),
+            coverages: RefCell::default(),
+        }
     }
 
     /// The cluster before one of the applied manifests is written.
@@ -50,9 +61,9 @@ impl<'a> Snapshot<'a> {
     /// The kinds that a rule asked for, and that the dump does not show in full.
     pub fn lacked(&self) -> Vec<Unjudged> {
         let coverages = self.coverages.borrow();
-        let lacked = coverages
-            .iter()
-            .filter_map(|(kind, coverage)| Unjudged::of_kind(DumpKind::named(kind)?, *coverage));
+        let lacked = coverages.iter().filter_map(|((group, kind), coverage)| {
+            Unjudged::of_kind(DumpKind::find(group, kind)?, *coverage)
+        });
         lacked.collect()
     }
 
@@ -71,22 +82,25 @@ impl<'a> Snapshot<'a> {
         spec?.text(&["names", "plural"])
     }
 
-    fn coverage(&self, group: &str, kind: &'static str) -> Coverage {
+    fn coverage(&self, group: &'static str, kind: &'static str) -> Coverage {
         let mut known = self.coverages.borrow_mut();
-        *known.entry(kind).or_insert_with(|| self.collected.coverage(group, kind))
+        *known.entry((group, kind)).or_insert_with(|| self.collected.coverage(group, kind))
     }
 
     /// `None` if the dump lacks the kind. A partial list still proves what is in it.
     fn listing(&self, query: &Query) -> Option<&Listing> {
-        if self.coverage(query.group, query.kind) == Coverage::Absent {
+        let (key, is_absent) =
+            ((query.group, query.kind), self.coverage(query.group, query.kind) == Coverage::Absent);
+        if is_absent && self.objects.list(query.group, query.kind).next().is_none() {
             return None;
         }
-        let (_, listing) = Query::KINDS.iter().zip(&self.listings).find(|(it, _)| *it == query)?;
-        Some(listing.get_or_init(|| {
-            let manifests = self.objects.list(query.group, query.kind).map(|live| &live.manifest);
-            let listed = manifests.filter(|manifest| is_listed(manifest, query));
-            let objects = listed.map(|it| (it.name().to_owned(), masked(it, query))).collect();
-            Listing { objects, index: OnceCell::new() }
+        Some(self.listings.get(&key).unwrap_or_else(|| {
+            let listed =
+                self.objects.list(query.group, query.kind).filter(|live| is_listed(live, query));
+            let objects = listed
+                .map(|it| (it.manifest.name().to_owned(), masked(&it.manifest, query)))
+                .collect();
+            self.listings.insert(key, Box::new(Listing { objects, index: OnceCell::new() }))
         }))
     }
 }
@@ -106,10 +120,19 @@ impl View<'_> {
         self.written.filter(is_of_kind).map(Manifest::name)
     }
 
-    fn find(&self, query: &Query, name: &str) -> Option<&Manifest> {
-        let Snapshot { collected, objects, .. } = self.snapshot;
-        let dump = if self.written_name(query) == Some(name) { collected } else { objects };
-        Some(&dump.get(query.group, query.kind, "", name)?.manifest)
+    /// What goes with the written object, as a pool's rendered configs do, is still there.
+    fn find(&self, query: &Query, name: &str) -> Option<&Live> {
+        let [before, after] = [self.snapshot.before, self.snapshot.objects]
+            .map(|dump| dump.get(query.group, query.kind, "", name));
+        let is_owned = |live: &&Live| {
+            self.written
+                .is_some_and(|it| live.owners().any(|owner| owner == (it.kind(), it.name())))
+        };
+        if self.written_name(query) == Some(name) {
+            before
+        } else {
+            after.or(before.filter(is_owned))
+        }
     }
 
     /// These objects of a listing, with the written one as it was before.
@@ -121,7 +144,7 @@ impl View<'_> {
         let written = self.written_name(query);
         let stored = written.and_then(|name| {
             let stored = || self.find(query, name).filter(|own| is_listed(own, query));
-            self.stored.get_or_init(|| stored().map(|own| masked(own, query))).as_deref()
+            self.stored.get_or_init(|| stored().map(|own| masked(&own.manifest, query))).as_deref()
         });
         let others = objects.filter(|(name, _)| Some(name.as_str()) != written);
         others.map(|(_, json)| json.as_str()).chain(stored).collect()
@@ -131,7 +154,7 @@ impl View<'_> {
 impl Lookup for View<'_> {
     fn get(&self, query: &Query, name: &str, _: Freshness) -> Answer<'_> {
         match self.find(query, name) {
-            Some(manifest) => Answer::Found(masked(manifest, query).into()),
+            Some(live) => Answer::Found(masked(&live.manifest, query).into()),
             None if self.snapshot.coverage(query.group, query.kind).is_complete() => {
                 Answer::NotFound
             }
@@ -153,10 +176,21 @@ impl Lookup for View<'_> {
         let found = index.find(parts).into_iter().filter_map(|position| objects.get(position));
         Some(self.before_the_write(query, found))
     }
+
+    fn is_complete(&self, query: &Query) -> bool {
+        // No list has the rendered configs.
+        match self.snapshot.coverage(query.group, query.kind) {
+            Coverage::Complete | Coverage::Partial(Gap::RenderedConfig) => true,
+            Coverage::Partial(_) | Coverage::Absent => false,
+        }
+    }
 }
 
-fn is_listed(manifest: &Manifest, query: &Query) -> bool {
-    query.with_label.is_none_or(|key| manifest.tree.get(&["metadata", "labels", key]).is_some())
+/// The label is there to keep the rendered configs out. Here, one with no role costs nothing.
+fn is_listed(live: &Live, query: &Query) -> bool {
+    query
+        .with_label
+        .is_none_or(|key| live.manifest.label(key).is_some() || !live.is_rendered_config())
 }
 
 /// The sections that the query reads. A Node is mostly its status.

@@ -32,12 +32,7 @@ use crate::read::Manifest;
 
 pub(crate) const CONFIG: &str = "MachineConfig";
 pub(crate) const POOL: &str = "MachineConfigPool";
-/// The label by which pools select configs.
-pub(crate) const ROLE: &str = "machineconfiguration.openshift.io/role";
 pub(crate) const BUILT_IN_POOLS: [&str; 2] = ["master", "worker"];
-pub(crate) const BUILT_IN_LABEL: &str = "machineconfiguration.openshift.io/mco-built-in";
-/// With its name at the end, the operator gives each built-in pool this label. Admins copy the habit.
-pub(crate) const POOL_LABEL: &str = "pools.operator.machineconfiguration.openshift.io/";
 
 /// Objects as a cluster holds them: those of each [`DumpKind`], and those whose edits reboot nodes.
 ///
@@ -147,7 +142,7 @@ impl Dump {
 
     /// The release that renders for its pools, or else the last one that it completed.
     pub(crate) fn release(&self) -> Option<Release> {
-        statusguard_core::release::find(&lookup::Snapshot::new(self, self).as_it_is(), None)
+        statusguard_core::release::find(&lookup::Snapshot::of(self).as_it_is(), None)
     }
 
     /// Every pod, with its namespace and its name.

@@ -8,7 +8,7 @@ use statusguard_core::Settings;
 use super::{Dump, DumpKind, Live, Pod, coverage, key, pod};
 use crate::read::fields::{ALL, Fields};
 use crate::read::{self, Manifest};
-use crate::{InputError, Source, node_effects};
+use crate::{InputError, Source, change};
 
 /// Kubernetes allows 150,000 pods.
 const MAX_OBJECTS: usize = 1_000_000;
@@ -81,7 +81,7 @@ impl Kept {
         let (group, kind) = (manifest.group(), manifest.kind());
         let is_pod = (group, kind) == ("", "Pod");
         let is_whole = (!is_pod && DumpKind::find(group, kind).is_some())
-            || node_effects::rows(&manifest).next().is_some()
+            || change::rows(&manifest).next().is_some()
             || settings.judges(group, kind);
         let pod = is_pod.then(|| (key(&manifest), Pod::of(file, &manifest)));
         Self { pod, whole: is_whole.then_some(manifest) }

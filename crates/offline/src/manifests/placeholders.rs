@@ -1,9 +1,9 @@
 //! Values that something else fills in before they reach a cluster.
 
+use statusguard_core::model::kinds::SOURCES;
 use statusguard_core::{Kind, PathStep};
 
 use super::write::is_directive;
-use crate::node_effects::SOURCES;
 use crate::read::{Manifest, Tree};
 
 /// How a value that SOPS has encrypted begins.

@@ -8,7 +8,6 @@ use statusguard_core::Kind;
 
 use super::placeholders::Placeholder;
 use crate::Source;
-use crate::change::{Address, Paired};
 use crate::read::{Manifest, Tree, digest};
 
 /// How the objects of a file, or of a field, reach a cluster.
@@ -141,12 +140,6 @@ impl Write {
         self.manifest.with_value(&value)
     }
 
-    /// Its address, were it in this namespace.
-    pub fn address_in(&self, namespace: Option<&str>) -> Address {
-        let host = self.host.as_ref().map(|host| host.title.as_str());
-        Address::new((self.manifest.identity(), namespace), host, &self.origin.path)
-    }
-
     /// [`Self::to_new_object`] for another state of it.
     pub fn as_new_object(&self, state: &Manifest) -> Manifest {
         if self.extent == Extent::Whole {
@@ -172,12 +165,9 @@ impl Write {
     }
 }
 
-impl Paired for Write {
-    fn address(&self) -> Address {
-        self.address_in(self.manifest.namespace())
-    }
-
-    fn digest(&self) -> u64 {
+impl Write {
+    /// Equal for two that say the same.
+    pub fn digest(&self) -> u64 {
         let host = self.host.as_ref().filter(|_| !self.unknown.is_empty());
         digest(&(&self.manifest.tree, self.is_waiting, host.and_then(|host| host.parameters)))
     }

@@ -30,10 +30,6 @@ impl<'a> Inventory<'a> {
         is_whole.then(|| Self { dump, pools, nodes: typed(dump, "Node", node_essentials, errors) })
     }
 
-    pub fn pool(&self, name: &str) -> Option<&MachineConfigPool> {
-        self.pools.get(self.pools.binary_search_by_key(&name, MachineConfigPool::name).ok()?)
-    }
-
     /// Gives pools another `maxUnavailable`. The errors name the pools that are not there.
     pub fn set_limits(&mut self, limits: &[(String, MaxUnavailable)]) -> Vec<InputError> {
         let mut errors = Vec::new();

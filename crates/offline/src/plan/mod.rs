@@ -2,7 +2,6 @@
 
 mod change;
 mod empty_pool;
-mod generated;
 pub(crate) mod inventory;
 mod pool;
 mod report;
@@ -10,7 +9,7 @@ pub(crate) mod update;
 
 use statusguard::pool::{Fleet, MaxUnavailable};
 
-pub use change::{Change, ChangePlan, ConfigEdit, Disruption, Move, Part, PoolChange};
+pub use change::{ChangePlan, ConfigEdit, Gate, PoolChange};
 pub use report::{
     Blocker, ClusterUpdate, ContestedNode, Difference, Phase, Plan, PoolPlan, PoolState,
 };

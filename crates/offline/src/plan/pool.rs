@@ -6,6 +6,7 @@ use statusguard::condition::Condition;
 use statusguard::pool::{
     Fleet, Hold, MachineConfigPool, NodeState, PoolError, PoolStatus, Rollout,
 };
+use statusguard_core::model::new_target;
 
 use super::{Blocker, Difference, Phase, PoolPlan, PoolState};
 
@@ -67,18 +68,13 @@ fn names(nodes: &[NodeState<'_>]) -> Vec<String> {
     nodes.iter().map(|node| node.name().to_owned()).collect()
 }
 
-/// Stands for a pool's next target, whose real name ends in a hash that only the operator makes.
-pub(super) fn next_target(pool: &MachineConfigPool) -> String {
-    format!("rendered-{}-(new)", pool.name())
-}
-
 fn waves_if_retargeted(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> Vec<Vec<String>> {
     let counts = fleet.counts(pool);
     if counts.updated < counts.machines {
         return Vec::new();
     }
     let mut retargeted = pool.clone();
-    retargeted.spec.configuration.name = next_target(pool);
+    retargeted.spec.configuration.name = new_target(pool.name());
     retargeted.spec.paused = None;
     fleet.rollout(&retargeted).iter().flat_map(Rollout::waves).map(names).collect()
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use statusguard::pool::PoolStatus;
 
 use super::{ChangePlan, PoolChange};
-use crate::{InputError, Unjudged};
+use crate::{Diagnostic, InputError, Unjudged};
 
 /// What happens next in each pool of a dump.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -25,6 +25,8 @@ pub struct Plan {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub change: Option<ChangePlan>,
+    /// What `check` finds in the change, deletions included.
+    pub findings: Vec<Diagnostic>,
     /// The kinds that a live cluster did not show.
     #[serde(rename = "notChecked", skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "typescript", ts(skip))]

@@ -1,8 +1,8 @@
 //! `update-breaks-config` and `config-pins-image`: the stored configs, seen from the target.
 
-use serde_json::json;
-use statusguard_core::config::MachineConfig;
+use statusguard_core::config::is_generated_name;
 use statusguard_core::in_context::{Context, review_in};
+use statusguard_core::model::kinds::SOURCES;
 use statusguard_core::selector::Selector;
 use statusguard_core::{Finding, Level, Release, Rule, Settings};
 
@@ -14,8 +14,6 @@ use super::trouble::Trouble;
 use super::update::Update;
 use super::words::{argument, name};
 use crate::cluster::Live;
-use crate::node_effects::SOURCES;
-use crate::read::Tree;
 use crate::{Dump, Unjudged};
 
 const GENERATED_BY: &str = "machineconfiguration.openshift.io/generated-by-controller-version";
@@ -25,11 +23,16 @@ pub(super) fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
     let step = Step::of(survey, update);
     let sees_every_pool = survey.sees_every("MachineConfigPool");
     for live in dump.of_kind("MachineConfig") {
-        let Some(config) = metadata_of(live).filter(is_users) else { continue };
-        let stale = config.is_copy_of_generated().then(|| stale_copy(live));
+        let is_stamped =
+            live.manifest.tree.text(&["metadata", "annotations", GENERATED_BY]).is_some();
+        // The operator writes these anew for the target.
+        if live.is_rendered_config() || (is_stamped && is_generated_name(live.manifest.name())) {
+            continue;
+        }
+        let stale = is_stamped.then(|| stale_copy(live));
         let refused = step.iter().flat_map(|step| step.newly_refused(live));
         for trouble in stale.into_iter().chain(refused).chain(pinned_image(live)) {
-            let is_idle = sees_every_pool && !may_be_selected(dump, &config);
+            let is_idle = sees_every_pool && !may_be_selected(dump, live);
             let trouble = if is_idle { harmless(trouble) } else { trouble };
             survey.report(trouble.at_stage(Stage::Ahead));
         }
@@ -89,12 +92,6 @@ fn refusals(request: &[u8], release: Option<Release>) -> Vec<Finding> {
     review.verdict.findings.into_iter().filter(|finding| finding.level == Level::Deny).collect()
 }
 
-/// The operator writes every other config anew for the target.
-fn is_users(config: &MachineConfig) -> bool {
-    let is_stamped = config.metadata.annotations.iter().any(|all| all.contains_key(GENERATED_BY));
-    config.is_copy_of_generated() || !(is_stamped || config.is_rendered())
-}
-
 fn stale_copy(live: &Live) -> Trouble<'_> {
     let own = live.manifest.name();
     let problem = format!(
@@ -121,14 +118,8 @@ fn harmless(mut trouble: Trouble<'_>) -> Trouble<'_> {
     trouble.only_warning()
 }
 
-/// The config without its spec, which can be large, and may be faulty.
-fn metadata_of(live: &Live) -> Option<MachineConfig> {
-    let metadata = live.manifest.tree.get(&["metadata"]).map(Tree::to_value);
-    serde_json::from_value(json!({"metadata": metadata})).ok()
-}
-
-fn may_be_selected(dump: &Dump, config: &MachineConfig) -> bool {
-    let label = |key: &str| config.metadata.labels.as_ref()?.get(key);
+fn may_be_selected(dump: &Dump, config: &Live) -> bool {
+    let label = |key: &str| config.manifest.label(key);
     let may_select = |pool: &Live| {
         let selector = pool.manifest.tree.get(&["spec", "machineConfigSelector"]);
         let selector = selector.and_then(|tree| serde_json::from_value(tree.to_value()).ok());

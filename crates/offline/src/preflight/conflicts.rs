@@ -22,7 +22,7 @@ pub(super) fn inspect(survey: &mut Survey<'_>) {
 /// Reports what the rules would say if each object of the kind were created beside the others.
 fn as_if_created(survey: &mut Survey<'_>, kind: Kind, is_wanted: fn(&Finding) -> bool) {
     let dump = survey.dump;
-    let snapshot = Snapshot::new(dump, dump);
+    let snapshot = Snapshot::of(dump);
     let context = Context { lookup: Some(&snapshot.as_it_is()), release: dump.release() };
     for source in dump.list(kind.group(), kind.name()) {
         let review = review_in(&creation_by("user", source), survey.settings, context);

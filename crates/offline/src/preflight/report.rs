@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use statusguard_core::{Finding, Level};
 
-use crate::{InputError, JudgedAs, LocatedFinding, ObjectReport, Report, Unjudged};
+use crate::{Diagnostic, InputError, JudgedAs, ObjectReport, Report, Subject, Unjudged};
 
 /// Whether an update would start now, and finish.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -49,16 +49,13 @@ impl Preflight {
     pub fn to_report(&self) -> Report {
         let entry = |found: &PreflightFinding| {
             let PreflightFinding { finding, kind, name, namespace, file, line, .. } = found.clone();
+            let subject =
+                Subject { kind: kind.to_owned(), name, namespace, within: None, file, line };
             ObjectReport {
-                within: None,
-                file,
-                line,
-                kind: kind.to_owned(),
-                name,
-                namespace,
+                subject: subject.clone(),
                 judged_as: JudgedAs::Stored,
                 allowed: finding.level != Level::Deny,
-                findings: vec![LocatedFinding { finding, line, source: String::new() }],
+                findings: vec![Diagnostic::new(finding, subject)],
             }
         };
         let (objects, errors) = (self.findings.iter().map(entry).collect(), self.errors.clone());

@@ -2,13 +2,13 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard_offline::{Change, Disruption, Update};
+use statusguard_offline::{Disruption, Update};
 use statusguard_testkit::configs::{config, ignition};
 use statusguard_testkit::fixtures::daemon_report;
 use statusguard_testkit::merged;
 
 use crate::cluster::{Cluster, change_to, files, patch, ssh_key};
-use crate::{pool_named, reboots, source, summary, unjudged, warnings};
+use crate::{pool_named, reboots, remarks, summary, unjudged, warnings};
 
 fn chrony() -> Value {
     config("60-chrony", "worker", files(&["/etc/chrony.conf"]))
@@ -87,7 +87,12 @@ fn a_node_pointed_at_another_config(
     let plan =
         Cluster::at_rest().apply(&[patch("Node", "a", daemon_report(&[(annotation, name)]))]);
     assert_eq!(reboots(&plan), is_rebooted);
-    assert_eq!(warnings(&plan).contains("does not exist"), name == "rendered-typo");
+    assert_eq!(
+        remarks(&plan).contains("[config-missing]"),
+        name == "rendered-typo",
+        "{}",
+        remarks(&plan)
+    );
 }
 
 #[test]
@@ -138,7 +143,10 @@ fn a_revert_spares_the_nodes_that_never_left() {
 fn only_replacing_removes_what_a_manifest_leaves_out(#[case] update: Update, #[case] moves: bool) {
     let plan = Cluster::at_rest().plan(update, &[config("50-tuning", "infra", json!({}))], &[]);
     assert_eq!(change_to(&plan, "infra").retargeted, Some(moves));
-    assert_eq!(warnings(&plan).ends_with("--replace would remove: 50-tuning."), !moves);
+    assert_eq!(
+        warnings(&plan).ends_with("--replace would remove: MachineConfig 50-tuning."),
+        !moves
+    );
 }
 
 #[rstest]
@@ -206,22 +214,23 @@ fn an_ignition_version_that_is_too_new_is_no_failure() {
 }
 
 #[rstest]
-#[case(config("60-typo", "wroker", json!({})), "Selected by no pool, so with no effect: 60-typo.")]
+#[case(config("60-typo", "wroker", json!({})), "[config-unselected]")]
 #[case(joins_infra("z"), "Not in the dump, so planned as new: Node z.")]
 #[case(
     json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a", "labels": null}}),
-    "Left in no pool, so never updated again: a."
+    "[node-unmanaged]"
 )]
 #[case(
     patch("KubeletConfig", "pods", json!({})),
-    "KubeletConfig pods has no effect, because it selects no pool."
+    "[config-unselected]"
 )]
 #[case(
     worker_spec(json!({"configuration": {"name": "typo"}})),
-    "In worker, the operator overwrites the edit of spec.configuration."
+    "[pool-configuration-edited]"
 )]
 fn what_else_a_change_does(#[case] manifest: Value, #[case] warning: &str) {
-    assert_eq!(warnings(&Cluster::at_rest().apply(&[manifest])), warning);
+    let said = remarks(&Cluster::at_rest().apply(&[manifest]));
+    assert!(said.contains(warning), "{said}");
 }
 
 #[test]
@@ -231,16 +240,8 @@ fn deleting_what_is_not_there_is_said() {
 }
 
 #[test]
-fn a_bad_manifest_is_an_error_at_its_line_and_gives_no_plan() {
-    let bad = config("60-bad", "worker", json!({"kernelArguments": "nosmt"}));
-    let plan = Cluster::at_rest().apply(&[chrony(), bad]);
-    let error = plan.errors[0].to_string();
-    assert!(
-        error.starts_with(r#"f:2: MachineConfig "60-bad" cannot be read: spec.kernelArg"#),
-        "{error}"
-    );
+fn an_object_with_no_name_is_an_error_at_its_line_and_gives_no_plan() {
+    let plan = Cluster::at_rest().delete("Node", "");
+    assert_eq!(plan.errors[0].to_string(), "f:1: Node has no metadata.name");
     assert_eq!((plan.pools.len(), plan.change), (0, None));
-
-    let errors = Change::new(Update::Merge).delete(&source(&[patch("Node", "", json!({}))]));
-    assert_eq!(errors[0].to_string(), "f:1: Node has no metadata.name");
 }

@@ -1,7 +1,7 @@
 //! A small cluster to plan changes to.
 
 use serde_json::{Value, json};
-use statusguard_offline::{Change, Plan, PoolChange, Update};
+use statusguard_offline::{Change, Part, Plan, PoolChange, Purpose, Update};
 use statusguard_testkit::configs::{self, ROLE, config, ignition};
 use statusguard_testkit::fixtures::{daemon_report, node, pool};
 use statusguard_testkit::merged;
@@ -95,14 +95,17 @@ impl Cluster {
     }
 
     pub fn plan(&self, update: Update, applied: &[Value], deleted: &[Value]) -> Plan {
-        let mut change = Change::new(update);
-        assert_eq!(change.apply(&source(applied)), []);
-        assert_eq!(change.delete(&source(deleted)), []);
-        dump(&self.0).plan_change(&change, &[])
+        let mut change = Change::new(Purpose::Plan, &Default::default(), update);
+        for (part, objects) in [(Part::Applied, applied), (Part::Deleted, deleted)] {
+            if !objects.is_empty() {
+                assert_eq!(change.read(part, [Ok(source(objects))], &[]), []);
+            }
+        }
+        change.plan(Some(&dump(&self.0)), &[])
     }
 
     pub fn sync(&self, old: &[Value], new: &[Value]) -> Plan {
-        dump(&self.0).plan_change(&between(old, new), &[])
+        between(old, new).plan(Some(&dump(&self.0)), &[])
     }
 
     pub fn apply(&self, manifests: &[Value]) -> Plan {

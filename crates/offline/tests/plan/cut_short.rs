@@ -3,7 +3,7 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_core::Settings;
-use statusguard_offline::{Change, Dump, Source, Update};
+use statusguard_offline::{Change, Dump, Part, Purpose, Source, Update};
 use statusguard_testkit::configs::config;
 use statusguard_testkit::fixtures::version;
 use statusguard_testkit::registries::image_config;
@@ -52,8 +52,8 @@ fn cluster() -> Vec<Value> {
 
 fn changes_that_reboot() -> Vec<Change> {
     let applying = |manifest| {
-        let mut change = Change::new(Update::Merge);
-        assert_eq!(change.apply(&source(&[manifest])), []);
+        let mut change = Change::new(Purpose::Plan, &Default::default(), Update::Merge);
+        assert_eq!(change.read(Part::Applied, [Ok(source(&[manifest]))], &[]), []);
         change
     };
     let version = json!({"apiVersion": "config.openshift.io/v1", "spec": {"desiredUpdate": {"version": "5.1.1"}}});
@@ -75,7 +75,7 @@ fn a_plan_never_says_that_nothing_reboots(
     let (cuts, changes) = (Vec::from_iter(readable_cuts(&text)), changes_that_reboot());
     for (index, change) in changes.iter().enumerate() {
         let answer = |dump: &Dump| {
-            let plan = dump.plan_change(change, &[]);
+            let plan = change.plan(Some(dump), &[]);
             plan.change.filter(|_| plan.errors.is_empty()).and_then(|change| change.reboots)
         };
         assert_eq!(answer(&cuts.last().unwrap().1), Some(true), "change {index}");

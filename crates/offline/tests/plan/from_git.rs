@@ -23,7 +23,7 @@ fn infra(spec: Value) -> Value {
 #[test]
 fn it_names_roles_and_causes_and_no_counts() {
     let plan =
-        between(&[infra(json!({})), chrony("a")], &[infra(json!({})), chrony("b")]).plan_from_git();
+        between(&[infra(json!({})), chrony("a")], &[infra(json!({})), chrony("b")]).plan(None, &[]);
     assert_eq!(
         summary(&plan),
         "This change reboots the nodes of infra and worker, for /etc/chrony.conf."
@@ -60,7 +60,7 @@ fn one_object(
     #[case] new: Option<Value>,
     #[case] answer: Option<bool>,
 ) {
-    let plan = between(old.as_slice(), new.as_slice()).plan_from_git();
+    let plan = between(old.as_slice(), new.as_slice()).plan(None, &[]);
     assert_eq!(reboots(&plan), answer, "{} {}", summary(&plan), unjudged(&plan));
     assert_eq!(plan.unjudged.is_empty(), answer.is_some());
 }
@@ -70,7 +70,7 @@ fn one_object(
 #[case("/etc/other.conf", true)]
 fn a_later_config_hides_an_edit_of_its_own_file(#[case] path: &str, #[case] answer: bool) {
     let later = config("99-later", "worker", files(&[path]));
-    let plan = between(&[chrony("a"), later.clone()], &[chrony("b"), later]).plan_from_git();
+    let plan = between(&[chrony("a"), later.clone()], &[chrony("b"), later]).plan(None, &[]);
     assert_eq!(reboots(&plan), Some(answer));
 }
 
@@ -86,7 +86,7 @@ fn what_cannot_be_judged_is_not_mentioned_while_it_is_left_alone() {
             ),
         ],
     )
-    .plan_from_git();
+    .plan(None, &[]);
     assert_eq!(
         (summary(&plan), warnings(&plan)),
         ("This change reboots no node.".into(), "".into())
@@ -102,7 +102,7 @@ fn the_release_decides_and_an_unknown_one_is_said(
     #[case] answer: Option<bool>,
 ) {
     let network = config("60-net", "worker", files(&["/etc/nmstate/openshift/a.yml"]));
-    let plan = between(&[], &[network]).on(release.map(|it| it.parse().unwrap())).plan_from_git();
+    let plan = between(&[], &[network]).on(release.map(|it| it.parse().unwrap())).plan(None, &[]);
     assert_eq!(reboots(&plan), answer);
     assert_eq!(warnings(&plan).contains("give --release"), release.is_none());
 }

@@ -25,7 +25,7 @@ fn object(kind: &str, name: &str, spec: Value) -> Value {
 #[case("config/Node", "cluster", json!({"workerLatencyProfile": "LowUpdateSlowReaction"}), Some(true))]
 #[case("config/Proxy", "cluster", json!({"httpProxy": "${PROXY}"}), None)]
 #[case("config/Ingress", "cluster", json!({"domain": "apps.example"}), Some(false))]
-#[case("performance/PerformanceProfile", "a", json!({"cpu": {"isolated": "2-7"}}), Some(true))]
+#[case("performance/PerformanceProfile", "a", json!({"cpu": {"isolated": "2-7"}, "nodeSelector": {"node-role.kubernetes.io/rt": ""}}), Some(true))]
 #[case("sriovnetwork/SriovNetworkNodePolicy", "a", json!({"numVfs": 8}), None)]
 #[case("kataconfiguration/KataConfig", "a", json!({"logLevel": "debug"}), None)]
 #[case("tuned/Tuned", "a", json!({"recommend": [{"machineConfigLabels": {"a": "b"}}]}), None)]
@@ -43,19 +43,19 @@ fn an_edit_of_the_spec(
     #[case] answer: Option<bool>,
 ) {
     let (old, new) = ([object(kind, name, json!({}))], [object(kind, name, spec)]);
-    let plan = between(&old, &new).plan_from_git();
+    let plan = between(&old, &new).plan(None, &[]);
     assert_eq!(reboots(&plan), answer, "{} {}", summary(&plan), unjudged(&plan));
     assert_eq!(
         reboots(&Cluster::at_rest().sync(&old, &new)).is_some(),
         answer.is_some() && !kind.ends_with("Profile")
     );
-    assert_eq!(reboots(&between(&new, &new).plan_from_git()), Some(false));
+    assert_eq!(reboots(&between(&new, &new).plan(None, &[])), Some(false));
 }
 
 #[test]
 fn an_object_whose_earlier_state_nothing_shows_cannot_be_told() {
     let proxy = [object("config/Proxy", "cluster", json!({"noProxy": ".example"}))];
-    assert_eq!(reboots(&between(&[], &proxy).plan_from_git()), None);
+    assert_eq!(reboots(&between(&[], &proxy).plan(None, &[])), None);
     assert_eq!(reboots(&Cluster::at_rest().apply(&proxy)), None);
     assert_eq!(reboots(&Cluster::at_rest().with(proxy[0].clone()).apply(&proxy)), Some(false));
 }

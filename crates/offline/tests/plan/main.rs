@@ -12,7 +12,7 @@ mod sources;
 mod state;
 
 use serde_json::Value;
-use statusguard_offline::{Change, Dump, Part, Plan, PoolPlan, Source, Update};
+use statusguard_offline::{Change, Dump, Part, Plan, PoolPlan, Purpose, Source, Update};
 
 fn source(objects: &[Value]) -> Source {
     let lines: Vec<_> = objects.iter().map(Value::to_string).collect();
@@ -33,7 +33,7 @@ fn pool_named<'a>(plan: &'a Plan, name: &str) -> &'a PoolPlan {
 fn between(old: &[Value], new: &[Value]) -> Change {
     let namespace =
         serde_json::json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "apps"}});
-    let mut change = Change::new(Update::Merge);
+    let mut change = Change::new(Purpose::Plan, &Default::default(), Update::Merge);
     for (part, objects) in [(Part::Base, old), (Part::Applied, new)] {
         let objects = [objects, std::slice::from_ref(&namespace)].concat();
         assert_eq!(change.read(part, [Ok(source(&objects))], &[]), []);
@@ -47,6 +47,12 @@ fn summary(plan: &Plan) -> String {
 
 fn warnings(plan: &Plan) -> String {
     plan.change.as_ref().unwrap().warnings.join(" ")
+}
+
+/// The warnings, and each finding with its rule.
+fn remarks(plan: &Plan) -> String {
+    let findings = plan.findings.iter().map(|found| found.finding.to_string());
+    Vec::from_iter(findings.chain([warnings(plan)])).join(" ")
 }
 
 fn reboots(plan: &Plan) -> Option<bool> {

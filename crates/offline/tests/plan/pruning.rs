@@ -72,9 +72,6 @@ fn a_mistyped_value_is_not_repeated() {
         "worker",
         json!({"kernelArguments": "key=hunter2"}),
     )]);
-    assert!(
-        plan.errors[0].to_string().ends_with("spec.kernelArguments: expected a sequence"),
-        "{:?}",
-        plan.errors
-    );
+    let report = serde_json::to_string(&plan).unwrap();
+    assert!(report.contains("spec.kernelArguments") && !report.contains("hunter2"), "{report}");
 }

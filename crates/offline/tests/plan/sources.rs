@@ -12,7 +12,7 @@ use statusguard_testkit::scenes::{self, Scene};
 use statusguard_testkit::sources::{kubelet_config, runtime_config};
 
 use crate::cluster::{Cluster, change_to};
-use crate::{between, reboots, unjudged, warnings};
+use crate::{between, reboots, remarks, unjudged, warnings};
 
 fn plan_of(Scene { case, cluster, .. }: &Scene, update: Update) -> Plan {
     let (request, cluster) = (&case.review["request"], Cluster(cluster.clone()));
@@ -37,21 +37,21 @@ fn each_scene_ends_as_it_did(#[values(Update::Merge, Update::Replace)] update: U
         assert_eq!(planned, BTreeMap::from_iter(measured), "{name}");
 
         let is_fatal = pools.values().any(|pool| pool["kubeletStarts"] == false);
-        assert_eq!(warnings(&plan).contains("kubelet would not start"), is_fatal, "{name}");
+        assert_eq!(remarks(&plan).contains("[kubelet-config-fatal]"), is_fatal, "{name}");
     }
 }
 
 #[rstest]
-#[case("kubelet-cannot-start", "The kubelet would not start in infra and worker: in KubeletConfig")]
-#[case("kubelet-hidden-one-edited", "has no effect, because a later config hides it")]
-#[case("kubelet-refused", "has no effect, because the operator would refuse it: spec.")]
-#[case("kubelet-selects-by-role", "has no effect, because it selects no pool")]
-#[case("kubelet-for-a-pool-named-unlike-its-role", "Selected by no pool, so with no effect")]
-#[case("kubelet-second-for-a-pool", "would hide what is set there")]
-#[case("runtime-refused", "has no effect, because the operator would refuse it")]
+#[case("kubelet-cannot-start", "[kubelet-config-fatal]")]
+#[case("kubelet-hidden-one-edited", "[kubelet-config-overridden]")]
+#[case("kubelet-refused", "[kubelet-config-invalid]")]
+#[case("kubelet-selects-by-role", "[config-unselected]")]
+#[case("kubelet-for-a-pool-named-unlike-its-role", "[config-unselected]")]
+#[case("kubelet-second-for-a-pool", "[kubelet-config-overridden]")]
+#[case("runtime-refused", "[runtime-config-invalid]")]
 #[case("mirror-added-while-frozen", "No registry setting reaches a node until this is mended")]
 fn it_says_what_would_go_wrong(#[case] scene: &str, #[case] warning: &str) {
-    let said = warnings(&plan_of(&scenes::named(scene), Update::Merge));
+    let said = remarks(&plan_of(&scenes::named(scene), Update::Merge));
     assert!(said.contains(warning), "{said}");
 }
 
@@ -73,7 +73,7 @@ fn pods(name: &str, count: usize) -> Value {
 #[case::the_runtime(vec![], vec![runtime_config("a", "master", json!({"logLevel": "debug"}))], Some(true))]
 #[case::searching(vec![image_config(json!({}))], vec![image_config(json!({"containerRuntimeSearchRegistries": ["a.example"]}))], Some(true))]
 fn from_git_alone(#[case] old: Vec<Value>, #[case] new: Vec<Value>, #[case] answer: Option<bool>) {
-    let plan = between(&old, &new).plan_from_git();
+    let plan = between(&old, &new).plan(None, &[]);
     assert_eq!(reboots(&plan), answer, "{} {}", warnings(&plan), unjudged(&plan));
 }
 
@@ -90,7 +90,7 @@ fn mirrors(locations: &[&str]) -> Value {
 #[case::allowed(image_config(json!({})), image_config(json!({"allowedRegistries": ["quay.io"]})), false)]
 #[case::blocked(image_config(json!({})), image_config(json!({"blockedRegistries": ["a.example"]})), true)]
 fn registries_reload_and_may_drain(#[case] old: Value, #[case] new: Value, #[case] drains: bool) {
-    let plan = between(&[old], &[new]).plan_from_git();
+    let plan = between(&[old], &[new]).plan(None, &[]);
     for change in ["master", "worker"].map(|pool| change_to(&plan, pool)) {
         assert_eq!((change.disruption, change.drains), (Some(Disruption::Reload), Some(drains)));
     }
@@ -100,13 +100,13 @@ fn registries_reload_and_may_drain(#[case] old: Value, #[case] new: Value, #[cas
 #[test]
 fn a_migration_from_the_older_kind_moves_nothing() {
     let old = legacy_set("apps", [entry("apps.example", &["a.example"])]);
-    assert_eq!(between(&[old], &[mirrors(&["a.example"])]).plan_from_git().pools, []);
+    assert_eq!(between(&[old], &[mirrors(&["a.example"])]).plan(None, &[]).pools, []);
 }
 
 #[test]
 fn a_thaw_may_release_anything_that_was_held_back() {
     let frozen = digest_set("apps", [closed_entry("apps.example", &["apps.example"])]);
-    let plan = between(&[frozen], &[mirrors(&["a.example"])]).plan_from_git();
+    let plan = between(&[frozen], &[mirrors(&["a.example"])]).plan(None, &[]);
     assert_eq!(reboots(&plan), None);
-    assert!(unjudged(&plan).contains("they were frozen"));
+    assert!(unjudged(&plan).contains("were frozen"));
 }

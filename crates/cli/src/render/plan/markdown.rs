@@ -1,11 +1,12 @@
 //! A plan for a comment on a pull request.
 
-use statusguard_offline::{Plan, PoolPlan};
+use statusguard_core::Level;
+use statusguard_offline::{Diagnostic, Plan, PoolPlan};
 
 use super::outline;
 use super::section::{Section, sections};
 use crate::render::comment::Comment;
-use crate::render::{counted, printable};
+use crate::render::{counted, printable, title};
 
 const OVERVIEW: [&str; 3] = ["pool", "nodes", "state"];
 
@@ -17,6 +18,11 @@ pub fn markdown(plan: &Plan) -> String {
         let errors = counted(plan.errors.len(), "error");
         comment.add("sentence", &format!("**This plan is incomplete: its input has {errors}.**"));
     }
+    let findings =
+        |level| plan.findings.iter().filter(move |found| found.finding.level == level).map(finding);
+    findings(Level::Deny)
+        .for_each(|it| comment.add("denial", &format!("**Denied:** {}", escaped(&it))));
+    warnings.extend(findings(Level::Warn));
     if let Some(change) = &plan.change {
         change.summary.iter().for_each(|line| comment.add("sentence", &escaped(line)));
         outline::unjudged(plan).iter().for_each(|line| comment.add("sentence", &escaped(line)));
@@ -27,10 +33,18 @@ pub fn markdown(plan: &Plan) -> String {
     for warning in warnings {
         comment.add("warning", &format!("> Warning: {}", escaped(&warning)));
     }
+    if let Some(policy) = plan.change.as_ref().and_then(|change| change.sparing_policy.as_ref()) {
+        comment
+            .add("piece of advice", &format!("{}\n\n```yaml\n{policy}```", outline::HOW_TO_SPARE));
+    }
     let rows = outline::pools(plan).map(|pool| row(&OVERVIEW, &overview(pool)));
     comment.add_table("row", &head(&OVERVIEW), rows);
     outline::pools(plan).filter_map(details).for_each(|it| comment.add("folded section", &it));
     comment.finish()
+}
+
+fn finding(Diagnostic { finding, subject, .. }: &Diagnostic) -> String {
+    format!("{} at {}:{}: {finding}", title(subject), subject.file, subject.line)
 }
 
 fn overview(pool: &PoolPlan) -> Vec<String> {

@@ -6,6 +6,9 @@ use statusguard_offline::{ClusterUpdate, Disruption, Plan, PoolChange, PoolPlan,
 use super::section::{LISTED, clipped};
 use crate::render::{CYAN, DIM, GREEN, RED, YELLOW, counted};
 
+pub const HOW_TO_SPARE: &str = "From 4.17, the nodes need not reboot for this. Add these entries to \
+    the MachineConfiguration cluster, beside any that it has, and apply that first, by itself:";
+
 /// What a pool does: a word or two, and the rest of the phrase.
 pub struct Headline {
     pub style: Style,

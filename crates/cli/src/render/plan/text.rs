@@ -1,12 +1,14 @@
 //! A plan for a terminal.
 
 use anstyle::Style;
+use statusguard_core::Level;
 use statusguard_offline::{Plan, PoolPlan};
 use textwrap::core::display_width;
 
 use super::section::{Row, Section, sections};
 use super::{bar, outline};
 use crate::render::layout::{WIDTH, wrapped};
+use crate::render::text::diagnostic;
 use crate::render::{BOLD, YELLOW, printable, styled};
 
 const ROW_INDENT: &str = "    ";
@@ -15,10 +17,22 @@ const GAP: usize = 2;
 
 pub fn text(plan: &Plan) -> String {
     let mut parts = Vec::new();
+    let findings = |level| {
+        plan.findings.iter().filter(move |found| found.finding.level == level).map(diagnostic)
+    };
+    parts.extend(findings(Level::Deny));
     if let Some(change) = &plan.change {
         parts.push(paragraphs(BOLD, &change.summary));
         parts.push(paragraphs(YELLOW, &outline::unjudged(plan)));
+        parts.extend(findings(Level::Warn));
         parts.push(paragraphs(YELLOW, &change.warnings));
+        parts.extend(change.sparing_policy.iter().map(|policy| {
+            format!(
+                "{}\n{}",
+                wrapped("", "  ", outline::HOW_TO_SPARE),
+                textwrap::indent(policy, ROW_INDENT)
+            )
+        }));
     }
     parts.extend(plan.update.iter().map(|u| paragraphs(YELLOW, &[outline::cluster_update(u)])));
     parts.extend(outline::pools(plan).map(pool));

@@ -10,7 +10,7 @@ use crate::config::spec::Spec;
 use crate::json::{Json, Object};
 use crate::lookup::Part;
 use crate::lookup::pools::PoolView;
-use crate::lookup::query::ROLE;
+use crate::lookup::query::{CONFIGS, ROLE};
 
 /// Each pool costs a lookup and two merges, and the webhook has two seconds.
 const MAX_POOLS: usize = 16;
@@ -87,7 +87,7 @@ impl<'c> Others<'c> {
         let parts = Vec::from_iter(selectors.map(Part::SelectedBy).chain(named));
         let written = edit.write.name();
         let mut configs = Vec::new();
-        for listed in edit.write.cluster.source_configs_in(&parts)? {
+        for listed in edit.write.cluster.list_parts(&CONFIGS, &parts)? {
             let (name, labels) = (listed.name.as_str()?, Object::split(listed.labels));
             let role = labels.get(ROLE).as_str();
             if name != written {

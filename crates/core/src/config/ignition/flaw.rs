@@ -41,7 +41,6 @@ impl<'a> Flaw<'a> {
     }
 
     /// The fields that lead to it from `spec.config`.
-    #[cfg(feature = "reconcile")]
     pub fn fields(&self) -> Vec<&str> {
         let keys = self.steps.iter().rev().skip(1);
         keys.map_while(|step| if let Step::Key(key) = step { Some(&**key) } else { None }).collect()

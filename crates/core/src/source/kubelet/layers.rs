@@ -47,7 +47,8 @@ pub(super) struct Layer<'l> {
 impl<'c, 'a> Layers<'c, 'a> {
     pub fn of(edit: &Edit<'c, 'a>) -> Option<Self> {
         let (write, written) = (edit.write, edit.write.name());
-        let (listed, pools) = (write.cluster.kubelet_configs()?, write.cluster.pools()?);
+        let (listed, pools) =
+            (write.cluster.list(&crate::lookup::query::KUBELET_CONFIGS)?, write.cluster.pools()?);
         let (mut others, mut turn) = (Vec::new(), None);
         for listed in listed {
             let (name, json) = (listed.name.as_str()?, Object::split(listed.spec));

@@ -53,7 +53,7 @@ fn kubelet_config_invalid(edit: &Edit<'_, '_>, after: &Spec<'_>) -> Vec<Fault> {
     let old = before.as_ref().map(|before| &before.refused);
     let flaws = after.refused.new_since(old, &|fact| edit.holds(fact));
     if flaws.is_empty() {
-        let list = || cluster.kubelet_configs();
+        let list = || cluster.list(&KUBELET_CONFIGS);
         return Vec::from_iter(targeting::no_name_left(edit, &KUBELET_CONFIGS, list));
     }
     faults(&flaws, REFUSED)

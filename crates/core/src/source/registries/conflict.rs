@@ -116,7 +116,7 @@ pub(super) fn registry_mirror_conflict(
     // The written set stands first, so each new conflict is told of it.
     let mut sets = vec![after.clone()];
     for kind in MIRROR_KINDS {
-        for listed in write.cluster.mirror_sets(kind.query).unwrap_or_default() {
+        for listed in write.cluster.list(kind.query).unwrap_or_default() {
             let other = MirrorSet::of_listed(kind, listed);
             if kind.kind != after.kind.kind || other.name != after.name {
                 sets.push(other);

@@ -72,7 +72,7 @@ pub(super) fn repository(write: &Inspection<'_>) -> Option<String> {
 fn digest_mirror_sets<'c>(cluster: &'c Cluster<'_>) -> Option<Vec<MirrorSet<'c>>> {
     let mut sets = Vec::new();
     for kind in MIRROR_KINDS.iter().filter(|kind| kind.pull == Pull::ByDigest) {
-        let listed = cluster.mirror_sets(kind.query)?;
+        let listed = cluster.list(kind.query)?;
         sets.extend(listed.into_iter().map(|set| MirrorSet::of_listed(kind, set)));
     }
     Some(sets)

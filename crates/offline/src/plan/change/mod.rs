@@ -1,156 +1,144 @@
-//! Plans a change: what the pools would do once some manifests are applied and deleted.
-//!
-//! `input` turns the files into edits, and `states` applies those to the dump, or to the cluster
-//! that Git implies. `rendering` and `impact` then compare the two states with a dump, `from_git`
-//! does without one, and `summary` gives the answer.
+//! Plans a change: the rules' findings on its edits, the model's forecast, and the waves that follow.
 
-mod assumed;
-mod attribution;
-mod changed;
-mod disruption;
-mod from_git;
-mod impact;
-mod input;
-mod membership;
-mod notes;
-mod other_kinds;
-mod outcome;
-mod rendering;
+mod advice;
+mod naming;
+mod outlook;
 mod report;
-mod selection;
-mod side;
-mod sources;
-mod states;
 mod summary;
-mod transition;
-mod warnings;
 
-use statusguard::pool::MaxUnavailable;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::jiff::Timestamp;
+use statusguard::condition::Condition;
+use statusguard::pool::{Configuration, MachineConfigPool, MaxUnavailable};
+use statusguard_core::Rule;
+use statusguard_core::model::{self, Failure, Forecast, PoolForecast};
 
-pub use input::{Change, Part};
-pub(super) use notes::{GIVE_A_DUMP, Notes, title};
-pub(super) use outcome::Drains;
-pub use report::{ChangePlan, ConfigEdit, Disruption, Move, PoolChange};
+use self::outlook::{Outlook, Pool};
+pub use self::report::{ChangePlan, ConfigEdit, Gate, PoolChange};
+use super::inventory::Inventory;
+use super::{Plan, PoolPlan, require_pools, update};
+use crate::change::Batch;
+use crate::check::Run;
+use crate::cluster::{CONFIG, POOL};
+use crate::manifests::Unrendered;
+use crate::{Change, CheckOptions, Dump, InputError, Unjudged};
 
-use self::changed::ChangedConfigs;
-use self::impact::{Comparison, Impact};
-use self::input::{Batch, Destination};
-use self::outcome::{NodeEdit, Outcome};
-use self::rendering::{Renderer, Rendering};
-use self::side::Side;
-use self::states::{Given, States};
-use super::pool::next_target;
-use super::{Plan, require_pools, update};
-use crate::{Dump, InputError};
-
-impl Dump {
-    /// Plans each pool as it would be after a change. [`Change`] has an example, and `limits` is
-    /// as in [`Self::plan`].
-    pub fn plan_change(&self, change: &Change, limits: &[(String, MaxUnavailable)]) -> Plan {
-        let mut plan = Plan { update: update::under_way(self), ..Plan::default() };
-        let release = change.release.or_else(|| self.release());
-        let given = Given { change, dump: Some(self), release };
-        let (batches, unjudged) = change.batches(Destination::OneCluster);
-        if let Some(batch) = batches.first() {
-            let outcome =
-                plan.add_change(given, batch, limits, Notes { unjudged, ..Notes::default() });
-            plan.errors.extend(outcome.err());
+impl Change {
+    /// Plans each pool as it would be afterwards. With no dump, the plan has only the pools that the
+    /// change touches, and no counts or waves. `limits` asks what if pools had another `maxUnavailable`.
+    pub fn plan(&self, dump: Option<&Dump>, limits: &[(String, MaxUnavailable)]) -> Plan {
+        let mut plan = Plan { errors: self.faults_for_a_plan(), ..Plan::default() };
+        if let Some(dump) = dump {
+            plan.update = update::under_way(dump);
+            let inventory = Inventory::read(dump, &mut plan.errors);
+            plan.errors.extend(inventory.as_ref().and_then(require_pools));
+        }
+        // The plan of a part of the change could say that nothing reboots.
+        if !plan.errors.is_empty() {
+            return plan;
+        }
+        let (edits, options) = (self.pair(dump), CheckOptions::default());
+        let (mut run, mut outlook) = (Run::new(self, dump, &options), Outlook::of(self, &edits));
+        for batch in self.batches(&edits, dump) {
+            run.judge(&batch);
+            let inquiry = self.inquiry(&batch, dump);
+            let forecast = inquiry.ask(model::forecast);
+            if let Some(dump) = dump {
+                let errors = plan.add_waves(&batch, &forecast, limits).err();
+                plan.errors.extend(errors.into_iter().flatten());
+                outlook.note_against_dump(&inquiry, dump);
+            }
+            outlook.add(&inquiry, forecast);
+        }
+        plan.findings =
+            run.finish(&edits).objects.into_iter().flat_map(|object| object.findings).collect();
+        let unreadable =
+            plan.findings.iter().filter(|found| found.finding.rule == Rule::Unreadable);
+        outlook.unjudged.extend(unreadable.map(|found| {
+            let (subject, reason) =
+                (&found.subject, format!("its {} cannot be read", found.finding.path));
+            Unjudged::new(format!("{} {}", subject.kind, subject.name), reason)
+                .at(&subject.file, Some(subject.line))
+        }));
+        if dump.is_none() {
+            outlook.pools.retain(|_, pool| !pool.change(&[]).is_left_alone());
+            let unseen = |(name, pool): (&String, &Pool)| PoolPlan {
+                paused: pool.forecast.is_paused,
+                ..PoolPlan::unseen(name)
+            };
+            plan.pools = outlook.pools.iter().map(unseen).collect();
+        }
+        if plan.errors.is_empty() {
+            outlook.whole.counted = dump.is_some();
+            let release = self.release.or_else(|| dump?.release());
+            outlook.whole.sparing_policy = advice::sparing_policy(&outlook, release);
+            outlook.conclude(&mut plan);
         }
         plan
+    }
+
+    fn faults_for_a_plan(&self) -> Vec<InputError> {
+        let mut errors = Vec::from_iter(self.named_templates().map(Unrendered::to_error));
+        let failed =
+            |part| InputError::new(part, "holds no object; did the command that writes it fail?");
+        errors.extend(self.has_blank_base().then(|| failed("--old")));
+        errors.extend(self.applies_nothing().then(|| failed("--apply")));
+        for written in self.applied.writes.iter().chain(&self.deleted.writes) {
+            let manifest = &written.manifest;
+            let needs_name = [POOL, CONFIG].contains(&manifest.kind()) || manifest.is_node();
+            if needs_name
+                && manifest.name().is_empty()
+                && written.is_whole_document()
+                && written.source.is_named()
+            {
+                let problem = format!("{} has no metadata.name", manifest.kind());
+                errors.push(written.source.error(manifest.tree.line, problem));
+            }
+        }
+        errors
     }
 }
 
 impl Plan {
-    fn add_change(
+    /// Makes the render controller's writes, and plans each pool from there.
+    fn add_waves(
         &mut self,
-        given: Given<'_>,
         batch: &Batch<'_>,
+        forecast: &Forecast,
         limits: &[(String, MaxUnavailable)],
-        mut notes: Notes,
-    ) -> Result<(), InputError> {
-        let states = States::new(given, batch, &mut notes);
-        let Some(before) = Side::read(&states.before, given, &mut self.errors) else {
-            return Ok(());
+    ) -> Result<(), Vec<InputError>> {
+        let mut errors = Vec::new();
+        let Some(mut inventory) =
+            Inventory::read(&batch.after, &mut errors).filter(|_| errors.is_empty())
+        else {
+            return Err(errors);
         };
-        require_pools(&before.inventory).map_or(Ok(()), Err)?;
-        let Some(mut after) = Side::read(&states.after, given, &mut self.errors) else {
-            return Ok(());
-        };
-        self.errors.extend(after.inventory.set_limits(limits));
-
-        warnings::of_merging(batch, &after, &mut notes);
-        sources::warn(&states.generation.products, &before, &after, &mut notes);
-        let renderings = render(&before, &after, &mut notes);
-        for (pool, rendering) in after.inventory.pools.iter_mut().zip(&renderings) {
-            rendering.write_to(pool);
+        self.errors.extend(inventory.set_limits(limits));
+        for (pool, planned) in inventory.pools.iter_mut().zip(&forecast.pools) {
+            let stored = batch.before.named(POOL, pool.name()).and_then(|old| old.target());
+            write_render(pool, planned, stored.unwrap_or_default());
         }
-        let (moves, mut impacts) = compare([&before, &after], &states, &renderings, &mut notes)?;
-        let pools = after.inventory.pools.iter_mut().zip(&renderings);
-        for ((pool, rendering), impact) in pools.zip(&mut impacts) {
-            let edits =
-                states.reboots.iter().filter(|reboot| reboot.reaches(pool)).map(NodeEdit::from);
-            let more = Outcome { edits: edits.collect(), ..Outcome::default() };
-            let is_moved_by_git = matches!(rendering, Rendering::OnlyInGit(_))
-                && impact.change.retargeted == Some(true);
-            if is_moved_by_git || !more.is_empty() {
-                pool.spec.configuration.name = next_target(pool);
-            }
-            impact.add_for_all(more);
-        }
-
-        self.nodes = after.inventory.nodes.len();
-        self.add_pools(&after.inventory, &after.inventory.fleet()?);
-        let whole = ChangePlan {
-            counted: true,
-            moves,
-            deleted_pools: after.lost_pools(&before),
-            ..ChangePlan::default()
-        };
-        let everywhere = states.reboots.iter().filter(|reboot| reboot.pools.is_none());
-        summary::conclude(
-            self,
-            whole,
-            impacts,
-            &Vec::from_iter(everywhere.map(|it| it.cause.clone())),
-            notes,
-        );
+        self.nodes = inventory.nodes.len();
+        self.add_pools(&inventory, &inventory.fleet().map_err(|error| vec![error])?);
         Ok(())
     }
 }
 
-/// One for each pool of `after`, in its order.
-fn render<'a>(before: &'a Side<'a>, after: &'a Side<'a>, notes: &mut Notes) -> Vec<Rendering> {
-    let changed = ChangedConfigs::between(before, after);
-    let renderer = Renderer::new(before, after, &changed);
-    let renderings = Vec::from_iter(after.inventory.pools.iter().map(|pool| renderer.render(pool)));
-    warnings::of_pools([before, after], &renderer, &renderings, notes);
-    changed.note_unselected(notes);
-    renderings
-}
-
-fn compare<'a>(
-    [before, after]: [&'a Side<'a>; 2],
-    states: &States,
-    renderings: &[Rendering],
-    notes: &mut Notes,
-) -> Result<(Vec<Move>, Vec<Impact>), InputError> {
-    let fleet = after.inventory.fleet()?;
-    // A selector that the change repairs has left every node where it was.
-    let old_fleet = before.inventory.fleet().unwrap_or_else(|_| fleet.clone());
-    let comparison = Comparison {
-        before,
-        after,
-        was_in: before.inventory.membership(&old_fleet),
-        is_in: after.inventory.membership(&fleet),
-        old_fleet: &old_fleet,
-        fleet: &fleet,
-        has_every_node: before.given.shows_all("", "Node"),
-        registries_drain: states.generation.registries_drain,
+fn write_render(pool: &mut MachineConfigPool, planned: &PoolForecast, stored_target: &str) {
+    match planned.target.as_ref().filter(|_| planned.held_by.is_none()) {
+        Some((name, sources)) if !sources.is_empty() => {
+            pool.spec.configuration = Configuration::new(name, sources.iter().map(String::as_str))
+        }
+        Some((name, _)) => pool.spec.configuration.name.clone_from(name),
+        None => stored_target.clone_into(&mut pool.spec.configuration.name),
+    }
+    let degraded = match &planned.failure {
+        Some(Failure::New(cause) | Failure::Old(Some(cause))) if planned.held_by.is_none() => {
+            Condition::new("RenderDegraded", true).with_message(cause)
+        }
+        None if planned.unknown.is_none() => Condition::new("RenderDegraded", false),
+        Some(_) | None => return,
     };
-    let moves = comparison.moves();
-    warnings::of_nodes(&comparison, &moves, notes);
-    let pools = after.inventory.pools.iter().zip(renderings);
-    let impacts =
-        pools.map(|(pool, rendering)| comparison.impact(pool, rendering, notes)).collect();
-    Ok((moves, impacts))
+    // The plan leaves this time out.
+    pool.status.get_or_insert_default().conditions.set(degraded, &Time(Timestamp::UNIX_EPOCH));
 }

@@ -1,6 +1,10 @@
 //! What the plan of a change adds to a plan.
 
 use serde::Serialize;
+use statusguard_core::Level;
+use statusguard_core::model::{Disruption, Move};
+
+use crate::{Diagnostic, Plan};
 
 /// What a change does to the cluster as a whole.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -9,11 +13,21 @@ use serde::Serialize;
 pub struct ChangePlan {
     /// Whether it reboots a node, now or when a pause is lifted. `None` if that cannot be known.
     pub reboots: Option<bool>,
+    /// Whether it drains a node, with or without a reboot. `None` if that cannot be known.
+    pub drains: Option<bool>,
+    /// The same two, without what the change approves.
+    pub unapproved: Harms,
+    /// Each object whose disruption it approves, with the reason that it gives.
+    pub approvals: Vec<String>,
+    /// A `nodeDisruptionPolicy`, as YAML, that would spare every node its reboot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub sparing_policy: Option<String>,
     /// Whether it was planned against a cluster's nodes. From Git alone, every count is 0.
     pub counted: bool,
     /// The outcome, in a few sentences. The first says whether it reboots a node.
     pub summary: Vec<String>,
-    /// Harm that it does beside that, and the parts of it that have no effect.
+    /// What else is worth knowing, and breaks no rule.
     pub warnings: Vec<String>,
     /// The nodes that change pools.
     pub moves: Vec<Move>,
@@ -21,16 +35,38 @@ pub struct ChangePlan {
     pub deleted_pools: Vec<String>,
 }
 
-/// A node that changes pools.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// Whether a change does some harm. `None` if that cannot be known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-pub struct Move {
-    /// The node's name.
-    pub node: String,
-    /// Its pool before, if it had one.
-    pub from: Option<String>,
-    /// Its pool afterwards, if it has one.
-    pub to: Option<String>,
+pub struct Harms {
+    /// Whether it reboots a node, now or when a pause is lifted.
+    pub reboots: Option<bool>,
+    /// Whether it drains one. A reboot does too.
+    pub drains: Option<bool>,
+}
+
+/// What a change must not do without approval.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    Reboot,
+    Drain,
+}
+
+impl Plan {
+    /// Whether the change is stopped at a gate, as any denial stops it. `None` if that cannot be known.
+    pub fn fails(&self, gate: Gate) -> Option<bool> {
+        let unapproved = self.change.as_ref()?.unapproved;
+        match gate {
+            _ if self.denials().next().is_some() => Some(true),
+            Gate::Reboot => unapproved.reboots,
+            Gate::Drain => unapproved.drains,
+        }
+    }
+
+    /// The findings that would refuse the change.
+    pub fn denials(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.findings.iter().filter(|found| found.finding.level == Level::Deny)
+    }
 }
 
 /// What a change does to one pool.
@@ -85,19 +121,4 @@ pub struct ConfigEdit {
     pub what: String,
     /// What it would cause alone.
     pub disruption: Disruption,
-}
-
-/// What a node goes through to take up a configuration, mildest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
-#[serde(rename_all = "lowercase")]
-pub enum Disruption {
-    /// No service is touched.
-    None,
-    /// A service, or systemd, reloads.
-    Reload,
-    /// A service restarts.
-    Restart,
-    /// The node is drained, and reboots.
-    Reboot,
 }

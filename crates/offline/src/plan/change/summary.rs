@@ -3,157 +3,121 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use statusguard_core::model::{Drains, Failure, PoolForecast};
+
 use super::ChangePlan;
-use super::impact::{Impact, Nodes};
-use super::notes::Notes;
-use crate::Unjudged;
-use crate::plan::{Plan, PoolPlan};
+use super::outlook::Outlook;
+use crate::plan::PoolPlan;
 use crate::words::{counted, listed, sentence};
 
-/// Completes a plan that has its pools. `impacts` has one for each of them, and `for_every_node`
-/// has the causes for which every node reboots.
-pub(super) fn conclude(
-    plan: &mut Plan,
-    mut whole: ChangePlan,
-    impacts: Vec<Impact>,
-    for_every_node: &[String],
-    mut notes: Notes,
-) {
-    let pools = Vec::from_iter(plan.pools.iter().zip(&impacts));
-    for (unknown, names) in grouped(&pools, |_, impact| impact.open_question()) {
-        let unjudged = Unjudged::new(named("Pool", &names), &unknown.reason);
-        notes.unjudged.push(Unjudged { remedy: unknown.remedy.map(str::to_owned), ..unjudged });
-    }
-    notes.warnings.extend(impacts.iter().flat_map(|impact| impact.outcome.caveats()));
-    let unjudged = without_repeats(notes.unjudged);
-    let reboots = !for_every_node.is_empty() || impacts.iter().any(Impact::reboots);
-    // A known reboot wins over an unknown.
-    whole.reboots = (reboots || unjudged.is_empty()).then_some(reboots);
-    whole.warnings = without_repeats(notes.warnings);
-    whole.summary = sentences(&whole, pools, &without_repeats(for_every_node.to_vec()));
-    (plan.change, plan.unjudged) = (Some(whole), unjudged);
-    for (planned, Impact { mut change, outcome, .. }) in plan.pools.iter_mut().zip(impacts) {
-        outcome.write_to(&mut change);
-        // The written status is of the time before.
-        planned.differences.clear();
-        planned.change = Some(change);
-    }
-}
-
-fn without_repeats<T: Ord + Clone>(mut items: Vec<T>) -> Vec<T> {
-    let mut seen = BTreeSet::new();
-    items.retain(|item| seen.insert(item.clone()));
-    items
-}
-
-type Pools<'a> = Vec<(&'a PoolPlan, &'a Impact)>;
-
-fn sentences(whole: &ChangePlan, mut pools: Pools<'_>, for_every_node: &[String]) -> Vec<String> {
-    let breaks = grouped(&pools, |_, impact| impact.outcome.breaks.as_ref());
-    pools.sort_by_key(|(_, impact)| Reverse((impact.change.rebooting, impact.change.affected)));
-    let (rebooting, spared): (Pools<'_>, Pools<'_>) =
-        pools.into_iter().partition(|(_, impact)| impact.reboots());
-
-    let mut deeds = Vec::new();
-    if !for_every_node.is_empty() {
-        deeds.push(format!("reboots every node, for {}", listed(for_every_node)));
+/// The first says whether nodes reboot, and the next whether others are drained.
+pub(super) fn sentences(outlook: &Outlook, plans: &[PoolPlan]) -> Vec<String> {
+    let (whole, mut clauses) = (&outlook.whole, Vec::new());
+    let everywhere =
+        Vec::from_iter(BTreeSet::from_iter(outlook.everywhere.iter().map(|it| &it.edit.cause)));
+    if !everywhere.is_empty() {
+        clauses.push(format!("reboots every node, for {}", listed(&everywhere)));
     } else if whole.reboots == Some(false) {
-        deeds.push("reboots no node".to_owned());
+        clauses.push("reboots no node".to_owned());
     }
-    let adds_to_that =
-        |(_, impact): &(_, &Impact)| for_every_node.is_empty() || impact.nodes != Nodes::Uncounted;
-    deeds.extend(rollouts(&Vec::from_iter(rebooting.into_iter().filter(adds_to_that))));
-    deeds.extend(
-        breaks
+    let pools = || outlook.pools.values().map(|pool| &pool.forecast);
+    let is_told = |pool: &&PoolForecast| {
+        pool.moves_nodes()
+            && pool.open_question().is_none()
+            && (everywhere.is_empty() || pool.nodes.is_some())
+    };
+    let mut moving = Vec::from_iter(pools().filter(is_told));
+    moving.sort_by_key(|pool| {
+        Reverse((pool.reboots(), pool.drains(), pool.rebooting, pool.affected))
+    });
+    let (disrupted, spared) =
+        moving.split_at(moving.partition_point(|pool| pool.drains() != Drains::No));
+    let limits = BTreeMap::from_iter(
+        plans.iter().filter_map(|plan| Some((plan.name.as_str(), plan.limit?))),
+    );
+    clauses.extend(rollouts(disrupted, &limits));
+    let mut broken = BTreeMap::<_, Vec<_>>::new();
+    for pool in pools() {
+        if let Some(Failure::New(cause)) = &pool.failure {
+            broken.entry(cause).or_default().push(&pool.name);
+        }
+    }
+    clauses.extend(
+        broken
             .iter()
             .map(|(cause, names)| format!("stops {} from rendering: {cause}", listed(names))),
     );
-    deeds.extend(rollouts(&spared));
-    deeds.extend(moves(whole));
+    clauses.extend(rollouts(spared, &limits));
+    clauses.extend(moves(whole));
     if !whole.deleted_pools.is_empty() {
-        deeds.push(format!("deletes the {}", named("pool", &whole.deleted_pools)));
+        clauses.push(format!("deletes the {}", named("pool", &whole.deleted_pools)));
     }
     let cannot_tell = whole
         .reboots
         .is_none()
         .then(|| "Cannot tell whether this change reboots a node.".to_owned());
-    let deeds = deeds.iter().enumerate().map(|(index, deed)| {
+    let sentences = clauses.iter().enumerate().map(|(index, clause)| {
         let subject = if index == 0 && cannot_tell.is_none() { "This change" } else { "It" };
-        sentence(format!("{subject} {deed}"))
+        sentence(format!("{subject} {clause}"))
     });
-    cannot_tell.iter().cloned().chain(deeds).collect()
+    let approved = (!whole.approvals.is_empty())
+        .then(|| sentence(format!("Approved in {}", listed(&whole.approvals))));
+    cannot_tell.iter().cloned().chain(sentences).chain(approved).collect()
 }
 
 /// As in `pools infra and worker`.
-fn named(noun: &str, names: &[impl AsRef<str>]) -> String {
+pub(super) fn named(noun: &str, names: &[impl AsRef<str>]) -> String {
     format!("{noun}{} {}", if names.len() == 1 { "" } else { "s" }, listed(names))
 }
 
-/// The names of the pools that share each key.
-fn grouped<'a, K: Ord>(
-    pools: &Pools<'a>,
-    key: impl Fn(&'a PoolPlan, &'a Impact) -> Option<K>,
-) -> BTreeMap<K, Vec<&'a str>> {
-    let mut names: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (pool, impact) in pools {
-        if let Some(key) = key(pool, impact) {
-            names.entry(key).or_default().push(pool.name.as_str());
-        }
-    }
-    names
-}
-
-/// As in `reboots 59 workers, 6 at a time, for /etc/chrony.conf`. Pools with no count share one.
-fn rollouts(pools: &Pools<'_>) -> Vec<String> {
-    let deed = |impact: &Impact, nodes: String| {
-        if impact.reboots() {
-            format!("reboots {nodes}")
-        } else {
-            format!("updates {nodes} with no reboot")
-        }
-    };
-    let is_known = |impact: &Impact| impact.outcome.open_question().is_none();
-    let counted = pools.iter().filter(|(_, impact)| impact.change.affected > 0 && is_known(impact));
-    let counted = counted.map(|(pool, impact)| {
-        let count = if impact.change.rebooting > 0 {
-            impact.change.rebooting
-        } else {
-            impact.change.affected
+/// As in `reboots 59 workers, 6 at a time, for /etc/chrony.conf`. Pools with no count share a clause.
+fn rollouts(pools: &[&PoolForecast], limits: &BTreeMap<&str, usize>) -> Vec<String> {
+    let mut clauses = Vec::new();
+    let mut uncounted = BTreeMap::<_, Vec<_>>::new();
+    for pool in pools {
+        let (verb, manner) = match pool.drains() {
+            _ if pool.reboots() => ("reboots", ""),
+            Drains::Yes => ("drains", " with no reboot"),
+            Drains::Unknown => ("may drain", " with no reboot"),
+            Drains::No => ("updates", " with no reboot"),
         };
-        let pace = pool
-            .limit
-            .filter(|_| count > 1)
-            .map(|limit| format!(", {} at a time", limit.min(count)));
-        format!(
-            "{}{}{}",
-            deed(impact, nodes(count, pool)),
-            pace.unwrap_or_default(),
-            circumstances(pool, impact)
-        )
-    });
-    let uncounted = grouped(pools, |pool, impact| {
-        let has_no_count = impact.nodes == Nodes::Uncounted && impact.change.affected == 0;
-        let changes = has_no_count && is_known(impact) && !impact.outcome.edits.is_empty();
-        changes.then(|| circumstances(pool, impact))
-    });
-    let uncounted = uncounted.into_iter().filter_map(|(circumstances, names)| {
-        let (_, impact) = pools.first()?;
-        Some(deed(impact, format!("the nodes of {}", listed(&names))) + &circumstances)
-    });
-    counted.chain(uncounted).collect()
-}
-
-fn circumstances(pool: &PoolPlan, impact: &Impact) -> String {
-    let causes = impact.outcome.causes();
-    let causes = (!causes.is_empty()).then(|| format!(", for {}", listed(&causes)));
-    causes.unwrap_or_default() + if pool.paused { ", once the pool is unpaused" } else { "" }
-}
-
-fn nodes(count: usize, pool: &PoolPlan) -> String {
-    match pool.name.as_str() {
-        name @ ("master" | "worker") => counted(count, name),
-        name => counted(count, &format!("{name} node")),
+        let count = if pool.rebooting > 0 { pool.rebooting } else { pool.affected };
+        if count == 0 {
+            uncounted
+                .entry((
+                    Reverse((pool.reboots(), pool.drains())),
+                    verb,
+                    manner,
+                    circumstances(pool),
+                ))
+                .or_default()
+                .push(&pool.name);
+            continue;
+        }
+        let limit = limits.get(pool.name.as_str()).filter(|_| count > 1);
+        let pace =
+            limit.map(|limit| format!(", {} at a time", count.min(*limit))).unwrap_or_default();
+        let nodes = match pool.name.as_str() {
+            name @ ("master" | "worker") => counted(count, name),
+            name => counted(count, &format!("{name} node")),
+        };
+        clauses.push(format!("{verb} {nodes}{manner}{pace}{}", circumstances(pool)));
     }
+    let uncounted = uncounted.into_iter().map(|((_, verb, manner, circumstances), names)| {
+        format!("{verb} the nodes of {}{manner}{circumstances}", listed(&names))
+    });
+    clauses.into_iter().chain(uncounted).collect()
+}
+
+fn circumstances(pool: &PoolForecast) -> String {
+    let causes = pool.causes();
+    let causes = (!causes.is_empty()).then(|| format!(", for {}", listed(&causes)));
+    let wait = match &pool.held_by {
+        Some(source) => format!(", once {source} no longer stops the pool from rendering"),
+        None if pool.is_paused => ", once the pool is unpaused".to_owned(),
+        None => String::new(),
+    };
+    causes.unwrap_or_default() + &wait
 }
 
 fn moves(whole: &ChangePlan) -> Vec<String> {
@@ -161,10 +125,10 @@ fn moves(whole: &ChangePlan) -> Vec<String> {
     for moved in &whole.moves {
         by_way.entry((&moved.from, &moved.to)).or_default().push(&moved.node);
     }
-    let deeds = by_way.into_iter().map(|(way, nodes)| match way {
+    let clauses = by_way.into_iter().map(|(way, nodes)| match way {
         (Some(from), Some(to)) => format!("moves {} from {from} to {to}", listed(&nodes)),
         (Some(from), None) => format!("takes {} out of {from}", listed(&nodes)),
         (None, to) => format!("puts {} in {}", listed(&nodes), to.as_deref().unwrap_or_default()),
     });
-    deeds.collect()
+    clauses.collect()
 }
