@@ -76,8 +76,14 @@ pub(super) const NODE_OPERATORS: Account = Namespaces(&[
     "openshift-sandboxed-containers-operator",
     SRIOV,
 ]);
-/// Network plugins and cloud providers run here, and so do accounts that people log in with.
-pub(super) const KUBE_SYSTEM: Account = Namespaces(&["kube-system"]);
+/// Where the controllers that label nodes run. `kube-system` has accounts that people use too.
+pub(super) const NODE_LABELLERS: Account = Namespaces(&[
+    "kube-system",
+    "openshift-cloud-controller-manager",
+    "openshift-cluster-api",
+    "openshift-machine-api",
+    "openshift-nfd",
+]);
 pub(super) const OPENSHIFT_NAMESPACES: Account = UsersFrom("system:serviceaccount:openshift-");
 
 const KUBEVIRT_NAMESPACES: &[&str] = &["kubevirt", "kubevirt-hyperconverged", "openshift-cnv"];

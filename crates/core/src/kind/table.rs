@@ -204,7 +204,7 @@ kinds! {
         owner: "the kubelet",
         // On a hosted cluster the config annotations hold hashes, and name no MachineConfig.
         controllers: &[MACHINE_CONFIG_OPERATOR, KUBELETS, NODE_CONTROLLERS, GARBAGE_COLLECTOR, HOSTED_CLUSTER_CONFIG],
-        possible_controllers: &[NODE_OPERATORS, KUBE_SYSTEM],
+        possible_controllers: &[NODE_OPERATORS, NODE_LABELLERS],
         status_writers: &[],
         judged: &[],
         looked_up: &[Update],

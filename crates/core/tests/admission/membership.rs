@@ -116,6 +116,10 @@ fn a_selector_that_cannot_be_used_is_no_evidence_and_its_repair_passes() {
 #[rstest]
 #[case::operator(GITOPS, Softening::Automation)]
 #[case::kubelet("system:node:a", Softening::Controller)]
+#[case::machine_api(
+    "system:serviceaccount:openshift-machine-api:machine-api-controllers",
+    Softening::Controller
+)]
 fn a_machine_that_labels_a_node_is_only_warned(#[case] user: &str, #[case] why: Softening) {
     let (cluster, write) = (FakeCluster::of(pools()), relabel("infra", "infra gpu").by(user));
     assert_eq!(cluster.verdict(&write).findings[0].softened, Some(why));
