@@ -89,7 +89,12 @@ status: {expectedPods: 1, currentHealthy: 1, desiredHealthy: 1, disruptionsAllow
 ---
 apiVersion: v1
 kind: Pod
-metadata: {name: db-0, namespace: shop, resourceVersion: "8", labels: {app: db}}
+metadata:
+  name: db-0
+  namespace: shop
+  resourceVersion: "8"
+  labels: {app: db}
+  ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: db, controller: true}]
 spec: {nodeName: worker-1}
 status: {phase: Running, conditions: [{type: Ready, status: "True"}]}
 ---
@@ -138,4 +143,4 @@ items:
       name: 99-own-image
       resourceVersion: "15"
       labels: {machineconfiguration.openshift.io/role: worker}
-    spec: {osImageURL: "registry.example/os@sha256:0f5e"}
+    spec: {osImageURL: "registry.example/os@sha256:0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e0f5e"}

@@ -12,6 +12,7 @@ mod lookups;
 mod meter;
 mod mirrors;
 mod preflight;
+mod room;
 mod server;
 mod workloads;
 
@@ -22,7 +23,7 @@ use statusguard_testkit::find_program;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 12] = [
+    let parts: [(&str, fn()); 13] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
@@ -32,6 +33,7 @@ fn main() {
         ("fleets", fleets::run),
         ("preflight", preflight::run),
         ("dumps", dumps::run),
+        ("room", room::run),
         ("server", server::run),
         ("lookups", lookups::run),
         ("budgets", budgets::run),

@@ -17,8 +17,8 @@ use crate::{built, percentile, table};
 const NODES: usize = 2_000;
 const PODS_PER_NODE: usize = 30;
 const RUNS: usize = 5;
-const READY: i32 = 0;
 const NOT_READY: i32 = 1;
+const CANNOT_TELL: i32 = 2;
 
 pub fn run() {
     table(
@@ -70,7 +70,8 @@ fn row(name: &str, shape: Shape) {
     let renamed = text.replace("kind: Pod", "kind: Hub").replace("kind: Node", "kind: Unit");
     std::fs::write(foreign, renamed).unwrap();
     // In turns, so that a busy spell of the machine falls on all three.
-    let round = || [measure(large, NOT_READY), measure(small, NOT_READY), measure(foreign, READY)];
+    let round =
+        || [measure(large, NOT_READY), measure(small, NOT_READY), measure(foreign, CANNOT_TELL)];
     let rounds: Vec<_> = (0..RUNS).map(|_| round()).collect();
     let [(seconds, memory), (small_seconds, small_memory), (parse_seconds, _)] =
         [0, 1, 2].map(|place| {
@@ -134,7 +135,7 @@ pub fn real_sized_node(name: &str) -> Value {
 }
 
 /// About 1.5 KB.
-fn replica_pod(namespace: &str, name: &str) -> Value {
+pub fn replica_pod(namespace: &str, name: &str) -> Value {
     let conditions = ["Initialized", "Ready", "ContainersReady", "PodScheduled"]
         .map(|type_| condition(type_, "True"));
     let image = format!("registry.example/app@sha256:{:064x}", 1);

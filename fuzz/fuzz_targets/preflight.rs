@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let preflight = dump.preflight_with(&options, &Settings::default());
         assert_consistent(&preflight);
         for found in &preflight.findings {
-            assert!(lines.contains(&found.line), "{found:?}");
+            assert!(lines.contains(&found.subject.line), "{found:?}");
         }
     }
 });
@@ -30,7 +30,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn assert_consistent(preflight: &Preflight) {
     serde_json::to_string(preflight).unwrap();
     let blockers = preflight.at_level(Level::Deny).count();
-    assert_eq!(preflight.ready, blockers == 0 && preflight.errors.is_empty());
+    let is_whole = preflight.errors.is_empty() && preflight.missing.is_empty();
+    assert_eq!(preflight.ready, blockers == 0 && is_whole);
     for (place, found) in preflight.findings.iter().enumerate() {
         assert_eq!(found.finding.level == Level::Deny, place < blockers, "{preflight:?}");
         if let Some(cause) = found.caused_by {

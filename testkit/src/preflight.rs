@@ -4,13 +4,15 @@ use serde_json::{Value, json};
 
 use crate::fixtures::{condition, node, operator, pool, version};
 
-/// A ClusterVersion, an operator, and the pools `master` and `worker` with three nodes each.
+/// A ClusterVersion, an operator, the pools `master` and `worker` with three nodes each, and a pod
+/// with its budget in the namespace `ingress`.
 pub fn ready_cluster() -> Vec<Value> {
     let nodes = ["master", "worker"]
         .into_iter()
         .flat_map(|role| (1..=3).map(move |n| node(&format!("{role}-{n}"), &[role])));
     let pools = ["master", "worker"].map(|name| pool_of(name, 3));
-    [version(), operator()].into_iter().chain(pools).chain(nodes).collect()
+    let router = [pod("ingress", "router"), budget("ingress", "router", 1)];
+    [version(), operator()].into_iter().chain(router).chain(pools).chain(nodes).collect()
 }
 
 /// A pool that counts this many nodes, all of them updated and ready.
@@ -20,12 +22,13 @@ pub fn pool_of(name: &str, nodes: u32) -> Value {
     crate::merged(pool(name), json!({"status": counts}))
 }
 
-/// A ready pod on `worker-1`, with the label `app: db`.
+/// A StatefulSet's ready pod on `worker-1`, with the label `app: db`.
 pub fn pod(namespace: &str, name: &str) -> Value {
+    let owner = json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "db", "uid": "1", "controller": true});
     json!({
         "apiVersion": "v1",
         "kind": "Pod",
-        "metadata": {"namespace": namespace, "name": name, "labels": {"app": "db"}},
+        "metadata": {"namespace": namespace, "name": name, "labels": {"app": "db"}, "ownerReferences": [owner]},
         "spec": {"nodeName": "worker-1", "containers": [{"name": "db", "image": "registry.example/db"}]},
         "status": {"phase": "Running", "conditions": [condition("Ready", "True")]},
     })

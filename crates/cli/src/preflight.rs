@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use statusguard_core::Settings;
-use statusguard_offline::{Alerts, InputError, Needs, Preflight, PreflightOptions};
+use statusguard_offline::{Alerts, Answer, InputError, Needs, Preflight, PreflightOptions};
 
-use crate::args::CheckFormat;
 use crate::commands::{Exit, Output, read_dump};
 use crate::live::{Cluster, Listing, LiveArgs, Refusal, Unread};
 use crate::{input, render};
@@ -19,35 +18,50 @@ pub struct PreflightArgs {
     /// Files, folders such as a must-gather, or - for standard input
     #[arg(value_name = "DUMP", required_unless_present = "live", conflicts_with = "LiveArgs")]
     pub paths: Vec<PathBuf>,
-    /// The version to update to, such as 4.19.2
+    /// The version to update to, such as 4.19.2, or 4.19 for the newest that is offered
     #[arg(long, value_name = "VERSION")]
     pub to: Option<String>,
-    /// The answer of Prometheus' /api/v1/alerts, to find the critical alerts in
+    /// The answer of Prometheus' /api/v1/alerts, to find the alerts that bear on an update
     #[arg(long, value_name = "FILE")]
     pub alerts: Option<PathBuf>,
     /// Turn one object's blocker into a warning, such as drain-budget=shop/db (repeatable)
     #[arg(long, value_name = "RULE=[NAMESPACE/]NAME")]
     pub waive: Vec<String>,
+    /// Say whether the update fits a maintenance window, such as 4h
+    #[arg(long, value_name = "LENGTH")]
+    pub window: Option<String>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
-    pub format: CheckFormat,
+    pub format: PreflightFormat,
     #[command(flatten)]
     pub cluster: LiveArgs,
 }
 
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum PreflightFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+    Junit,
+    Github,
+    Sarif,
+}
+
 pub fn run(args: &PreflightArgs, settings: &Settings) -> Output {
-    let (preflight, unread) = survey(args, settings).unwrap_or_else(|errors| {
-        let mut failed = Preflight::default();
-        failed.to.clone_from(&args.to);
-        failed.add_errors(errors);
-        (failed, Vec::new())
+    let (preflight, unread) = ask(args, settings).unwrap_or_else(|errors| {
+        (Preflight { to: args.to.clone(), errors, ..Preflight::default() }, Vec::new())
     });
-    let exit = if preflight.ready { Exit::Allowed } else { Exit::Denied };
+    let exit = match preflight.answer {
+        Answer::Ready => Exit::Allowed,
+        Answer::NotReady => Exit::Denied,
+        Answer::CannotTell => Exit::BadInput,
+    };
     let text = render::preflight::render(&preflight, &unread, args.format);
     Output::new(text, exit, &preflight.errors)
 }
 
-fn survey(
+fn ask(
     args: &PreflightArgs,
     settings: &Settings,
 ) -> Result<(Preflight, Vec<Unread>), Vec<InputError>> {
@@ -66,11 +80,13 @@ fn survey(
 }
 
 fn options(args: &PreflightArgs) -> Result<PreflightOptions, InputError> {
-    let mut options = PreflightOptions::default();
-    options.to.clone_from(&args.to);
-    options.alerts =
-        args.alerts.as_ref().map(|path| Alerts::read(&input::read(path)?)).transpose()?;
-    options.waivers = args.waive.iter().map(|text| text.parse()).collect::<Result<_, _>>()?;
+    let options = PreflightOptions {
+        to: args.to.clone(),
+        alerts: args.alerts.as_ref().map(|path| Alerts::read(&input::read(path)?)).transpose()?,
+        waivers: args.waive.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,
+        window: args.window.as_deref().map(str::parse).transpose()?,
+        unread: Vec::new(),
+    };
     options.validate()?;
     Ok(options)
 }

@@ -47,6 +47,7 @@ struct PreflightOptions {
     to: Option<String>,
     alerts: Option<String>,
     waive: Vec<String>,
+    window: Option<String>,
     file: Option<String>,
     settings: serde_json::Value,
 }
@@ -134,9 +135,10 @@ fn change(options: PlanOptions) -> Result<Option<Change>, JsError> {
 /// Whether an update of the dumped cluster would start now, and finish.
 #[wasm_bindgen]
 pub fn preflight(text: &str, options: &str) -> Result<String, JsError> {
-    let PreflightOptions { to, alerts, waive, file, settings } = read_options(options)?;
+    let PreflightOptions { to, alerts, waive, window, file, settings } = read_options(options)?;
     let mut options = statusguard_offline::PreflightOptions::default();
     options.to = to;
+    options.window = window.as_deref().map(str::parse).transpose()?;
     if let Some(alerts) = alerts {
         options.alerts = Some(Alerts::read(&Source::decode("<alerts>", alerts)?)?);
     }

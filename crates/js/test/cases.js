@@ -36,7 +36,7 @@ export function outcome(statusguard, { args: [command, ...args], files }) {
   }
   const findings = [report, ...(report.objects ?? [])].flatMap((part) => part.findings ?? []);
   const fails = command === "plan" ? failsOnReboot && report.change.reboots : !(report.allowed ?? report.ready);
-  return { exit: fails === null ? 2 : Number(fails), rules: [...new Set(findings.map(({ rule }) => rule))].sort() };
+  return { exit: fails === null || report.answer === "cannot-tell" ? 2 : Number(fails), rules: [...new Set(findings.map(({ rule }) => rule))].sort() };
 
   function isText(path) {
     return path in files && /\.(ya?ml|json)$/.test(path) && !path.endsWith("kustomization.yaml");

@@ -75,12 +75,14 @@ export interface PlanOptions {
 
 /** The flags of `statusguard preflight`. */
 export interface PreflightOptions {
-  /** The version to update to, such as `4.19.2`. */
+  /** The version to update to, such as `4.19.2`, or `4.19` for the newest that is offered. */
   to?: string;
   /** The answer of Prometheus' `/api/v1/alerts`, as JSON text. */
   alerts?: string;
   /** Blockers to turn into warnings, each as `RULE=[NAMESPACE/]NAME`. */
   waive?: readonly string[];
+  /** A maintenance window that the update should fit, such as `4h`. */
+  window?: string;
   /** The name to give the text in the report and in errors. */
   file?: string;
   settings?: Settings | null;

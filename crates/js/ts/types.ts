@@ -240,6 +240,11 @@ message: string,
 softened?: Softening, };
 
 /**
+ * How a range of time compares with a window.
+ */
+export type Fit = "yes" | "maybe" | "no";
+
+/**
  * Whether a change does some harm. `null` if that cannot be known.
  */
 export type Harms = {
@@ -291,6 +296,19 @@ export type JudgedAs = "stored" | "create" | "unpaired" | "merge" | "replace" | 
  * What a finding does to the write.
  */
 export type Level = "deny" | "warn" | "off";
+
+/**
+ * A range of time, in minutes.
+ */
+export type Minutes = {
+/**
+ * If all goes quickly.
+ */
+low: number,
+/**
+ * If all goes slowly, and nothing stalls.
+ */
+high: number, };
 
 /**
  * A node that changes pools.
@@ -349,6 +367,35 @@ file: string,
  * Its line, from 1. In a finding, that of the field, or of the nearest parent that the file has.
  */
 line: number, };
+
+/**
+ * What would wait for a node during a pool's worst wave.
+ */
+export type Pending = {
+/**
+ * The wave's number, from 1.
+ */
+wave: number,
+/**
+ * About how many pods would be pending, if the cluster is as full as it is today.
+ */
+pods: number,
+/**
+ * How many of those are virtual machines, for which the drain waits.
+ */
+machines: number,
+/**
+ * The processor time that they request, in thousandths of a core.
+ */
+millicores: number,
+/**
+ * The memory that they request, in MiB.
+ */
+mebibytes: number,
+/**
+ * Those for which it is certain that no other node has room, as `NAMESPACE/NAME`.
+ */
+noRoom: Array<string>, };
 
 /**
  * Why a node holds its pool up, worst first.
@@ -507,6 +554,39 @@ wavesIfRetargeted: Array<Array<string>>,
 change?: PoolChange, };
 
 /**
+ * One pool's share of a schedule.
+ */
+export type PoolSchedule = {
+/**
+ * The pool's name.
+ */
+name: string,
+/**
+ * How many of its nodes are in the waves.
+ */
+nodes: number,
+/**
+ * How many may be unavailable at once.
+ */
+limit: number,
+/**
+ * How many waves they take.
+ */
+waves: number,
+/**
+ * How long those take.
+ */
+minutes: Minutes,
+/**
+ * Whether they wait for a pause to be lifted. They are then left out of the total.
+ */
+paused: boolean,
+/**
+ * What its worst wave leaves pending, if anything is known to.
+ */
+pending: Pending | null, };
+
+/**
  * What a pool is doing.
  */
 export type PoolState = "updated" | "updating" | "paused" | "deleting" | "awaiting-quorum" | "no-target" | "image-built" | "nodes-unknown";
@@ -516,9 +596,13 @@ export type PoolState = "updated" | "updating" | "paused" | "deleting" | "awaiti
  */
 export type Preflight = {
 /**
- * Whether nothing blocks an update, and all input could be read.
+ * Whether the answer is that it is ready.
  */
 ready: boolean,
+/**
+ * The answer.
+ */
+answer: PreflightAnswer,
 /**
  * The cluster's infrastructure name, or else its id.
  */
@@ -528,13 +612,13 @@ cluster: string | null,
  */
 version: string | null,
 /**
- * The version that was asked about.
+ * The version that was asked about. For a minor, the newest of it that is offered.
  */
 to: string | null,
 /**
  * The blockers in the order of repair, and then the warnings.
  */
-findings: Array<PreflightFinding>,
+findings: Array<Diagnostic>,
 /**
  * What is worth knowing before an update, and breaks no rule.
  */
@@ -546,72 +630,20 @@ notChecked: Array<string>,
 /**
  * What was not judged, or only in part, with the reason and what would settle it.
  */
-unjudged: Array<Unjudged>, };
+unjudged: Array<Unjudged>,
+/**
+ * The part of `unjudged` without which the cluster cannot be called ready.
+ */
+missing: Array<Unjudged>,
+/**
+ * The waves and the time, if the input has every pool and node.
+ */
+schedule: Schedule | null, };
 
 /**
- * A finding, and the object that it is about.
+ * What a preflight says of an update.
  */
-export type PreflightFinding = {
-/**
- * The object's kind.
- */
-kind: Kind | "APIRequestCount" | "Pod" | "PodDisruptionBudget" | "Alert",
-/**
- * Its name.
- */
-name: string,
-/**
- * Its namespace, if it has one.
- */
-namespace?: string,
-/**
- * When the trouble began, if the cluster records that.
- */
-since?: string,
-/**
- * The next step, with which the message ends.
- */
-remedy?: string,
-/**
- * Every node, pod or operator of which the message names a few.
- */
-affected?: Array<string>,
-/**
- * Whether a waiver made this blocker a warning.
- */
-waived?: boolean,
-/**
- * If this blocker only repeats another: that one's index among the findings.
- */
-causedBy?: number,
-/**
- * The file that the object is in.
- */
-file: string,
-/**
- * The line of the field, or of the nearest parent that the file has.
- */
-line: number,
-/**
- * The rule that found it.
- */
-rule: string,
-/**
- * Its level, after any softening.
- */
-level: Exclude<Level, "off">,
-/**
- * The field, such as `status.history[0].state`.
- */
-path: string,
-/**
- * What is wrong, and what to do instead.
- */
-message: string,
-/**
- * Why this is a warning although the rule's level is `deny`.
- */
-softened?: Softening, };
+export type PreflightAnswer = "ready" | "not-ready" | "cannot-tell";
 
 /**
  * What a rule reads, and so where it runs.
@@ -698,6 +730,35 @@ remedy: string,
 reads: Reads, };
 
 /**
+ * How long a rollout or an update takes, if nothing stalls.
+ */
+export type Schedule = {
+/**
+ * The waves of all pools that are not paused. The pools run side by side.
+ */
+waves: number,
+/**
+ * The time in all.
+ */
+minutes: Minutes,
+/**
+ * In an update of the cluster, the time before the first node starts.
+ */
+operators: Minutes | null,
+/**
+ * Each pool that has a wave.
+ */
+pools: Array<PoolSchedule>,
+/**
+ * What the times rest on, as clauses.
+ */
+basis: Array<string>,
+/**
+ * The answer for the window, if one was given.
+ */
+window: WindowAnswer | null, };
+
+/**
  * Why a denial became a warning.
  */
 export type Softening = "break-glass" | "being-deleted" | "controller" | "automation" | "warn-mode" | "exported";
@@ -747,3 +808,25 @@ allowed: boolean,
  * Everything that the rules found.
  */
 findings: Array<Finding>, };
+
+/**
+ * Whether the work fits a window, and what would make it.
+ */
+export type WindowAnswer = {
+/**
+ * The window's length.
+ */
+minutes: number,
+/**
+ * Whether the work fits.
+ */
+fit: Fit,
+/**
+ * The smallest limit of each pool with which it would surely fit, and for which the cluster has
+ * room. Empty if it fits already, or if no limits do.
+ */
+maxUnavailable: { [key in string]: number },
+/**
+ * The same in sentences.
+ */
+message: string, };

@@ -27,6 +27,8 @@ mod change;
 mod check;
 mod cluster;
 mod diagnostic;
+mod draft;
+mod drain;
 mod error;
 mod manifests;
 mod needs;
@@ -44,6 +46,7 @@ pub use change::{Change, Part, PartnerPlace, Purpose, Update};
 pub use check::{CheckOptions, Ignored, JudgedAs, ObjectReport, Report};
 pub use cluster::{Dump, DumpKind, Parsed};
 pub use diagnostic::{Diagnostic, Subject};
+pub use drain::{Fit, Minutes, Pending, PoolSchedule, Schedule, Window, WindowAnswer};
 pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
 pub use manifests::kustomization_inputs;
@@ -53,8 +56,7 @@ pub use plan::{
     PoolChange, PoolPlan, PoolState,
 };
 pub use prefilter::{FileScan, Prefilter};
-pub use preflight::NextStep;
-pub use preflight::{Alerts, Preflight, PreflightFinding, PreflightOptions, Waiver};
+pub use preflight::{Alerts, Answer, Preflight, PreflightOptions, Waiver};
 pub use read::Parts;
 pub use review::{Reviewed, review, review_against};
 pub use settings::{read_settings, read_settings_as_written};

@@ -61,7 +61,7 @@ fn any_budget() -> impl Strategy<Value = Value> {
     })
 }
 
-async fn send(client: &Client, method: &str, path: &str, body: &Value) -> kube::Result<Value> {
+pub async fn send(client: &Client, method: &str, path: &str, body: &Value) -> kube::Result<Value> {
     let request = http::Request::builder()
         .method(method)
         .uri(path)

@@ -116,7 +116,7 @@ fn it_answers_as_a_dump_does_with_no_more_rights_than_it_needs() {
     let no_pods = run(&cluster, &format!("statusguard preflight {reader} --format=json")).json();
     assert_eq!(
         (levels(&no_pods), &no_pods["ready"]),
-        (json!([["drain-budget", "warn"]]), &json!(true))
+        (json!([["drain-budget", "warn"]]), &json!(false))
     );
     let not_checked = no_pods["notChecked"].as_array().unwrap();
     for kind in ["MachineConfig", "KubeletConfig", "ImageDigestMirrorSet", "Pod"] {
@@ -126,8 +126,7 @@ fn it_answers_as_a_dump_does_with_no_more_rights_than_it_needs() {
     let text = run(&cluster, &format!("statusguard preflight {reader}")).stdout;
     let text = Vec::from_iter(text.split_whitespace()).join(" ");
     assert!(
-        text.contains("as far as checked")
-            && text.contains("you may not list pods in namespace held"),
+        text.starts_with("Cannot tell") && text.contains("you may not list pods in namespace held"),
         "{text}"
     );
 

@@ -16,5 +16,6 @@ mod manual;
 mod other_kinds;
 mod reading;
 mod recorded;
+mod scheduling;
 mod truth;
 mod writers;

@@ -1,6 +1,6 @@
 //! Markdown that fits in a comment on GitHub, and says what it had to leave out.
 
-use super::counted;
+use super::{counted, printable};
 
 /// GitHub takes 65,536 characters. The rest is for our last line, and a workflow's own heading.
 const ROOM_BYTES: usize = 64_000;
@@ -58,4 +58,18 @@ impl Comment {
             self.cut.push((noun, 1));
         }
     }
+}
+
+/// Sets as code each word that could be markup, a link, a mention or an emoji. A backslash would
+/// not do: GitHub finds the last three in the rendered text.
+pub fn escaped(text: &str) -> String {
+    // These two would end the code, or the table's cell.
+    let text = printable(text).replace('`', "\\u{60}").replace('|', "\\u{7c}");
+    let words = text.split_whitespace().map(|word| {
+        let (stem, punctuation) = word.split_at(word.trim_end_matches(['.', ',', ':', ';']).len());
+        let is_plain = stem.chars().all(|c| c.is_ascii_alphanumeric() || "-'.".contains(c))
+            && !stem.to_ascii_lowercase().contains("www.");
+        if is_plain { word.to_owned() } else { format!("`{stem}`{punctuation}") }
+    });
+    Vec::from_iter(words).join(" ")
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use k8s_openapi::jiff::Timestamp;
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::fixtures::{condition, operator, version};
 use statusguard_testkit::preflight::{budget, pod, ready_cluster};
-use statusguard_testkit::{entries, merged, needs, real};
+use statusguard_testkit::{entries, merged, needs, real, root};
 
 use crate::{run, statusguard};
 
@@ -48,7 +49,7 @@ fn many_findings_of_one_rule_are_counted() {
 }
 
 #[rstest]
-fn a_clusters_text_stays_text(#[values("text", "github", "junit")] format: &str) {
+fn a_clusters_text_stays_text(#[values("text", "markdown", "github", "junit")] format: &str) {
     let message = format!("\u{1b}[2J ##[error] {}", "::error::forged ".repeat(12));
     let broken =
         merged(condition("Available", "False"), json!({"message": message, "reason": "a\n::b"}));
@@ -67,6 +68,25 @@ fn a_clusters_text_stays_text(#[values("text", "github", "junit")] format: &str)
 #[test]
 fn the_text() {
     insta::assert_snapshot!(run(&mut statusguard(EXAMPLE)).stdout);
+}
+
+#[test]
+fn the_markdown() {
+    insta::assert_snapshot!(
+        run(statusguard(EXAMPLE).args(["--format=markdown", "--window=2h"])).stdout
+    );
+}
+
+#[rstest]
+fn too_little_input_is_no_answer_in_any_format(
+    #[values("text", "markdown", "github", "junit", "sarif")] format: &str,
+) {
+    let ran =
+        run(statusguard("preflight - --format").arg(format).write_stdin(version().to_string()));
+    assert_eq!(ran.code, 2);
+    for words in ["Cannot tell whether", "oc get clusteroperators -o yaml"] {
+        assert!(ran.stdout.contains(words), "{}", ran.stdout);
+    }
 }
 
 #[test]
@@ -119,6 +139,7 @@ fn the_first_line_names_the_cluster_and_claims_no_more_than_is_known(
 #[case("preflight examples/cluster.yaml --to latest", "is no version")]
 #[case("preflight examples/cluster.yaml --alerts examples/chrony.yaml", "not a list of alerts")]
 #[case("preflight examples/cluster.yaml --waive pool-paused", "is not RULE=")]
+#[case("preflight examples/cluster.yaml --window 4", "is no length of time")]
 #[case("preflight", "<DUMP>")]
 #[case("preflight examples/cluster.yaml --live", "cannot be used with")]
 #[case("preflight examples/cluster.yaml --context a", "cannot be used with")]
@@ -172,7 +193,7 @@ fn a_real_cluster_that_is_not_ready(#[case] name: &str, #[case] to: &str) {
 
 #[needs("../shared/real")]
 #[rstest]
-fn a_healthy_real_cluster_is_ready(
+fn a_healthy_real_cluster_has_no_finding_and_lacks_its_pods(
     #[values(
         "4.12.16-longest-not-recommended",
         "4.19.0-okd-scos.16",
@@ -183,7 +204,7 @@ fn a_healthy_real_cluster_is_ready(
 ) {
     let dump = real::folder().join("openshift").join(name);
     let report = run(statusguard("preflight --format=json").arg(dump)).json();
-    assert_eq!((&report["ready"], &report["findings"]), (&json!(true), &json!([])));
+    assert_eq!((&report["answer"], &report["findings"]), (&json!("cannot-tell"), &json!([])));
 }
 
 #[needs("../shared/real")]
@@ -195,5 +216,47 @@ fn only_a_command_is_wider_than_80_columns() {
         assert_eq!(ran.stderr, "");
         let mut prose = ran.stdout.lines().filter(|line| !line.trim_start().starts_with("oc "));
         assert_eq!(prose.find(|line| line.chars().count() > 80), None);
+    }
+}
+
+/// The estimate for the operators and three masters, in a cluster with this history.
+fn estimate(history: &[Value]) -> (i64, i64) {
+    let mut objects = ready_cluster();
+    objects[0]["status"]["history"] = json!(history);
+    let dump = json!({"kind": "List", "items": objects}).to_string();
+    let report = run(statusguard("preflight - --format=json").write_stdin(dump)).json();
+    let end = |key: &str| report["schedule"]["minutes"][key].as_i64().unwrap();
+    (end("low"), end("high"))
+}
+
+/// Each finished update is estimated from the history before it, and from published figures alone.
+#[needs("../shared/real")]
+#[test]
+fn the_manual_gives_the_error_of_the_estimate() {
+    let objects = real::objects(&real::folder().join("openshift"));
+    let versions = objects.iter().filter(|object| object["kind"] == "ClusterVersion");
+    let (mut own, mut published) = (Vec::new(), Vec::new());
+    for history in versions.map(|version| version["status"]["history"].as_array().unwrap()) {
+        for (place, pair) in history.windows(2).enumerate() {
+            if pair[0]["state"] != "Completed" || pair[0]["version"] == pair[1]["version"] {
+                continue;
+            }
+            let time = |key: &str| pair[0][key].as_str().unwrap().parse::<Timestamp>().unwrap();
+            let took = time("completionTime").duration_since(time("startedTime")).as_mins();
+            published.push((took, estimate(&history[history.len() - 1..])));
+            own.push((took, estimate(&history[place + 1..])));
+        }
+    }
+    let manual = std::fs::read_to_string(root().join("docs/preflight.md")).unwrap();
+    for results in [own, published] {
+        let under = results.iter().filter(|(took, (low, _))| took < low).count();
+        let over = results.iter().filter(|(took, (_, high))| took > high).count();
+        let errors =
+            results.iter().map(|(took, (low, high))| ((low + high) / 2 - took).abs() * 100 / took);
+        let mut errors = Vec::from_iter(errors);
+        errors.sort_unstable();
+        let (within, median) = (results.len() - under - over, errors[errors.len() / 2]);
+        let row = format!("| {within} | {under} | {over} | {median}% |");
+        assert!(manual.contains(&row), "{row} from {results:?}");
     }
 }

@@ -424,7 +424,7 @@ catalogue! {
             remedy: "See what the pause holds back with statusguard plan, and unpause once those reboots are welcome.",
         }
         PoolStalled("pool-stalled", Deny, Dump) {
-            summary: "Nodes that are unavailable, and not updating, fill a pool's `maxUnavailable`. In a pool that an update waits for, one is enough.",
+            summary: "Nodes that are unavailable, and not updating or down for over an hour, fill a pool's `maxUnavailable`. In a pool that an update waits for, one is enough.",
             reason: "The controller starts no other node of that pool, or the update waits for that node.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
             remedy: "Repair those nodes, and uncordon each once the work on it is done.",
@@ -436,16 +436,28 @@ catalogue! {
             remedy: "Repair the node, and uncordon it once the work on it is done.",
         }
         DrainBudget("drain-budget", Deny, Dump) {
-            summary: "A running pod cannot be evicted: its disruption budget allows no disruption, or two budgets select it. This is only a warning if its pool is paused, or an operator owns the budget.",
+            summary: "A running pod cannot be evicted: its disruption budget allows no disruption, or two budgets select it. This is only a warning if its pool is paused, or the budget has every pod healthy and its operator is known to move them off a cordoned node.",
             reason: "Its node never drains, so the pool's update stops there.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
             remedy: "Ask its owner to add a replica, or to relax the budget.",
         }
         DrainInstance("drain-instance", Deny, Dump) {
-            summary: "A running instance has the eviction strategy `LiveMigrate`, and `LiveMigratable=False`. This is only a warning if its pool is paused.",
+            summary: "A running instance has the eviction strategy `LiveMigrate`, and `LiveMigratable=False`. This is only a warning if its pool is paused, or for the strategy `External`.",
             reason: "Its node never drains, so the pool's update stops there.",
             example: "statusguard preflight examples/troubled-cluster.yaml",
             remedy: "Ask its owner to make it migratable, or to shut it down for the update.",
+        }
+        DrainNoRoom("drain-no-room", Deny, Dump) {
+            summary: "A drain waits for a pod that no other node can take: that of a machine that must migrate, or one whose budget needs the replacement before it lets the node's next pod go.",
+            reason: "Its node never drains, so the pool's update stops there.",
+            example: "statusguard preflight examples/crowded-cluster.yaml",
+            remedy: "Add a node that can take it, make room on one, or shut it down for the update.",
+        }
+        DrainStops("drain-stops", Warn, Dump) {
+            summary: "A drain powers a running machine off, or deletes a pod that has no controller.",
+            reason: "The machine's work is cut off, and nothing makes the pod again.",
+            example: "statusguard preflight examples/crowded-cluster.yaml",
+            remedy: "Tell its owner before the update.",
         }
         DrainTerminating("drain-terminating", Warn, Dump) {
             summary: "A pod that is being deleted has a finalizer.",
@@ -460,13 +472,13 @@ catalogue! {
             remedy: "Move each caller to a newer version of the API.",
         }
         AlertFiring("alert-firing", Warn, Dump) {
-            summary: "A critical alert is firing in the file given with `--alerts`.",
+            summary: "An alert that is critical, or that bears on updates, is firing in the file given with `--alerts`.",
             reason: "An update restarts every component and node, which a cluster in trouble may not survive.",
             example: "statusguard preflight examples/troubled-cluster.yaml --alerts examples/alerts.json",
             remedy: "Resolve the alert before the update.",
         }
         UpdateBreaksConfig("update-breaks-config", Deny, Dump) {
-            summary: "A stored config or source is accepted now and the target refuses it, or a user's config has the annotation `generated-by-controller-version`.",
+            summary: "A stored config or source is accepted now and the target refuses it, or a config has the annotation `generated-by-controller-version` and nothing will generate it again.",
             reason: "Its pools stop rendering in the middle of the update.",
             example: "statusguard preflight examples/troubled-cluster.yaml --to 4.19.2",
             remedy: "Correct it before the update.",

@@ -2,6 +2,7 @@
 
 use crate::cluster::Live;
 use crate::read::Tree;
+use crate::words::{few, name, quote, since};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Condition<'a> {
@@ -11,7 +12,10 @@ pub(crate) struct Condition<'a> {
 
 impl<'a> Condition<'a> {
     pub fn of(live: &'a Live, type_: &str) -> Option<Self> {
-        let conditions = live.manifest.tree.get(&["status", "conditions"])?.items();
+        Self::among(live.manifest.tree.items_at(&["status", "conditions"]), type_)
+    }
+
+    pub fn among(conditions: &'a [Tree], type_: &str) -> Option<Self> {
         let (index, tree) =
             conditions.iter().enumerate().find(|(_, tree)| tree.text(&["type"]) == Some(type_))?;
         Some(Self { tree, index })
@@ -43,5 +47,24 @@ impl<'a> Condition<'a> {
 
     pub fn since(self) -> Option<&'a str> {
         self.tree.text(&["lastTransitionTime"])
+    }
+
+    /// Such as `Degraded=True`.
+    pub fn brief(self) -> String {
+        format!("{}={}", self.type_(), name(self.status()))
+    }
+
+    /// Such as `Degraded=True since 2026-03-02T09:00:00Z (SyncFailed): "no route"`.
+    pub fn account(self) -> String {
+        let mut account = self.brief() + &since(self.since());
+        // An operator joins the reasons of its controllers with `::`.
+        let reasons = Vec::from_iter(self.reason().split("::").filter(|part| !part.is_empty()));
+        if !reasons.is_empty() {
+            account += &format!(" ({})", few(&reasons));
+        }
+        if !self.message().is_empty() {
+            account += &format!(": {}", quote(self.message()));
+        }
+        account
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::Node;
+use k8s_openapi::jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use serde_path_to_error::Segment;
@@ -20,6 +21,8 @@ pub(crate) struct Inventory<'a> {
     pub pools: Vec<MachineConfigPool>,
     /// By name.
     pub nodes: Vec<Node>,
+    /// The newest heartbeat of any node, which is about when the dump was made.
+    pub now: Option<Timestamp>,
 }
 
 impl<'a> Inventory<'a> {
@@ -27,7 +30,11 @@ impl<'a> Inventory<'a> {
     pub fn read(dump: &'a Dump, errors: &mut Vec<InputError>) -> Option<Self> {
         let pools = typed(dump, POOL, Tree::to_value, errors);
         let is_whole = pools.len() == dump.of_kind(POOL).count();
-        is_whole.then(|| Self { dump, pools, nodes: typed(dump, "Node", node_essentials, errors) })
+        let nodes: Vec<Node> = is_whole.then(|| typed(dump, "Node", node_essentials, errors))?;
+        let conditions = nodes.iter().filter_map(|node| node.status.as_ref()?.conditions.as_ref());
+        let now =
+            conditions.flatten().filter_map(|it| Some(it.last_heartbeat_time.as_ref()?.0)).max();
+        Some(Self { dump, pools, nodes, now })
     }
 
     /// Gives pools another `maxUnavailable`. The errors name the pools that are not there.

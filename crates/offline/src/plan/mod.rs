@@ -2,6 +2,7 @@
 
 mod change;
 mod empty_pool;
+pub(crate) mod holdup;
 pub(crate) mod inventory;
 mod pool;
 mod report;
@@ -43,7 +44,7 @@ fn require_pools(inventory: &Inventory<'_>) -> Option<InputError> {
 impl Plan {
     fn add_pools(&mut self, inventory: &Inventory<'_>, fleet: &Fleet<'_>) {
         for pool in &inventory.pools {
-            let (mut planned, error) = pool::plan(fleet, pool);
+            let (mut planned, error) = pool::plan(inventory, fleet, pool);
             if inventory.nodes.is_empty() && planned.state == PoolState::Updated {
                 (planned.state, planned.differences) = (PoolState::NodesUnknown, Vec::new());
             }

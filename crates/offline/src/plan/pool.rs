@@ -8,10 +8,16 @@ use statusguard::pool::{
 };
 use statusguard_core::model::new_target;
 
+use super::holdup::Holdup;
+use super::inventory::Inventory;
 use super::{Blocker, Difference, Phase, PoolPlan, PoolState};
 
 /// The error is a fault of the pool that stops its rollout.
-pub(super) fn plan(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> (PoolPlan, Option<PoolError>) {
+pub(super) fn plan(
+    inventory: &Inventory<'_>,
+    fleet: &Fleet<'_>,
+    pool: &MachineConfigPool,
+) -> (PoolPlan, Option<PoolError>) {
     let status = undated_status(fleet, pool);
     let is_updated = fleet.counts(pool).is_fully_updated();
     let (state, rollout, error) = match fleet.rollout(pool) {
@@ -19,7 +25,8 @@ pub(super) fn plan(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> (PoolPlan, Op
         Err(PoolError::ImageBuilt { .. }) => (PoolState::ImageBuilt, None, None),
         Err(error) => (PoolState::Invalid, None, Some(error)),
     };
-    let mut blockers: Vec<_> = fleet.members(pool).iter().copied().filter_map(blocker).collect();
+    let holdups = fleet.members(pool).iter().filter_map(|node| inventory.holdup(*node));
+    let mut blockers = Vec::from_iter(holdups.map(blocker));
     blockers.sort_by_key(|blocker| blocker.phase);
     let written = pool.status.clone().unwrap_or_default();
     let plan = PoolPlan {
@@ -102,19 +109,18 @@ fn undated_status(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> Option<PoolSta
     Some(status)
 }
 
-fn blocker(node: NodeState<'_>) -> Option<Blocker> {
-    let (phase, reason) = if node.is_degraded() {
-        let reason = Some(node.reason()).filter(|reason| !reason.is_empty());
-        (Phase::Degraded, reason.unwrap_or("its daemon gives no reason").to_owned())
-    } else if node.is_done() {
-        (Phase::Unhealthy, node.illness()?)
-    } else if node.desired_config().is_empty() {
-        (Phase::Unhealthy, "its daemon has not reported".to_owned())
-    } else {
-        let illness = node.illness().map(|illness| format!(", {illness}")).unwrap_or_default();
-        (Phase::Updating, format!("to {}{illness}", node.desired_config()))
+fn blocker(Holdup { node, phase, state, .. }: Holdup<'_>) -> Blocker {
+    let reason = match phase {
+        Phase::Unhealthy => state,
+        Phase::Updating if state.is_empty() => format!("to {}", node.desired_config()),
+        Phase::Updating => format!("to {}, {state}", node.desired_config()),
+        Phase::Degraded => {
+            let reason = Some(node.reason()).filter(|reason| !reason.is_empty());
+            let reason = reason.unwrap_or("its daemon gives no reason");
+            node.bad_condition().map_or_else(|| reason.to_owned(), |_| format!("{state}; {reason}"))
+        }
     };
-    Some(Blocker { node: node.name().to_owned(), phase, reason })
+    Blocker { node: node.name().to_owned(), phase, reason }
 }
 
 fn differences(written: &PoolStatus, computed: &PoolStatus) -> Vec<Difference> {

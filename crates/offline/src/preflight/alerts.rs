@@ -1,18 +1,30 @@
-//! `alert-firing`: the critical alerts in an answer of Prometheus' `/api/v1/alerts`.
+//! `alert-firing`: the alerts that `oc adm upgrade recommend` reports, in an answer of Prometheus'
+//! `/api/v1/alerts`.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use statusguard_core::Rule;
 
-use super::message::quote;
-use super::survey::Survey;
-use super::trouble::{Place, Subject, Trouble};
-use super::words::{name, since};
+use super::checklist::Checklist;
+use crate::draft::Draft;
 use crate::error::{quoted, shortened};
-use crate::{InputError, Source, Unjudged};
+use crate::words::{few, name, quote, since};
+use crate::{InputError, Source, Subject, Unjudged};
 
 const GET_ALERTS: &str = "OC_ENABLE_CMD_INSPECT_ALERTS=true oc adm inspect-alerts";
+
+/// These slow an update down, whatever their severity.
+const ALERTS_ON_UPDATES: [&str; 8] = [
+    "KubeContainerWaiting",
+    "KubeNodeNotReady",
+    "KubeNodeReadinessFlapping",
+    "KubeNodeUnreachable",
+    "KubeletHealthState",
+    "PodDisruptionBudgetAtLimit",
+    "VMCannotBeEvicted",
+    "VirtHandlerDaemonSetRolloutFailing",
+];
 
 /// A cluster's alerts.
 ///
@@ -74,6 +86,16 @@ impl Alerts {
 }
 
 impl Alert {
+    fn is_critical(&self) -> bool {
+        self.label("severity") == Some("critical")
+    }
+
+    fn bears_on_updates(&self) -> bool {
+        self.is_critical()
+            || self.label("openShiftUpdatePrecheck") == Some("true")
+            || self.label("alertname").is_some_and(|own| ALERTS_ON_UPDATES.contains(&own))
+    }
+
     fn label(&self, key: &str) -> Option<&str> {
         self.labels.get(key).map(String::as_str)
     }
@@ -84,30 +106,36 @@ impl Alert {
 }
 
 /// An alert fires once for each pod or node. Those of one name and namespace are one finding.
-pub(super) fn inspect(survey: &mut Survey<'_>) {
-    let Some(Alerts { file, alerts }) = &survey.options.alerts else {
+pub(super) fn inspect(list: &mut Checklist<'_>) {
+    let Some(Alerts { file, alerts }) = &list.options.alerts else {
         let unjudged = Unjudged::new("Alerts", "no --alerts file was given");
-        return survey.result.unjudged.push(unjudged.settled_by_output_of(GET_ALERTS.to_owned()));
+        return list.result.unjudged.push(unjudged.settled_by_output_of(GET_ALERTS.to_owned()));
     };
-    let mut critical = BTreeMap::<_, Vec<_>>::new();
-    for alert in alerts {
-        if alert.state == "firing" && alert.label("severity") == Some("critical") {
-            let own = alert.label("alertname").unwrap_or_default();
-            critical.entry((own, alert.label("namespace"))).or_default().push(alert);
+    let mut found = BTreeMap::<_, Vec<_>>::new();
+    for alert in alerts.iter().filter(|it| it.state != "pending" && it.bears_on_updates()) {
+        if let Some(own) = alert.label("alertname") {
+            found.entry((own, alert.label("namespace"))).or_default().push(alert);
         }
     }
-    for ((own, namespace), firing) in critical {
-        let subject = Subject { kind: "Alert", namespace, name: own, file, place: Place::Line(1) };
-        survey.report(trouble(subject, &firing));
+    for ((own, namespace), firing) in found {
+        let (kind, name, file) = ("Alert".to_owned(), own.to_owned(), file.clone());
+        let namespace = namespace.map(str::to_owned);
+        list.report(told(Subject { kind, name, namespace, within: None, file, line: 1 }, &firing));
     }
 }
 
-fn trouble<'a>(subject: Subject<'a>, firing: &[&'a Alert]) -> Trouble<'a> {
+fn told<'a>(subject: Subject, firing: &[&'a Alert]) -> Draft<'a> {
     let annotation = |key| firing.iter().find_map(|alert| alert.annotation(key));
     let began = firing.iter().filter_map(|alert| alert.active_at.as_deref()).min();
-    let mut problem = format!("The critical alert {} is firing", name(subject.name));
+    let sort = if firing.iter().any(|it| it.is_critical()) { "critical alert" } else { "alert" };
+    let mut problem = format!("The {sort} {} is firing", name(&subject.name));
     if firing.len() > 1 {
         problem += &format!(" {} times", firing.len());
+    }
+    // The alerts on budgets do not name them in their texts.
+    let budgets = Vec::from_iter(firing.iter().filter_map(|it| it.label("poddisruptionbudget")));
+    if !budgets.is_empty() {
+        problem += &format!(" for {}", few(&budgets));
     }
     problem += &since(began);
     if let Some(text) = ["description", "message", "summary"].into_iter().find_map(annotation) {
@@ -116,5 +144,5 @@ fn trouble<'a>(subject: Subject<'a>, firing: &[&'a Alert]) -> Trouble<'a> {
     if let Some(runbook) = annotation("runbook_url") {
         problem += &format!(". Its runbook is {}", quote(runbook));
     }
-    Trouble::new(Rule::AlertFiring, subject, "data.alerts", problem).since(began)
+    Draft::about(Rule::AlertFiring, subject, "data.alerts", problem).since(began)
 }

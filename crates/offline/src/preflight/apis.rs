@@ -7,12 +7,12 @@ use semver::Version;
 use serde_json::Value;
 use statusguard_core::Rule;
 
-use super::survey::Survey;
-use super::trouble::Trouble;
+use super::checklist::Checklist;
 use super::update::Update;
-use super::words::{argument, few, name};
 use crate::cluster::Live;
+use crate::draft::Draft;
 use crate::read::Tree;
+use crate::words::{argument, few, name};
 
 /// These call whatever API is served, and stop when it no longer is.
 const CALLERS_OF_EVERY_API: [&str; 6] = [
@@ -24,15 +24,15 @@ const CALLERS_OF_EVERY_API: [&str; 6] = [
     "system:serviceaccount:openshift-infra:cluster-quota-reconciliation-controller",
 ];
 
-pub(super) fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
+pub(super) fn inspect(list: &mut Checklist<'_>, update: &Update<'_>) {
     let [from, to] = [&update.from, &update.to].map(|end| end.as_ref().and_then(kubernetes_minor));
     let Some((from, to)) = from.zip(to) else { return };
-    for api in survey.dump.of_kind("APIRequestCount") {
+    for api in list.dump.of_kind("APIRequestCount") {
         let removal = api.manifest.tree.text(&["status", "removedInRelease"]);
         let removal = removal.and_then(|text| text.strip_prefix("1.")?.parse::<u64>().ok());
         let removal = removal.filter(|removal| from < *removal && *removal <= to);
-        if let Some(trouble) = removal.and_then(|removal| in_use(api, removal)) {
-            survey.report(trouble);
+        if let Some(draft) = removal.and_then(|removal| in_use(api, removal)) {
+            list.report(draft);
         }
     }
 }
@@ -46,7 +46,7 @@ fn kubernetes_minor(openshift: &Version) -> Option<u64> {
     }
 }
 
-fn in_use(api: &Live, removal: u64) -> Option<Trouble<'_>> {
+fn in_use(api: &Live, removal: u64) -> Option<Draft<'_>> {
     let status = api.manifest.tree.get(&["status"])?;
     let hours = || status.items_at(&["last24h"]).iter().chain(status.get(&["currentHour"]));
     let users = hours().flat_map(|hour| hour.items_at(&["byNode"]));
@@ -58,7 +58,7 @@ fn in_use(api: &Live, removal: u64) -> Option<Trouble<'_>> {
         }
     }
     let mut callers = Vec::from_iter(counts.keys().copied());
-    callers.retain(|caller| !CALLERS_OF_EVERY_API.contains(caller));
+    callers.retain(|caller| counts[caller] > 0 && !CALLERS_OF_EVERY_API.contains(caller));
     callers.sort_by_key(|caller| Reverse(counts[caller]));
     let by = match callers[..] {
         [_, ..] => format!(", by {}", few(&callers)),
@@ -72,9 +72,9 @@ fn in_use(api: &Live, removal: u64) -> Option<Trouble<'_>> {
         "The update reaches Kubernetes 1.{removal}, which removes {}. It was called in the last 24 hours{by}",
         name(own)
     );
-    let trouble = Trouble::new(Rule::ApiRemoved, api, "status.removedInRelease", problem);
+    let draft = Draft::new(Rule::ApiRemoved, api, "status.removedInRelease", problem);
     let command = format!("oc get apirequestcount {} -o yaml", argument(own));
-    Some(trouble.affecting(callers).next("Move each caller to a newer version of the API", command))
+    Some(draft.affecting(callers).next("Move each caller to a newer version of the API", command))
 }
 
 fn requests(log: &Tree) -> u64 {

@@ -1,6 +1,8 @@
 //! Says what the dump does not show, wholly or in part, and which command gets it.
 
-use super::survey::Survey;
+use statusguard_core::{Level, Rule};
+
+use super::checklist::Checklist;
 use super::update::Update;
 use crate::cluster::Coverage;
 use crate::words::listed;
@@ -10,44 +12,62 @@ use crate::{DumpKind, Unjudged};
 pub(super) struct Topic {
     subject: &'static str,
     kinds: &'static [&'static str],
+    /// While one of these rules is on, no cluster is ready until the kinds are seen in full.
+    essential_to: &'static [Rule],
 }
 
-const OPERATORS: Topic = Topic { subject: "Operators", kinds: &["ClusterOperator"] };
-const POOLS: Topic = Topic { subject: "Pools and nodes", kinds: &["MachineConfigPool", "Node"] };
-const CONFIGS: Topic = Topic { subject: "MachineConfigs", kinds: &["MachineConfig"] };
-const NODE_SETTINGS: Topic = Topic {
-    subject: "Kubelet and runtime settings",
-    kinds: &["KubeletConfig", "ContainerRuntimeConfig"],
-};
-const REGISTRIES: Topic = Topic {
-    subject: "Registry settings",
-    kinds: &["Image", "ImageDigestMirrorSet", "ImageTagMirrorSet", "ImageContentSourcePolicy"],
-};
-pub(super) const DRAINS: Topic =
-    Topic { subject: "Drains", kinds: &["PodDisruptionBudget", "Pod"] };
-const MACHINES: Topic =
-    Topic { subject: "Virtual machines, if any", kinds: &["VirtualMachineInstance"] };
-pub(super) const EVICTION_DEFAULT: Topic =
-    Topic { subject: "The default eviction strategy", kinds: &["KubeVirt"] };
-const APIS: Topic = Topic { subject: "Removed APIs", kinds: &["APIRequestCount"] };
+const fn topic(subject: &'static str, kinds: &'static [&'static str]) -> Topic {
+    Topic { subject, kinds, essential_to: &[] }
+}
 
-pub(super) fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
-    for topic in [OPERATORS, POOLS, CONFIGS, NODE_SETTINGS, REGISTRIES] {
-        survey.needs(&topic);
+const OPERATORS: Topic = Topic {
+    essential_to: &[Rule::OperatorUnhealthy, Rule::OperatorNotUpgradeable],
+    ..topic("Operators", &["ClusterOperator"])
+};
+const POOLS: Topic = Topic {
+    essential_to: &[Rule::PoolDegraded, Rule::PoolPaused, Rule::PoolStalled],
+    ..topic("Pools and nodes", &["MachineConfigPool", "Node"])
+};
+const CONFIGS: Topic = topic("MachineConfigs", &["MachineConfig"]);
+const NODE_SETTINGS: Topic =
+    topic("Kubelet and runtime settings", &["KubeletConfig", "ContainerRuntimeConfig"]);
+const REGISTRIES: Topic = topic(
+    "Registry settings",
+    &["Image", "ImageDigestMirrorSet", "ImageTagMirrorSet", "ImageContentSourcePolicy"],
+);
+pub(super) const DRAINS: Topic = Topic {
+    essential_to: &[Rule::DrainBudget, Rule::DrainNoRoom],
+    ..topic("Drains", &["PodDisruptionBudget", "Pod"])
+};
+const MACHINES: Topic = topic("Virtual machines, if any", &["VirtualMachineInstance"]);
+pub(super) const RUNNING_MACHINES: Topic = Topic {
+    essential_to: &[Rule::DrainInstance, Rule::DrainNoRoom],
+    ..topic("The virtual machines that some pods run", &["VirtualMachineInstance"])
+};
+pub(super) const EVICTION_DEFAULT: Topic = topic("The default eviction strategy", &["KubeVirt"]);
+pub(super) const VOLUMES: Topic = topic("Volumes that tie a pod to a node", &["PersistentVolume"]);
+const APIS: Topic = topic("Removed APIs", &["APIRequestCount"]);
+
+pub(super) fn inspect(list: &mut Checklist<'_>, update: &Update<'_>) {
+    list.needs(&OPERATORS);
+    if !list.dump.is_hosted() {
+        [POOLS, CONFIGS, NODE_SETTINGS, REGISTRIES].iter().for_each(|topic| list.needs(topic));
     }
-    if !survey.dump.is_single_node() {
-        survey.needs(&DRAINS);
-        survey.needs(&MACHINES);
+    if !list.dump.is_single_node() {
+        list.needs(&DRAINS);
+        if !list.dump.runs_machines() {
+            list.needs(&MACHINES);
+        }
     }
     if update.is_to_later_minor() {
-        survey.needs(&APIS);
+        list.needs(&APIS);
     } else if update.to.is_none() {
         let subject = "Whether the target is offered, removes an API or refuses a config";
-        survey.result.unjudged.push(Unjudged::new(subject, "no version was given with --to"));
+        list.result.unjudged.push(Unjudged::new(subject, "no version was given with --to"));
     }
 }
 
-impl Survey<'_> {
+impl Checklist<'_> {
     /// Whether an object of this kind that the dump lacks is one that the cluster lacks.
     pub fn sees_every(&self, kind: &str) -> bool {
         self.dump.coverage_of(kind).is_complete() && self.refusals(kind).is_empty()
@@ -59,24 +79,21 @@ impl Survey<'_> {
             Vec::from_iter(topic.kinds.iter().copied().filter(|kind| !self.sees_every(kind)));
         let refusals = Vec::from_iter(lacking.iter().flat_map(|kind| self.refusals(kind)));
         let Some(first) = lacking.first() else { return };
-        let unjudged = if refusals.is_empty() {
-            let reason = match self.dump.coverage_of(first) {
-                Coverage::Absent => format!("the input has no {first}"),
-                partial => partial.shortfall().unwrap_or_default().to_owned(),
-            };
-            Unjudged::new(topic.subject, reason).settled_by_output_of(topic.command())
-        } else {
-            Unjudged::new(topic.subject, listed(&refusals))
+        let reason = match self.dump.coverage_of(first) {
+            _ if !refusals.is_empty() => listed(&refusals),
+            Coverage::Absent => format!("the input has no {first}"),
+            partial => partial.shortfall().unwrap_or_default().to_owned(),
         };
-        self.record(&lacking, unjudged);
+        self.lacks(topic, &lacking, reason);
     }
 
-    /// Lists a topic as not checked, on evidence that only a rule has.
-    pub fn lacks_some(&mut self, topic: &Topic, kind: &'static str, reason: String) {
-        self.record(
-            &[kind],
-            Unjudged::new(topic.subject, reason).settled_by_output_of(topic.command()),
-        );
+    /// Lists a topic as not checked, as far as these of its kinds go.
+    pub fn lacks(&mut self, topic: &Topic, kinds: &[&'static str], reason: String) {
+        let unjudged = Unjudged::new(topic.subject, reason).settled_by_output_of(topic.command());
+        if topic.essential_to.iter().any(|rule| self.settings.level(*rule) != Level::Off) {
+            self.result.missing.push(unjudged.clone());
+        }
+        self.record(kinds, unjudged);
     }
 
     /// Lists something as not checked. `kinds` are those that were then checked only in part.

@@ -2,36 +2,25 @@
 
 mod alerts;
 mod apis;
+mod checklist;
 mod configs;
-mod conflicts;
 mod coverage;
-mod drain;
-mod message;
+mod drains;
+mod membership;
 mod operators;
 mod options;
-mod order;
 mod pools;
-mod progress;
-mod refusal;
 mod report;
-mod request;
-mod stored;
-mod survey;
-mod trouble;
+mod target;
 mod update;
-mod waiver;
-mod words;
 
 use statusguard_core::{Level, Rule, Settings};
 
-pub use alerts::Alerts;
-pub use options::PreflightOptions;
-use pools::Pool;
-pub use report::{NextStep, Preflight, PreflightFinding};
-use survey::Survey;
-use update::Update;
-pub use waiver::Waiver;
-
+pub use self::alerts::Alerts;
+use self::checklist::Checklist;
+pub use self::options::{PreflightOptions, Waiver};
+pub use self::report::{Answer, Preflight};
+use self::update::Update;
 use crate::Dump;
 use crate::plan::inventory::Inventory;
 
@@ -62,7 +51,7 @@ impl Dump {
         self.preflight_with(&options, settings)
     }
 
-    /// The same as [`Self::preflight`], with alerts and waivers.
+    /// The same as [`Self::preflight`], with alerts, waivers and a window.
     pub fn preflight_with(&self, options: &PreflightOptions, settings: &Settings) -> Preflight {
         let to = options.to.clone();
         let update = match options.target().and_then(|target| Update::of(self, target)) {
@@ -73,10 +62,11 @@ impl Dump {
         let settings = (settings.clone())
             .with_default_level(Rule::UpdateBlocked, Level::Deny)
             .with_default_level(Rule::UpdateUnlisted, Level::Deny);
-        let mut survey = Survey::new(self, &settings, options);
-        inspect(&mut survey, &update);
+        let mut list = Checklist::new(self, &settings, options);
+        inspect(&mut list, &update);
+        let to = update.asked.clone();
         let cluster = self.cluster_name(&update).map(str::to_owned);
-        Preflight { cluster, version: update.current().map(str::to_owned), to, ..survey.finish() }
+        Preflight { cluster, version: update.current().map(str::to_owned), to, ..list.finish() }
     }
 
     fn cluster_name<'a>(&'a self, update: &Update<'a>) -> Option<&'a str> {
@@ -87,30 +77,26 @@ impl Dump {
 }
 
 /// Causes are looked for first, so that each effect can name the blocker that it repeats.
-fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
-    coverage::inspect(survey, update);
-    stored::inspect(survey, update);
-    conflicts::inspect(survey);
-    configs::inspect(survey, update);
-    inspect_nodes(survey);
-    operators::inspect(survey, update);
-    alerts::inspect(survey);
-    apis::inspect(survey, update);
-    progress::inspect(survey, update);
-    request::inspect(survey, update);
-    refusal::inspect(survey, update);
+fn inspect(list: &mut Checklist<'_>, update: &Update<'_>) {
+    coverage::inspect(list, update);
+    configs::inspect(list, update);
+    inspect_nodes(list);
+    operators::inspect(list, update);
+    alerts::inspect(list);
+    apis::inspect(list, update);
+    update::inspect(list, update);
+    target::inspect(list, update);
 }
 
-fn inspect_nodes(survey: &mut Survey<'_>) {
-    let Some(inventory) = Inventory::read(survey.dump, &mut survey.result.errors) else { return };
+fn inspect_nodes(list: &mut Checklist<'_>) {
+    let Some(inventory) = Inventory::read(list.dump, &mut list.result.errors) else { return };
     // An invalid selector is a finding of the admission rules.
     let fleet = inventory.fleet().ok();
-    let pools = Pool::all(&inventory, fleet.as_ref());
-    pools::missing_configs(survey, &inventory);
-    let failed_drains = drain::inspect(survey, &pools);
-    pools::inspect(survey, &pools, &failed_drains);
+    membership::missing_configs(list, &inventory);
+    let failed_drains = drains::inspect(list, &inventory, fleet.as_ref());
+    pools::inspect(list, &inventory, fleet.as_ref(), &failed_drains);
     match &fleet {
-        Some(fleet) => pools::outside_pools(survey, &inventory, fleet),
-        None => survey.note("No node was judged, because a nodeSelector is invalid.".to_owned()),
+        Some(fleet) => membership::outside_pools(list, &inventory, fleet),
+        None => list.note("No node was judged, because a nodeSelector is invalid.".to_owned()),
     }
 }

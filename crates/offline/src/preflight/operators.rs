@@ -5,12 +5,11 @@ use std::collections::HashMap;
 use semver::Version;
 use statusguard_core::Rule;
 
-use super::order::FindingId;
-use super::survey::Survey;
-use super::trouble::Trouble;
+use super::checklist::{Checklist, FindingId};
 use super::update::Update;
-use super::words::{argument, few, name};
 use crate::cluster::{Condition, Live};
+use crate::draft::Draft;
+use crate::words::{argument, few, name};
 
 /// The other operators rest on these, roughly in this order, so these are repaired first.
 const FOUNDATIONS: [&str; 9] = [
@@ -25,20 +24,20 @@ const FOUNDATIONS: [&str; 9] = [
     "ingress",
 ];
 
-pub(super) fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
-    let mut operators = Vec::from_iter(survey.dump.of_kind("ClusterOperator"));
+pub(super) fn inspect(list: &mut Checklist<'_>, update: &Update<'_>) {
+    let mut operators = Vec::from_iter(list.dump.of_kind("ClusterOperator"));
     operators.sort_by_key(|operator| {
         let place = FOUNDATIONS.iter().position(|name| *name == operator.manifest.name());
         place.unwrap_or(FOUNDATIONS.len())
     });
     let mut complaints = Complaints::default();
     for operator in &operators {
-        unhealthy(survey, operator, &mut complaints);
+        unhealthy(list, operator, &mut complaints);
     }
     match &update.to {
-        None => note_minor_blocked(survey, update, &operators),
+        None => note_minor_blocked(list, update, &operators),
         Some(to) if update.is_to_later_minor() => {
-            operators.iter().for_each(|operator| not_upgradeable(survey, operator, to));
+            operators.iter().for_each(|operator| not_upgradeable(list, operator, to));
         }
         Some(_) => {}
     }
@@ -47,7 +46,7 @@ pub(super) fn inspect(survey: &mut Survey<'_>, update: &Update<'_>) {
 /// Each line of the operators' messages, with the first blocker that had it.
 type Complaints<'a> = HashMap<&'a str, FindingId>;
 
-fn unhealthy<'a>(survey: &mut Survey<'_>, operator: &'a Live, complaints: &mut Complaints<'a>) {
+fn unhealthy<'a>(list: &mut Checklist<'_>, operator: &'a Live, complaints: &mut Complaints<'a>) {
     let available = Condition::of(operator, "Available");
     let faults = [
         available.filter(|available| available.status() != "True"),
@@ -61,17 +60,17 @@ fn unhealthy<'a>(survey: &mut Survey<'_>, operator: &'a Live, complaints: &mut C
     }
     let cause = match faults[..] {
         [only] if available.is_some() => {
-            pool_behind(survey, only).or_else(|| earlier_complaint(complaints, only))
+            pool_behind(list, only).or_else(|| earlier_complaint(complaints, only))
         }
         _ => None,
     };
     let own = operator.manifest.name();
     let problem = format!("Operator {} has {}", name(own), accounts.join(", and "));
-    let trouble = Trouble::new(Rule::OperatorUnhealthy, operator, "status", problem)
+    let draft = Draft::new(Rule::OperatorUnhealthy, operator, "status", problem)
         .shown_by(faults.first().copied())
         .repeating(cause)
         .next("Repair what it names", format!("oc describe co {}", argument(own)));
-    if let Some(id) = survey.report(trouble) {
+    if let Some(id) = list.report(draft) {
         for line in faults.iter().flat_map(|fault| fault.message().lines()) {
             complaints.entry(line).or_insert(id);
         }
@@ -79,14 +78,14 @@ fn unhealthy<'a>(survey: &mut Survey<'_>, operator: &'a Live, complaints: &mut C
 }
 
 /// The blocker of a pool that an operator's condition only passes on.
-fn pool_behind(survey: &Survey<'_>, condition: Condition<'_>) -> Option<FindingId> {
+fn pool_behind(list: &Checklist<'_>, condition: Condition<'_>) -> Option<FindingId> {
     let of_master =
-        |rule| survey.blocker(|found| found.finding.rule == rule && found.name == "master");
+        |rule| list.blocker(|found| found.finding.rule == rule && found.subject.name == "master");
     match condition.reason() {
-        "RequiredPoolsFailed" => (survey.blocker_of(Rule::PoolDegraded))
+        "RequiredPoolsFailed" => (list.blocker_of(Rule::PoolDegraded))
             .or_else(|| of_master(Rule::PoolStalled))
             .or_else(|| of_master(Rule::PoolPaused)),
-        "DegradedPool" => survey.blocker_of(Rule::PoolDegraded),
+        "DegradedPool" => list.blocker_of(Rule::PoolDegraded),
         "NodeController_MasterNodesReady" => of_master(Rule::PoolStalled),
         _ => None,
     }
@@ -102,20 +101,20 @@ fn refusal(operator: &Live) -> Option<Condition<'_>> {
     Condition::with_status(operator, "Upgradeable", "False")
 }
 
-fn not_upgradeable(survey: &mut Survey<'_>, operator: &Live, to: &Version) {
+fn not_upgradeable(list: &mut Checklist<'_>, operator: &Live, to: &Version) {
     let Some(refusal) = refusal(operator) else { return };
     let (own, to) = (operator.manifest.name(), name(&to.to_string()));
     let problem =
         format!("{to} is a later minor, and operator {} has {}", name(own), refusal.account());
-    let trouble = Trouble::new(Rule::OperatorNotUpgradeable, operator, "status", problem)
+    let draft = Draft::new(Rule::OperatorNotUpgradeable, operator, "status", problem)
         .shown_by(Some(refusal))
-        .repeating(pool_behind(survey, refusal))
+        .repeating(pool_behind(list, refusal))
         .next("Resolve what it names", format!("oc describe co {}", argument(own)));
-    survey.report(trouble);
+    list.report(draft);
 }
 
 /// With no target it is not known whether this matters.
-fn note_minor_blocked(survey: &mut Survey<'_>, update: &Update<'_>, operators: &[&Live]) {
+fn note_minor_blocked(list: &mut Checklist<'_>, update: &Update<'_>, operators: &[&Live]) {
     let refusing = operators.iter().filter(|operator| refusal(operator).is_some());
     let refusing = Vec::from_iter(refusing.map(|operator| operator.manifest.name()));
     let why = match update.condition("Upgradeable", "False") {
@@ -123,5 +122,5 @@ fn note_minor_blocked(survey: &mut Survey<'_>, update: &Update<'_>, operators: &
         Some(refusal) => refusal.account(),
         None => return,
     };
-    survey.note(format!("An update to a later minor would be refused: {why}."));
+    list.note(format!("An update to a later minor would be refused: {why}."));
 }

@@ -9,7 +9,7 @@ use statusguard_testkit::preflight::pool_of;
 use crate::{cordoned, having, paused, pool, preflight, with_spec};
 
 fn remedy(changes: &[Value]) -> String {
-    preflight(changes, None).findings.remove(0).remedy.unwrap()
+    preflight(changes, None).findings.remove(0).remedy
 }
 
 #[test]

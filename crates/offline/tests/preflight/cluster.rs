@@ -2,12 +2,14 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard_offline::Preflight;
+use statusguard_offline::{Phase, Preflight};
 use statusguard_testkit::fixtures::{TIME, daemon_report, node, operator, release, version, visit};
 use statusguard_testkit::merged;
 use statusguard_testkit::preflight::pool_of;
 
-use crate::{cordoned, having, paused, pool, preflight, rules, shut, with_spec, worker};
+use crate::{
+    cluster_with, cordoned, having, paused, pool, preflight, rules, shut, with_spec, worker,
+};
 
 fn custom_pool(name: &str) -> Value {
     let role = json!({"machineconfiguration.openshift.io/role": "worker"});
@@ -88,7 +90,7 @@ fn a_rollout_names_the_node_that_has_not_come_back() {
     let rebooting = worker(daemon_report(&[("desiredConfig", "b"), ("state", "Working")]));
     let retargeted = with_spec(pool("worker"), json!({"configuration": {"name": "b"}}));
     let found = preflight(&[having(rebooting, &[("Ready", "Unknown")]), retargeted], None);
-    let waiting = format!("waiting for worker-1 (Ready=Unknown since {TIME}) to come back.");
+    let waiting = format!("waiting for worker-1 (not ready since {TIME}) to come back.");
     assert!(found.ready && found.notes[0].ends_with(&waiting), "{found:?}");
 }
 
@@ -99,4 +101,24 @@ fn a_rollout_names_the_node_that_has_not_come_back() {
 fn what_cannot_be_read_is_never_ready(#[case] object: Value, #[case] cause: &str) {
     let Preflight { ready, errors, .. } = preflight(&[object], None);
     assert!(!ready && errors[0].message.contains(cause), "{errors:?}");
+}
+
+#[rstest]
+#[case::rebooting("2026-03-02T09:20:00Z", "", Phase::Updating)]
+#[case::dead("2026-03-02T10:20:00Z", "pool-stalled", Phase::Unhealthy)]
+fn the_newest_heartbeat_tells_a_dead_node_from_one_that_reboots(
+    #[case] now: &str,
+    #[case] expected: &str,
+    #[case] phase: Phase,
+) {
+    let ready =
+        |node, condition: Value| merged(node, json!({"status": {"conditions": [condition]}}));
+    let down =
+        json!({"type": "Ready", "status": "Unknown", "lastTransitionTime": "2026-03-02T09:00:00Z"});
+    let down = ready(worker(daemon_report(&[("desiredConfig", "b"), ("state", "Working")])), down);
+    let beating = json!({"type": "Ready", "status": "True", "lastHeartbeatTime": now});
+    let changes = [down, ready(node("worker-2", &["worker"]), beating)];
+    assert_eq!(rules(&preflight(&changes, None)), expected);
+    let blocker = cluster_with(&changes).plan(&[]).pools.remove(1).blockers.remove(0);
+    assert_eq!((blocker.phase, blocker.reason.contains("not ready since")), (phase, true));
 }

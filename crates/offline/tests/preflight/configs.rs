@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use statusguard_testkit::configs::{config, ignition};
 use statusguard_testkit::merged;
 
-use crate::{preflight, rules, version_at, with_spec};
+use crate::{pool, preflight, rules, version_at, with_spec};
 
 fn plain(name: &str) -> Value {
     config(name, "worker", ignition(json!({})))
@@ -31,7 +31,7 @@ fn rendered(config: Value) -> Value {
 }
 
 fn pinned(config: Value) -> Value {
-    with_spec(config, json!({"osImageURL": "registry.example/os@sha256:0f5e"}))
+    with_spec(config, json!({"osImageURL": format!("registry.example/os@sha256:{:064x}", 1)}))
 }
 
 fn with_extension(name: &str) -> Value {
@@ -80,4 +80,23 @@ fn a_config(#[case] config: Value, #[case] from: &str, #[case] to: &str, #[case]
 fn a_target_outside_the_table_is_not_judged() {
     let found = preflight(&[version_at("5.8.0", &["5.9.0"])], Some("5.9.0"));
     assert!(found.unjudged.iter().any(|gap| gap.subject.contains("5.9.0")), "{:?}", found.unjudged);
+}
+
+#[rstest]
+#[case::still_selected(&["large"], "")]
+#[case::left_behind(&["gone"], "update-breaks-config")]
+#[case::swept_by_another_source(&["gone", "large"], "~update-breaks-config")]
+fn a_generated_config_needs_its_source(#[case] selected: &[&str], #[case] expected: &str) {
+    let sources = selected.iter().enumerate().map(|(number, size)| {
+        let spec = json!({"machineConfigPoolSelector": {"matchLabels": {"size": size}}, "kubeletConfig": {"maxPods": 400}});
+        json!({"apiVersion": "machineconfiguration.openshift.io/v1", "kind": "KubeletConfig", "metadata": {"name": format!("pods-{number}")}, "spec": spec})
+    });
+    let owned =
+        json!({"metadata": {"ownerReferences": [{"kind": "KubeletConfig", "name": "pods-0"}]}});
+    let generated = merged(stamped(plain("99-worker-generated-kubelet")), owned);
+    let large = merged(pool("worker"), json!({"metadata": {"labels": {"size": "large"}}}));
+    assert_eq!(
+        rules(&preflight(&Vec::from_iter(sources.chain([generated, large])), None)),
+        expected
+    );
 }

@@ -8,11 +8,13 @@ use statusguard_testkit::merged;
 use statusguard_testkit::preflight::{budget, pod, pool_of};
 
 use crate::{
-    cluster_with, db, dump, having, paused, pool, preflight, rules, shut, with_spec, worker,
+    cluster_with, cluster_without, db, dump, having, paused, pool, preflight, rules, shut,
+    with_spec, worker,
 };
 
 fn owned_by(api_version: &str, kind: &str) -> Value {
-    let owner = json!({"apiVersion": api_version, "kind": kind, "name": "owner"});
+    let owner =
+        json!({"apiVersion": api_version, "kind": kind, "name": "owner", "controller": true});
     json!({"metadata": {"ownerReferences": [owner]}})
 }
 
@@ -49,11 +51,6 @@ fn single_replica() -> Value {
 #[case::static_pod(vec![db(json!({"metadata": {"annotations": {"kubernetes.io/config.mirror": ""}}})), shut(json!({}))], "")]
 #[case::kubevirts_budget(vec![db(json!({})), shut(owned_by("kubevirt.io/v1", "VirtualMachineInstance"))], "")]
 #[case::a_manifest_shows_nothing(vec![db(json!({})), shut(json!({"status": null}))], "")]
-#[case::no_pods(vec![shut(json!({}))], "~drain-budget")]
-#[case::no_pods_and_room(vec![budget("apps", "db", 1)], "")]
-#[case::no_pods_and_no_counts(vec![shut(json!({"status": {"expectedPods": null, "currentHealthy": null}}))], "~drain-budget")]
-#[case::no_pods_and_none_expected(vec![shut(json!({"status": {"expectedPods": 0, "currentHealthy": 0}}))], "")]
-#[case::only_the_platforms_pods(vec![pod("openshift-dns", "dns-0"), shut(json!({}))], "~drain-budget")]
 #[case::an_operators_budget(vec![db(json!({})), shut(operators())], "~drain-budget")]
 #[case::a_deployments_budget(vec![db(json!({})), shut(owned_by("apps/v1", "Deployment"))], "drain-budget")]
 #[case::a_templates_budget(vec![db(json!({})), shut(owned_by("template.openshift.io/v1", "TemplateInstance"))], "drain-budget")]
@@ -67,13 +64,34 @@ fn single_replica() -> Value {
 #[case::no_drain_waits_for_a_daemon(vec![merged(leaving(&["example.com/hold"]), owned_by("apps/v1", "DaemonSet"))], "")]
 #[case::own_strategy(vec![pinned(Some("LiveMigrate"))], "drain-instance")]
 #[case::default_strategy(vec![pinned(None), migrating_by_default()], "drain-instance")]
-#[case::own_beats_default(vec![pinned(Some("LiveMigrateIfPossible")), migrating_by_default()], "")]
+#[case::own_beats_default(vec![pinned(Some("LiveMigrateIfPossible")), migrating_by_default()], "~drain-stops")]
 #[case::no_strategy(vec![pinned(None)], "")]
+#[case::powered_off(vec![pinned(Some("None"))], "~drain-stops")]
+#[case::powered_off_by_default(vec![pinned(None), kubevirt("KubeVirt")], "~drain-stops")]
+#[case::left_to_another_controller(vec![pinned(Some("External"))], "~drain-instance")]
+#[case::no_controller(vec![db(json!({"metadata": {"ownerReferences": null}}))], "~drain-stops")]
+#[case::no_controller_and_finished(vec![db(json!({"metadata": {"ownerReferences": null}, "status": {"phase": "Succeeded"}}))], "")]
+#[case::a_guard_is_made_again(vec![merged(pod("openshift-etcd", "guard"), json!({"metadata": {"ownerReferences": null, "labels": {"app": "guard"}}}))], "")]
+#[case::another_groups_daemon_set(vec![db(owned_by("apps.kruise.io/v1alpha1", "DaemonSet")), shut(json!({}))], "drain-budget")]
+#[case::owned_by_its_node(vec![db(owned_by("v1", "Node")), shut(json!({}))], "drain-budget")]
+#[case::an_unknown_operators_budget(vec![db(json!({})), shut(owned_by("queue.example/v1", "Broker"))], "drain-budget")]
+#[case::an_operators_budget_that_is_short(vec![db(json!({})), merged(shut(operators()), json!({"status": {"expectedPods": 2}}))], "drain-budget")]
 #[case::stopped(vec![merged(pinned(Some("LiveMigrate")), json!({"status": {"phase": "Succeeded"}}))], "")]
 #[case::single_replica(vec![db(json!({})), shut(json!({})), pinned(Some("LiveMigrate")), single_replica()], "")]
 #[case::single_replica_by_its_node(vec![db(json!({})), shut(json!({})), worker(daemon_report(&[("controlPlaneTopology", "SingleReplica")]))], "")]
 fn the_drains(#[case] changes: Vec<Value>, #[case] expected: &str) {
     assert_eq!(rules(&preflight(&changes, None)), expected);
+}
+
+#[rstest]
+#[case::no_pods(vec![shut(json!({}))], "~drain-budget")]
+#[case::no_pods_and_room(vec![budget("apps", "db", 1)], "")]
+#[case::no_pods_and_no_counts(vec![shut(json!({"status": {"expectedPods": null, "currentHealthy": null}}))], "~drain-budget")]
+#[case::no_pods_and_none_expected(vec![shut(json!({"status": {"expectedPods": 0, "currentHealthy": 0}}))], "")]
+#[case::only_the_platforms_pods(vec![pod("openshift-dns", "dns-0"), shut(json!({}))], "~drain-budget")]
+fn without_every_pod(#[case] changes: Vec<Value>, #[case] expected: &str) {
+    let found = cluster_without(&["Pod"], &changes).preflight(None, &Settings::default());
+    assert_eq!(rules(&found), expected);
 }
 
 #[test]
@@ -93,7 +111,10 @@ fn a_cluster_of_one_node_never_drains() {
 fn a_finding_names_a_few_pods_and_lists_them_all() {
     let pods = (0..5).map(|n| pod("apps", &format!("db-{n}")));
     let found = preflight(&Vec::from_iter(pods.chain([shut(json!({}))])), None).findings.remove(0);
-    assert_eq!((found.kind, &*found.name, found.affected.len()), ("PodDisruptionBudget", "db", 5));
+    assert_eq!(
+        (&*found.subject.kind, &*found.subject.name, found.affected.len()),
+        ("PodDisruptionBudget", "db", 5)
+    );
     let pods = "5 pods: db-0 on worker-1, db-1 on worker-1, db-2 on worker-1 and 2 more.";
     assert!(found.finding.message.contains(pods), "{}", found.finding.message);
 }

@@ -7,12 +7,14 @@ mod coverage;
 mod drains;
 mod options;
 mod order;
+mod room;
+mod schedule;
 mod sources;
 mod target;
 
 use serde_json::{Value, json};
 use statusguard_core::{Level, Settings};
-use statusguard_offline::{Dump, Preflight, Source};
+use statusguard_offline::{Answer, Dump, Preflight, Source};
 use statusguard_testkit::fixtures::{condition, node, release, version, visit};
 use statusguard_testkit::merged;
 use statusguard_testkit::preflight::{budget, pod, pool_of, ready_cluster};
@@ -26,8 +28,13 @@ fn dump(objects: &[Value]) -> Dump {
 
 /// The ready cluster, with these objects added or in the place of their namesakes.
 fn cluster_with(changes: &[Value]) -> Dump {
+    cluster_without(&[], changes)
+}
+
+fn cluster_without(kinds: &[&str], changes: &[Value]) -> Dump {
     let id = |object: &Value| (object["kind"].clone(), object["metadata"]["name"].clone());
     let mut objects = ready_cluster();
+    objects.retain(|object| kinds.iter().all(|kind| object["kind"] != *kind));
     objects.retain(|object| changes.iter().all(|change| id(change) != id(object)));
     dump(&[&objects, changes].concat())
 }
@@ -39,7 +46,7 @@ fn preflight(changes: &[Value], to: Option<&str>) -> Preflight {
 /// Each finding's rule, with `~` before a warning and `>` before one that repeats another.
 fn rules(preflight: &Preflight) -> String {
     assert_eq!(preflight.errors, []);
-    assert_eq!(preflight.ready, preflight.at_level(Level::Deny).count() == 0);
+    assert_eq!(preflight.answer == Answer::NotReady, preflight.at_level(Level::Deny).count() > 0);
     let ids = preflight.findings.iter().map(|found| match (found.finding.level, found.caused_by) {
         (Level::Warn, _) => format!("~{}", found.finding.rule),
         (_, Some(_)) => format!(">{}", found.finding.rule),

@@ -75,13 +75,13 @@ fn alerts(answer: &Value) -> Result<Alerts, InputError> {
 }
 
 #[test]
-fn only_a_critical_alert_that_fires_is_found_and_only_once() {
+fn a_critical_alert_that_fires_is_found_once() {
     let listed = [("A", "critical", "firing"), ("A", "critical", "firing"), ("B", "critical", "pending"), ("C", "warning", "firing")]
         .map(|(name, severity, state)| json!({"labels": {"alertname": name, "severity": severity}, "state": state}));
     let mut options = PreflightOptions::default();
     options.alerts = alerts(&json!({"status": "success", "data": {"alerts": listed}})).ok();
     let found = cluster_with(&[]).preflight_with(&options, &Settings::default());
-    assert_eq!((rules(&found).as_str(), &*found.findings[0].name), ("~alert-firing", "A"));
+    assert_eq!((rules(&found).as_str(), &*found.findings[0].subject.name), ("~alert-firing", "A"));
     assert!(found.unjudged.iter().all(|gap| gap.subject != "Alerts"));
 }
 
@@ -94,4 +94,16 @@ fn only_a_critical_alert_that_fires_is_found_and_only_once() {
 fn what_is_not_prometheus_answer_is_refused(#[case] answer: Value, #[case] cause: &str) {
     let error = alerts(&answer).unwrap_err();
     assert!(error.file == "alerts.json" && error.message.contains(cause), "{error}");
+}
+
+#[rstest]
+#[case(json!({"alertname": "PodDisruptionBudgetAtLimit"}), "~alert-firing")]
+#[case(json!({"alertname": "KubeNodeNotReady"}), "~alert-firing")]
+#[case(json!({"alertname": "Own", "openShiftUpdatePrecheck": "true"}), "~alert-firing")]
+#[case(json!({"alertname": "Own", "openShiftUpdatePrecheck": "false"}), "")]
+fn a_lesser_alert_is_found_if_it_bears_on_updates(#[case] labels: Value, #[case] expected: &str) {
+    let listed = [json!({"labels": labels, "state": "firing"})];
+    let alerts = alerts(&json!({"status": "success", "data": {"alerts": listed}})).ok();
+    let options = PreflightOptions { alerts, ..PreflightOptions::default() };
+    assert_eq!(rules(&cluster_with(&[]).preflight_with(&options, &Settings::default())), expected);
 }

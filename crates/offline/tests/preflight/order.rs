@@ -49,7 +49,8 @@ fn an_operator_that_adds_nothing_is_folded_under_the_one_that_it_rests_on() {
         degraded("etcd", "Down", "no quorum\nnode down"),
     ];
     let findings = preflight(&operators, None).findings;
-    let order = Vec::from_iter(findings.iter().map(|found| (&*found.name, found.caused_by)));
+    let order =
+        Vec::from_iter(findings.iter().map(|found| (&*found.subject.name, found.caused_by)));
     assert_eq!(order, [("etcd", None), ("authentication", Some(0)), ("console", None)]);
 }
 

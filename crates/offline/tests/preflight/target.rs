@@ -69,6 +69,8 @@ fn api(removed_in: &str, callers: &[(&str, u32)]) -> Value {
 #[case::api_removed_later(vec![api("1.33", &[("old", 1)])], "4.19.2", "")]
 #[case::a_patch_removes_no_api(vec![api("1.32", &[("old", 1)])], "4.18.9", "")]
 #[case::api_unused(vec![api("1.32", &[])], "4.19.2", "")]
+#[case::a_caller_with_no_requests(vec![api("1.32", &[("old", 0), (COLLECTOR, 9)])], "4.19.2", "")]
+#[case::no_release_of_the_minor(vec![version_at("4.18.5", &["4.19.2"])], "4.18", "update-unlisted")]
 #[case::api_only_swept(vec![api("1.32", &[(COLLECTOR, 9)])], "4.19.2", "")]
 #[case::api_removed_in_5_0(vec![version_at("4.22.1", &["5.0.0"]), api("1.36", &[("old", 1)])], "5.0.0", "~api-removed")]
 fn the_target(#[case] changes: Vec<Value>, #[case] to: &str, #[case] expected: &str) {
@@ -82,14 +84,16 @@ fn an_override_that_stops_every_update_needs_no_target() {
 }
 
 #[rstest]
-fn a_target_that_is_no_version_is_bad_input(#[values("4.19", "latest", "v4.19.2", "")] to: &str) {
+fn a_target_that_is_no_version_is_bad_input(
+    #[values("4", "4.19-rc", "latest", "v4.19.2", "")] to: &str,
+) {
     let found = preflight(&[], Some(to));
     assert!(!found.ready && found.findings.is_empty());
     assert!(found.errors[0].message.contains("is no version"), "{:?}", found.errors);
 }
 
 #[test]
-fn every_risk_is_named_with_its_address() {
+fn every_risk_is_named_with_its_address_if_the_cluster_singles_none_out() {
     let message = preflight(&[risky()], Some("4.18.10")).findings.remove(0).finding.message;
     for risk in ["A", "B", "C", "D"] {
         assert!(
@@ -103,4 +107,31 @@ fn every_risk_is_named_with_its_address() {
 fn the_busiest_caller_comes_first() {
     let api = api("1.32", &[("a", 1), (COLLECTOR, 9), ("b", 5)]);
     assert_eq!(preflight(&[api], Some("4.19.2")).findings[0].affected, ["b", "a"]);
+}
+
+#[rstest]
+#[case::by_its_reason(json!({"reason": "B"}), json!(null), &["B"])]
+#[case::by_their_addresses(json!({"message": "Slow. https://risks.example/A\n\nLost. https://risks.example/D"}), json!(null), &["A", "D"])]
+#[case::by_their_own_conditions(json!({"reason": "B"}), json!([{"name": "B", "conditions": [condition("Applies", "False")]}, {"name": "C", "conditions": [condition("Applies", "True")]}]), &["C"])]
+fn only_the_risks_that_apply_are_named(
+    #[case] verdict: Value,
+    #[case] judged: Value,
+    #[case] named: &[&str],
+) {
+    let mut version = merged(risky(), json!({"status": {"conditionalUpdateRisks": judged}}));
+    let written = &mut version["status"]["conditionalUpdates"][0]["conditions"][0];
+    *written = merged(written.take(), verdict);
+    assert_eq!(preflight(&[version], Some("4.18.10")).findings[0].affected, named);
+}
+
+#[rstest]
+#[case(version_at("4.18.5", &["4.19.9", "4.19.10", "4.18.20"]), "4.19", "4.19.10")]
+#[case(risky(), "4.18", "4.18.9")]
+#[case(merged(risky(), json!({"status": {"availableUpdates": null}})), "4.18", "4.18.10")]
+fn a_minor_stands_for_its_newest_offer(
+    #[case] version: Value,
+    #[case] to: &str,
+    #[case] taken: &str,
+) {
+    assert_eq!(preflight(&[version], Some(to)).to.as_deref(), Some(taken));
 }

@@ -5,8 +5,8 @@ use statusguard_offline::{Diagnostic, Plan, PoolPlan};
 
 use super::outline;
 use super::section::{Section, sections};
-use crate::render::comment::Comment;
-use crate::render::{counted, printable, title};
+use crate::render::comment::{Comment, escaped};
+use crate::render::{counted, title};
 
 const OVERVIEW: [&str; 3] = ["pool", "nodes", "state"];
 
@@ -85,18 +85,4 @@ fn row(columns: &[&str], cells: &[String]) -> String {
     let mut cells: Vec<_> = cells.iter().map(|cell| escaped(cell)).collect();
     cells.resize(columns.len(), String::new());
     format!("| {} |", cells.join(" | "))
-}
-
-/// Sets as code each word that could be markup, a link, a mention or an emoji. A backslash would
-/// not do: GitHub finds the last three in the rendered text.
-fn escaped(text: &str) -> String {
-    // These two would end the code, or the table's cell.
-    let text = printable(text).replace('`', "\\u{60}").replace('|', "\\u{7c}");
-    let words = text.split_whitespace().map(|word| {
-        let (stem, punctuation) = word.split_at(word.trim_end_matches(['.', ',', ':', ';']).len());
-        let is_plain = stem.chars().all(|c| c.is_ascii_alphanumeric() || "-'.".contains(c))
-            && !stem.to_ascii_lowercase().contains("www.");
-        if is_plain { word.to_owned() } else { format!("`{stem}`{punctuation}") }
-    });
-    Vec::from_iter(words).join(" ")
 }

@@ -5,15 +5,14 @@ use std::collections::{BTreeMap, HashSet};
 use statusguard::pool::{Fleet, NodeState};
 use statusguard_core::Rule;
 
+use super::checklist::Checklist;
 use crate::cluster::Live;
+use crate::draft::Draft;
 use crate::plan::inventory::Inventory;
-use crate::preflight::survey::Survey;
-use crate::preflight::trouble::Trouble;
-use crate::preflight::words::{argument, few, name};
-use crate::words::counted;
+use crate::words::{argument, counted, few, name};
 
-pub(in crate::preflight) fn outside_pools(
-    survey: &mut Survey<'_>,
+pub(super) fn outside_pools(
+    list: &mut Checklist<'_>,
     inventory: &Inventory<'_>,
     fleet: &Fleet<'_>,
 ) {
@@ -25,9 +24,9 @@ pub(in crate::preflight) fn outside_pools(
         let problem =
             format!("The custom pools {} select the same nodes, which get no update", few(pools));
         let remedy = "Leave each node the label of one custom pool. It then takes that pool's config, and may reboot.";
-        report_nodes(survey, Rule::PoolOverlap, "metadata.labels", &problem, &names, remedy);
+        report_nodes(list, Rule::PoolOverlap, "metadata.labels", &problem, &names, remedy);
     }
-    if !survey.sees_every("MachineConfigPool") {
+    if !list.sees_every("MachineConfigPool") || list.dump.is_hosted() {
         return;
     }
     let members = inventory.membership(fleet).into_keys();
@@ -43,12 +42,12 @@ pub(in crate::preflight) fn outside_pools(
     let names: Vec<_> = names.filter(|name| !placed.contains(name)).collect();
     let problem = "A node that no pool selects gets no update";
     let remedy = "Give each node the role label of a pool. It then takes that pool's config, and may reboot.";
-    report_nodes(survey, Rule::NodeUnmanaged, "metadata.labels", problem, &names, remedy);
+    report_nodes(list, Rule::NodeUnmanaged, "metadata.labels", problem, &names, remedy);
 }
 
-pub(in crate::preflight) fn missing_configs(survey: &mut Survey<'_>, inventory: &Inventory<'_>) {
-    let dump = survey.dump;
-    if !survey.sees_every("MachineConfig") {
+pub(super) fn missing_configs(list: &mut Checklist<'_>, inventory: &Inventory<'_>) {
+    let dump = list.dump;
+    if !list.sees_every("MachineConfig") {
         return;
     }
     let known: HashSet<_> =
@@ -58,10 +57,9 @@ pub(in crate::preflight) fn missing_configs(survey: &mut Survey<'_>, inventory: 
         if let Some(target) = pool.target().filter(is_missing) {
             let (own, target) = (name(pool.name()), name(target));
             let problem = format!("Pool {own} has the target {target}, which does not exist");
-            let trouble =
-                Trouble::new(Rule::ConfigMissing, live, "spec.configuration.name", problem);
+            let draft = Draft::new(Rule::ConfigMissing, live, "spec.configuration.name", problem);
             let command = format!("oc describe mcp {}", argument(pool.name()));
-            survey.report(trouble.next("Repair the pool, so that it renders again", command));
+            list.report(draft.next("Repair the pool, so that it renders again", command));
         }
     }
     let mut by_config = BTreeMap::<_, Vec<_>>::new();
@@ -76,24 +74,24 @@ pub(in crate::preflight) fn missing_configs(survey: &mut Survey<'_>, inventory: 
         let problem =
             format!("MachineConfig {} does not exist, and nodes still name it", name(config));
         let remedy = "Restore that config from a backup. Do not point the nodes at another: their disks would not match it.";
-        report_nodes(survey, Rule::ConfigMissing, "metadata.annotations", &problem, &names, remedy);
+        report_nodes(list, Rule::ConfigMissing, "metadata.annotations", &problem, &names, remedy);
     }
 }
 
 /// One finding for nodes with the same trouble, at the first of them.
 fn report_nodes(
-    survey: &mut Survey<'_>,
+    list: &mut Checklist<'_>,
     rule: Rule,
     path: &str,
     problem: &str,
     names: &[&str],
     remedy: &str,
 ) {
-    let dump = survey.dump;
+    let dump = list.dump;
     if let Some(first) = names.first().and_then(|name| dump.named("Node", name)) {
         let problem =
             format!("{problem}. This affects {}: {}", counted(names.len(), "node"), few(names));
-        let trouble = Trouble::new(rule, first, path, problem);
-        survey.report(trouble.affecting(names.iter().copied()).advise(remedy));
+        let draft = Draft::new(rule, first, path, problem);
+        list.report(draft.affecting(names.iter().copied()).advise(remedy));
     }
 }
