@@ -150,6 +150,28 @@ pub(crate) const MACHINE_CONFIGURATION: Query = Query {
 pub(crate) const CLUSTER_VERSION: Query =
     Query::of(Kind::ClusterVersion, &["status.desired", "status.history"]);
 
+/// Only `plan` asks for these four, for kinds that the policy does not judge.
+pub(crate) const PROXY: Query = Query::other("config.openshift.io", "Proxy", "proxies", &["spec"]);
+
+pub(crate) const REQUESTED_UPDATE: Query = Query { fields: &["spec", "status"], ..CLUSTER_VERSION };
+
+pub(crate) const SCAN_SETTINGS: Query = Query {
+    version: "v1alpha1",
+    ..Query::other(
+        "compliance.openshift.io",
+        "ScanSetting",
+        "scansettings",
+        &["autoApplyRemediations", "autoUpdateRemediations"],
+    )
+};
+
+pub(crate) const SCAN_BINDINGS: Query = Query {
+    kind: "ScanSettingBinding",
+    plural: "scansettingbindings",
+    fields: &["profiles", "settingsRef"],
+    ..SCAN_SETTINGS
+};
+
 pub(crate) const CRDS: Query = Query {
     group: "apiextensions.k8s.io",
     version: "v1",

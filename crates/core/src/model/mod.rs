@@ -79,7 +79,7 @@ impl World<'_, '_> {
                 None => forecast.deleted_pools.push(pool.name.to_string()),
             }
         }
-        kinds::add_effects(self, &mut forecast);
+        kinds::add_effects(self, &rollout.daemon, &mut forecast);
         forecast
     }
 }

@@ -35,7 +35,7 @@ pub(super) struct Rollout<'s, 'w, 'c> {
     world: &'s World<'w, 'c>,
     controller: &'s Controller<'s, 'w, 'c>,
     nodes: &'s Nodes<'w>,
-    daemon: Daemon<'s, 'w, 'c>,
+    pub daemon: Daemon<'s, 'w, 'c>,
     image_built: OnceCell<BTreeSet<String>>,
 }
 

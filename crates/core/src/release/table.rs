@@ -63,6 +63,10 @@ facts! {
         "The kubelet's credential providers change with no reboot.",
     NoRebootForInternalReleaseImage(Since(Minor(4, 22)), Alike):
         "The internal release image's files change with no reboot.",
+    TlsProfileOnEveryNode(Since(Minor(4, 17)), Alike):
+        "The APIServer's TLS profile is written to every node. Before that, it reaches only the pools that have a KubeletConfig.",
+    ProfileForcesCgroupV1(Through(Minor(4, 15)), Alike):
+        "A PerformanceProfile moves the whole cluster to cgroup v1.",
     KubeletSwapRefused(Since(Minor(4, 21)), Alike):
         "A KubeletConfig may not set `failSwapOn` or `memorySwap`.",
     KubeletLogLevelZero(Since(Minor(4, 22)), Alike):

@@ -197,7 +197,8 @@ impl Reading<'_> {
     fn is_ours(&self, kind: &str) -> bool {
         let scanned = self.prefilter.scan(format!("kind: {kind}\n").as_bytes());
         kind.is_empty()
-            || (kind != "ConfigMap" && scanned.is_ok_and(|scanned| scanned.may_hold_objects))
+            || (!kinds::is_plain_data(kind)
+                && scanned.is_ok_and(|scanned| scanned.may_hold_objects))
     }
 }
 

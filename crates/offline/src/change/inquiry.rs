@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::{Value, json};
 use statusguard_core::Release;
 use statusguard_core::lookup::{Lookup, ROLE};
+use statusguard_core::model::kinds::Sending;
 use statusguard_core::model::{Counting, History, Question, Write};
 
 use super::{Batch, Change, Clarity, Edit, assumed, rows};
@@ -69,10 +70,13 @@ impl Change {
                 .or_insert_with(|| dump.is_some_and(|it| it.shows_all(group, kind)));
             if before.is_none() && !is_complete && !inquiry.is_simply_new(edit) {
                 let reason = inquiry.why_it_matters(edit);
+                let is_taken_as_new = reason.is_none() && !edit.is_modelled() && after.is_some();
                 inquiry.unjudged.extend(reason.map(|it| {
                     Unjudged::of_write(edit.written, it).settled_by(inquiry.remedy_for(group, kind))
                 }));
-                continue;
+                if !is_taken_as_new {
+                    continue;
+                }
             }
             versions.extend([before, after].into_iter().flatten());
             let value = |side: Option<&Manifest>| {
@@ -164,10 +168,14 @@ impl<'a> Inquiry<'a> {
         if edit.is_modelled() {
             return Some("the input does not show what it is now".to_owned());
         }
-        // A write that leaves no field out, and a deletion, can change a field that they do not name.
-        let clears = edit.is_deletion() || (edit.replaces() && self.dump.is_some());
-        let row = rows(manifest).find(|row| clears || row.is_set_by(&manifest.to_value()))?;
-        Some(format!("it may change {}, and the input does not show what it is now", row.subject()))
+        let sending = match edit.is_deletion() {
+            true => Sending::Deletion,
+            false if edit.replaces() && self.dump.is_some() => Sending::Whole,
+            false => Sending::Merged,
+        };
+        let value = manifest.to_value();
+        let row = rows(manifest).find(|row| row.needs_earlier(&value, sending, self.history))?;
+        Some(format!("it may change {}, and the input does not show what it is now", row.subject))
     }
 
     fn may_move_node(&self, edit: &Edit<'_>) -> bool {

@@ -200,7 +200,9 @@ impl Change {
     /// Where a cluster has the objects that it writes or deletes.
     pub fn partner_places(&self) -> BTreeSet<PartnerPlace> {
         let edits = self.pair(Some(&Dump::default())).edits.into_iter();
-        let places = edits.map(|edit| &edit.written.manifest).map(|manifest| PartnerPlace {
+        // No answer is worth reading a cluster's secrets for.
+        let manifests = edits.map(|edit| &edit.written.manifest).filter(|it| it.kind() != "Secret");
+        let places = manifests.map(|manifest| PartnerPlace {
             group: manifest.group().to_owned(),
             kind: manifest.kind().to_owned(),
             version: manifest.version().to_owned(),
@@ -224,7 +226,9 @@ impl Change {
 /// The rows of the table of kinds that may count this object.
 pub(crate) fn rows(manifest: &Manifest) -> impl Iterator<Item = &'static kinds::Row> {
     let name = Some(manifest.name()).filter(|name| !is_unfilled(name)).unwrap_or_default();
-    kinds::rows(manifest.group(), manifest.kind(), name)
+    kinds::rows(manifest.group(), manifest.kind(), name, |key, test| {
+        manifest.tree.text(&["data", key]).is_some_and(test)
+    })
 }
 
 /// Whether a rule or the model may ask for it.
