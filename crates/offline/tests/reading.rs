@@ -90,14 +90,15 @@ fn the_same_result_at_the_right_line(#[case] file: impl Into<Vec<u8>>, #[case] l
 
 #[rstest]
 #[case::yaml_one_one_boolean(format!("{VERSION}    version: 4.19.2\n    force: yes"), "update-forced")]
-#[case::quoted_boolean(format!("{VERSION}    version: 4.19.2\n    force: 'true'"), "unreadable")]
+#[case::quoted_boolean(format!("{VERSION}    version: 4.19.2\n    force: 'true'"), "unreadable field-mistyped")]
 #[case::hexadecimal(pool().replace("'3'", "0x0"), "pool-max-unavailable-zero")]
 #[case::signed_with_separator(pool().replace("'3'", "-1_0"), "pool-max-unavailable-invalid")]
 #[case::unquoted_percentage(pool().replace("'3'", "0%"), "pool-max-unavailable-zero")]
 fn scalars_are_typed_as_kubectl_types_them(#[case] file: String, #[case] rule: &str) {
     assert_eq!(
-        Vec::from_iter(check(file).objects[0].findings.iter().map(|f| f.finding.rule.id())),
-        [rule]
+        Vec::from_iter(check(file).objects[0].findings.iter().map(|f| f.finding.rule.id()))
+            .join(" "),
+        rule
     );
 }
 
@@ -247,7 +248,13 @@ fn a_finding_is_located_through_lists_and_dotted_keys() {
     let selector = "spec:\n  nodeSelector:\n    matchLabels:\n      a: b\n      c.d/e: true\n    matchExpressions:\n    - {key: a, operator: Exists}\n    - {key: a, operator: In}";
     let findings = check(format!("{HEAD}{selector}")).objects.remove(0).findings;
     let places = findings.iter().map(|found| (found.subject.line, found.source.trim()));
-    assert_eq!(Vec::from_iter(places), [(10, "- {key: a, operator: In}"), (7, "c.d/e: true")]);
+    assert_eq!(Vec::from_iter(places), [(7, "c.d/e: true")]);
+    let findings =
+        check(format!("{HEAD}{}", selector.replace("true", "f"))).objects.remove(0).findings;
+    assert_eq!(
+        (findings[0].subject.line, findings[0].source.trim()),
+        (10, "- {key: a, operator: In}")
+    );
 }
 
 #[rstest]
@@ -271,4 +278,40 @@ fn settings_files(#[case] text: &str, #[case] expected: Result<&str, &str>) {
             .map(|json| statusguard_core::Settings::from_json(json).unwrap())
             .map_err(String::from)
     );
+}
+
+#[rstest]
+#[case::a_password("  - {source: a, mirrors: ['https://u:SECRET@m.example']}")]
+#[case::a_token("  - source: SECRET@m.example")]
+#[case::a_comment("  - source: https://m.example # SECRET")]
+#[case::an_unknown_field("  - source: a\n    login: SECRET")]
+fn no_finding_or_source_line_shows_a_secret(#[case] entry: &str) {
+    let head = "apiVersion: config.openshift.io/v1\nkind: ImageTagMirrorSet\nmetadata: {name: a}";
+    let report = check(format!("{head}\nspec:\n  imageTagMirrors:\n{entry}"));
+    let told = serde_json::to_string(&report).unwrap().to_lowercase();
+    assert!(!report.objects[0].findings.is_empty() && !told.contains("secret"), "{told}");
+}
+
+#[rstest]
+#[case("kubevirt.io/v1", "VirtualMachine", "spec: {runStratgy: Always}", "field-unknown")]
+#[case(
+    "kubevirt.io/v1",
+    "VirtualMachine",
+    "spec: {template: {spec: {volume: []}}}",
+    "field-unknown"
+)]
+#[case("kubevirt.io/v1", "VirtualMachine", "spec: {running: 'true'}", "field-mistyped")]
+#[case("config.openshift.io/v1", "FeatureGate", "spec: {}\nfeatureSet: OKD", "field-unknown")]
+#[case("config.openshift.io/v1", "Node", "spec: {cgroupmode: v2}", "field-unknown")]
+#[case("config.openshift.io/v1", "Node", "spec: {cgroupMode: v2}", "")]
+fn each_kind_is_held_to_its_schema(
+    #[case] api: &str,
+    #[case] kind: &str,
+    #[case] body: &str,
+    #[case] rules: &str,
+) {
+    let report =
+        check(format!("apiVersion: {api}\nkind: {kind}\nmetadata: {{name: cluster}}\n{body}"));
+    let found = report.objects[0].findings.iter().map(|found| found.finding.rule.id());
+    assert_eq!(Vec::from_iter(found).join(" "), rules);
 }

@@ -35,8 +35,9 @@ fn each_recorded_config_is_invalid_on_exactly_the_releases_that_refuse_it() {
         let mut command = crate::statusguard("check - --format json --release");
         let report = run(command.arg(release).write_stdin(all.clone())).json();
         for (index, config) in recorded.iter().enumerate() {
-            let is_invalid = config.releases[release] == Answer::Invalid;
-            let expected = Outcome::listed(if is_invalid { "config-invalid" } else { "" }).deny;
+            let answer = config.releases[release];
+            let alone = if answer == Answer::Irreconcilable { "" } else { config.denial(answer) };
+            let expected = Outcome::listed(alone).deny;
             let denied = Outcome::of_verdict(&report["objects"][index]).deny;
             assert_eq!(denied, expected, "{} on {release}", config.case);
         }
@@ -138,7 +139,7 @@ fn append_is_a_warning_until_a_dump_shows_a_running_pool(
 #[case::ahead("eus-4.20", json!({"version": "4.18.5"}), json!({"version": "4.19.2"}), "")]
 #[case::not_this_commits_doing("stable-4.18", json!({"version": "4.19.2"}), json!({"version": "4.19.2"}), "")]
 #[case::okd_names_no_minor("stable-scos-4", json!({"version": "4.18.5"}), json!({"version": "4.19.2"}), "")]
-#[case::with_an_image("stable-4.18", json!({"version": "4.18.5"}), json!({"version": "4.19.2", "image": "r@sha256:ab"}), "")]
+#[case::with_an_image("stable-4.18", json!({"version": "4.18.5"}), json!({"version": "4.19.2", "image": format!("r@sha256:{:064}", 0)}), "")]
 fn against_an_earlier_commit_the_channel_must_reach_the_target(
     #[case] channel: &str,
     #[case] before: Value,

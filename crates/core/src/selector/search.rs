@@ -12,21 +12,22 @@ pub(crate) fn first_fault<'a>(
 ) -> Option<(Path<'static>, SelectorFault)> {
     let [labels, expressions] = read.fields(selector, ["matchLabels", "matchExpressions"])?;
     let path = |key| Path::from("spec").key(field).key(key);
-    if let Some(fault) = labels_fault(read, labels) {
+    if let Some(fault) = mistyped(labels, Type::Object, "a map") {
         return Some((path("matchLabels"), fault));
+    }
+    for (key, value) in read.map(labels).unwrap_or_default().iter() {
+        if let Some(fault) = mistyped(value, Type::String, "a string") {
+            return Some((path("matchLabels").key(key.to_string()), fault));
+        }
+        if let Some(fault) = check_key(key).err().or_else(|| value_fault(value)) {
+            return Some((path("matchLabels"), fault));
+        }
     }
     if let Some(fault) = mistyped(expressions, Type::List, "a list") {
         return Some((path("matchExpressions"), fault));
     }
     expressions.items().enumerate().find_map(|(index, expression)| {
         expression_fault(expression).map(|fault| (path("matchExpressions").index(index), fault))
-    })
-}
-
-fn labels_fault<'a>(read: &Reader<'a>, labels: Json<'a>) -> Option<SelectorFault> {
-    mistyped(labels, Type::Object, "a map").or_else(|| {
-        let labels = read.map(labels)?;
-        labels.iter().find_map(|(key, value)| check_key(key).err().or_else(|| value_fault(value)))
     })
 }
 

@@ -312,7 +312,7 @@ impl Search<'_> {
         let mut keys = Vec::from_iter(self.path.iter().filter_map(key_of));
         let (key, kind) = (quoted(keys.pop().unwrap_or_default()), self.kind);
         let parent = if keys.is_empty() { "the top level".to_owned() } else { keys.join(".") };
-        let article = if kind.name().starts_with('I') { "an" } else { "a" };
+        let article = if kind.name().starts_with(['A', 'I']) { "an" } else { "a" };
         let problem =
             format!("{parent} of {article} {kind} has no field {key}, so the API server drops it");
         let path = self.path.clone();
@@ -323,6 +323,18 @@ impl Search<'_> {
             Some(remedy),
         ));
     }
+}
+
+/// Whether these keys lead from the object into a field that its schema lacks.
+pub(super) fn is_unknown(kind: Kind, keys: &[&str]) -> bool {
+    let ["spec", keys @ ..] = keys else { return false };
+    let mut schema = spec_of(kind);
+    for key in keys {
+        let (Map(known) | Fields(known) | List(Map(known))) = schema else { return false };
+        let Some((_, inner)) = known.iter().find(|(name, _)| name == key) else { return true };
+        schema = inner;
+    }
+    false
 }
 
 fn members(schema: &Schema) -> Members {

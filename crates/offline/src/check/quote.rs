@@ -54,7 +54,7 @@ fn is_open_part<'t>(
         Content::Scalar(value) => {
             whole.scalar() == Some(value)
                 && !is_secret(kind, keys)
-                && value.as_str().is_none_or(|text| is_plain(text))
+                && value.as_str().is_none_or(|text| is_plain(text) && !is_unknown(kind, keys))
         }
         Content::List(items) => {
             items.len() == whole.items().len()
@@ -71,6 +71,11 @@ fn is_open_part<'t>(
             is_open
         }),
     }
+}
+
+/// Nothing says what such a field holds.
+fn is_unknown(kind: Option<Kind>, keys: &[&str]) -> bool {
+    kind.is_some_and(|kind| super::fields::is_unknown(kind, keys))
 }
 
 /// What stands before an `@` may be a token, unless a digest follows.

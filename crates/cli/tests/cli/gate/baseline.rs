@@ -32,9 +32,10 @@ fn the_old_request_is_the_current_version(
 
 #[rstest]
 #[case::dropped("version: 4.18.6", "")]
-#[case::left_behind("version: 4.18.6, image: r@sha256:5", "update-mismatch")]
+#[case::left_behind("version: 4.18.6, image: IMAGE", "update-mismatch")]
 fn an_old_image_counts_only_if_the_manifest_still_has_it(#[case] new: &str, #[case] rules: &str) {
-    let old = version("version: 4.18.5, image: r@sha256:5");
+    let version = |update: &str| version(&update.replace("IMAGE", &format!("r@sha256:{:064}", 5)));
+    let old = version("version: 4.18.5, image: IMAGE");
     let repository = Repository::with(&[("old/v.yaml", &old), ("new/v.yaml", &version(new))]);
     assert_eq!(repository.check("new --old old").1, rules);
 }

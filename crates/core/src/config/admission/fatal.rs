@@ -1,15 +1,19 @@
 //! The rules on a config that the operator takes, and that a node then fails on: `config-fatal`
 //! where that is certain, and `config-breaks-node` where it depends on the node.
 
+use std::cell::LazyCell;
+
 use super::by_release::release_for;
 use super::edit::{Edit, Side};
 use super::invalid::reaches_another_pool;
 use super::{faults, occupied};
+use crate::Rule;
 use crate::catalogue::finding::Fault;
 use crate::config::ignition::{Flaws, Value};
 use crate::config::on_node::paths::ReadOnly;
 use crate::config::on_node::{self, Nodes, services};
 use crate::config::spec::{Spec, ipv6_switch};
+use crate::judging::checks::Checks;
 use crate::pool::{ARBITER, MASTER, WORKER};
 use crate::release::{Fact, Holds, Unjudged};
 use crate::source::registries::scope::has_malformed_digest;
@@ -17,7 +21,25 @@ use crate::wording::text::Quoted;
 
 const FAILS: &str = ", so each node that gets this config would fail";
 
-pub(super) fn config_fatal(edit: &Edit<'_, '_>) -> Vec<Fault> {
+pub(super) fn inspect(edit: &Edit<'_, '_>, checks: &mut Checks<'_>) {
+    // Both rules ask, and most configs have no such file among thousands.
+    let has_read_only_file = LazyCell::new(|| {
+        let files =
+            sent(edit).and_then(Side::spec).map(|spec| ReadOnly::files(spec.ignition.tree()));
+        files.is_some_and(|files| !(files.in_usr.is_empty() && files.in_root.is_empty()))
+    });
+    checks.run(Rule::ConfigFatal, || config_fatal(edit));
+    checks.run(Rule::ConfigFatal, || {
+        let found = if *has_read_only_file { files_in_usr(edit, FAILS) } else { Vec::new() };
+        found.into_iter().filter(|_| runs_coreos(edit))
+    });
+    checks.run(Rule::ConfigBreaksNode, || {
+        if *has_read_only_file { maybe_read_only(edit) } else { Vec::new() }
+    });
+    checks.run(Rule::ConfigBreaksNode, || config_breaks_node(edit));
+}
+
+fn config_fatal(edit: &Edit<'_, '_>) -> Vec<Fault> {
     let cluster = &edit.write.cluster;
     let holds = |fact: Fact| {
         let holds = fact.on(release_for(edit));
@@ -27,26 +49,24 @@ pub(super) fn config_fatal(edit: &Edit<'_, '_>) -> Vec<Fault> {
         holds
     };
     let nodes = Nodes { holds: &holds, leave_unjudged: &|why| cluster.leave_unjudged(why) };
-    let mut found = brought(edit, &|spec| on_node::flaws(spec.ignition.tree(), &nodes), FAILS);
-    let read_only = files_in_usr(edit, FAILS);
-    if !read_only.is_empty() && runs_coreos(edit) {
-        found.extend(read_only);
+    let found = brought(edit, &|spec| on_node::flaws(spec.ignition.tree(), &nodes), FAILS);
+    if !found.is_empty() || sent(edit).is_none() {
+        return found;
     }
-    if found.is_empty() && sent(edit).is_some() {
-        found = faults(&Vec::from_iter(occupied::paths(edit).iter()), FAILS);
-        return found.into_iter().map(Fault::resting_on_other_objects).collect();
-    }
+    let found = faults(&Vec::from_iter(occupied::paths(edit).iter()), FAILS);
+    found.into_iter().map(Fault::resting_on_other_objects).collect()
+}
+
+fn maybe_read_only(edit: &Edit<'_, '_>) -> Vec<Fault> {
+    const DEGRADES: &str = ", so each CoreOS node would degrade";
+    let mut found = files_in_usr(edit, DEGRADES);
+    found.retain(|_| !runs_coreos(edit));
+    found.extend(brought(edit, &|spec| ReadOnly::files(spec.ignition.tree()).in_root, DEGRADES));
     found
 }
 
-pub(super) fn config_breaks_node(edit: &Edit<'_, '_>) -> Vec<Fault> {
-    const DEGRADES: &str = ", so each CoreOS node would degrade";
-    let mut found = files_in_usr(edit, DEGRADES);
-    if !found.is_empty() && runs_coreos(edit) {
-        found.clear();
-    }
-    found.extend(brought(edit, &|spec| ReadOnly::files(spec.ignition.tree()).in_root, DEGRADES));
-    found.extend(brought(edit, &risks, ""));
+fn config_breaks_node(edit: &Edit<'_, '_>) -> Vec<Fault> {
+    let mut found = brought(edit, &risks, "");
     // OpenShift's operator refuses such a name, and OKD's hands it to the package manager.
     let misspelt = brought(edit, &misspelt_extensions, "");
     if !misspelt.is_empty() && Fact::OtherExtensions.on(release_for(edit)) != Holds::No {

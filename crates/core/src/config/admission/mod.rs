@@ -31,8 +31,7 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     checks.run(Rule::ConfigInvalid, || invalid::config_invalid(&edit));
     checks.run(Rule::ConfigKeyIgnored, || invalid::config_key_ignored(&edit));
     checks.run(Rule::ConfigModeMasked, || by_release::config_mode_masked(&edit));
-    checks.run(Rule::ConfigFatal, || fatal::config_fatal(&edit));
-    checks.run(Rule::ConfigBreaksNode, || fatal::config_breaks_node(&edit));
+    fatal::inspect(&edit, checks);
     checks.run(Rule::ConfigIrreconcilable, || irreconcilable::config_irreconcilable(&edit));
     checks.run(Rule::ConfigUnselected, || unselected::config_unselected(&edit));
     checks.run(Rule::ConfigRegenerated, || rendered::config_regenerated(&edit));

@@ -51,7 +51,9 @@ pub(super) fn flaws<'a>(config: &Record<'a>, nodes: &Nodes<'_>) -> Flaws<'a> {
 }
 
 fn parser_of(path: &str, nodes: &Nodes<'_>) -> Option<Parser> {
-    let inner = path.strip_prefix("/etc/").filter(|inner| inner.starts_with(['c', 'k', 'o']))?;
+    // One letter rules most files out.
+    let inner = matches!(path.as_bytes().get(5)?, b'c' | b'k' | b'o').then_some(path)?;
+    let inner = inner.strip_prefix("/etc/")?;
     let is_drop_in = |folder| inner.starts_with(folder) && inner.ends_with(".conf");
     Some(match inner {
         "kubernetes/kubelet.conf" => conf::check,

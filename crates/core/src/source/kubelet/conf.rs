@@ -30,7 +30,7 @@ fn check_by(file: &str, counts: &dyn Fn(&Flaw) -> bool) -> Result<(), Unsound> {
     let json = Json::parse(&file).unwrap_or_default();
     if json.type_of() != Type::Object
         || text(member(json, "kind")) != "KubeletConfiguration"
-        || !text(member(json, "apiVersion")).starts_with("kubelet.config.k8s.io/")
+        || text(member(json, "apiVersion")) != "kubelet.config.k8s.io/v1beta1"
     {
         let problem = "lacks the kind KubeletConfiguration, or its apiVersion".to_owned();
         return Err(Unsound::Fatal(problem, USE_A_SOURCE));
@@ -108,8 +108,8 @@ fn typed(scalar: &str) -> Result<Option<&str>, Unsound> {
     })
 }
 
-/// The kubelet's parser takes some of what YAML 1.2 forbids, such as a list in brackets that is not
-/// indented. It refuses these too.
+/// The kubelet's parser takes some of what YAML 1.2 forbids, such as a comment that touches a
+/// quote. It refuses these too.
 fn syntax_error(error: &ScanError) -> Unsound {
     use ErrorKind::*;
     match error.kind() {
@@ -119,7 +119,13 @@ fn syntax_error(error: &ScanError) -> Unsound {
         | ExpectedFlowMappingSeparator
         | ExpectedFlowSequenceSeparator
         | ExpectedNodeContent
+        | InvalidBlockScalarHeader
+        | InvalidTrailingDoubleQuotedScalar
+        | InvalidTrailingSingleQuotedScalar
+        | MappingKeyNotAllowed
         | MappingValueNotAllowed
+        | MisplacedFlowCollectionEnd
+        | TabInPlainScalar
         | MismatchedFlowCollectionEnd { .. }
         | SimpleKeyExpected
         | TabInBlockIndentation
