@@ -86,8 +86,8 @@ impl<'a> Flaws<'a> {
     pub fn new_since(&self, earlier: &Self) -> Vec<&Flaw<'a>> {
         let mut unmatched: Vec<_> = earlier.iter().collect();
         let is_new = |flaw: &&Flaw<'a>| {
-            let twin = unmatched.iter().position(|old| old.is_like(flaw));
-            twin.map(|index| unmatched.swap_remove(index)).is_none()
+            let same = unmatched.iter().position(|old| old.is_like(flaw));
+            same.map(|index| unmatched.swap_remove(index)).is_none()
         };
         if earlier.is_full() { Vec::new() } else { self.iter().filter(is_new).collect() }
     }

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use super::Value;
 
 /// Keys with their positions. Equal keys stand together, in the order of their positions.
-pub(crate) struct Index<'k>(Vec<Entry<'k>>);
+pub(crate) struct Index<'k>(Vec<Slot<'k>>);
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entry<'k> {
+struct Slot<'k> {
     /// Paths share long beginnings, so this settles a comparison much sooner than the key.
     hash: u32,
     key: Cow<'k, str>,
@@ -29,7 +29,7 @@ impl<'k> Index<'k> {
     #[inline(never)]
     fn sorted(keys: Keys<'_, 'k>, hash: fn(&str) -> u32) -> Self {
         let entry =
-            |(position, key): (usize, Cow<'k, str>)| Entry { hash: hash(&key), key, position };
+            |(position, key): (usize, Cow<'k, str>)| Slot { hash: hash(&key), key, position };
         let mut entries = Vec::from_iter(keys.enumerate().map(entry));
         entries.sort_unstable();
         Self(entries)
@@ -39,7 +39,7 @@ impl<'k> Index<'k> {
         self.last_up_to(hash(key), key).filter(|found| found.key == key).map(|found| found.position)
     }
 
-    fn last_up_to(&self, hash: u32, key: &str) -> Option<&Entry<'k>> {
+    fn last_up_to(&self, hash: u32, key: &str) -> Option<&Slot<'k>> {
         let after = self.0.partition_point(|entry| (entry.hash, &*entry.key) <= (hash, key));
         self.0.get(after.checked_sub(1)?)
     }

@@ -3,9 +3,9 @@
 //! All of them are merged at once. Folding them in one by one would cost their number times the
 //! size of the largest.
 
-use super::shape::{Entries, Field, Shape};
+use super::schema::{self, Entries, Field, Shape};
 use super::special_modes::drop_special_bits;
-use super::{Index, Record, Value, Version, schema};
+use super::{Index, Record, Value, Version};
 
 /// What the operator renders from these, given in merge order.
 pub(crate) fn merge<'a>(configs: &[&Record<'a>]) -> Record<'a> {

@@ -3,16 +3,12 @@
 //! One table, `schema`, gives every field of every version. Reading, checking and merging all walk
 //! it, so they recurse no deeper than it does, whatever the input.
 
-mod advice;
-mod alphabet;
 mod check;
 mod flaw;
 mod index;
 mod merge;
-mod plain_unit;
 mod read;
 mod schema;
-mod shape;
 mod special_modes;
 mod tree;
 mod unit_file;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Version;
-use super::shape::{Field, Identity, Shape};
+use super::schema::{Field, Identity, Shape};
 use crate::json::Json;
 use crate::wording::text::Quoted;
 

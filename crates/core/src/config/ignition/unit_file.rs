@@ -1,9 +1,11 @@
 //! The syntax of a systemd unit, as Ignition's parser has it. That is stricter than systemd.
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr_iter, memchr2};
+
+use crate::json::Json;
 
 /// The parser refuses a longer line, but only if that much of it is in its buffer.
-pub(super) const LINE_BYTES: usize = 2048;
+const LINE_BYTES: usize = 2048;
 const BUFFER_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,5 +131,75 @@ impl<'t> Parser<'t> {
             self.line_break = self.at + memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
         }
         if self.line_break < limit { Ok(()) } else { Err(Syntax::LongLine) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    BeforeSections,
+    InSection,
+    InContinuedValue,
+}
+
+/// Passes an ordinary unit from its JSON text. Decoding it and running the exact parser would cost
+/// twice the fuel, so that is left for whatever this is unsure of.
+pub(super) fn is_surely_valid(contents: Json<'_>) -> bool {
+    let [b'"', text @ .., b'"'] = contents.source().as_bytes() else { return false };
+    let (mut position, mut line_start, mut escape_end) = (Position::BeforeSections, 0, 0);
+    for backslash in memchr_iter(b'\\', text) {
+        if backslash < escape_end {
+            continue;
+        }
+        escape_end = backslash + 2;
+        match text.get(backslash + 1) {
+            Some(b'n') => {
+                let line = text.get(line_start..backslash);
+                let Some(next) = line.and_then(|line| after(line, position)) else { return false };
+                (position, line_start) = (next, escape_end);
+            }
+            Some(b'"' | b'\\' | b't') => {}
+            _ => return false,
+        }
+    }
+    text.get(line_start..).and_then(|line| after(line, position)).is_some()
+}
+
+/// Where a line leads, if it is an ordinary one.
+fn after(line: &[u8], position: Position) -> Option<Position> {
+    let value =
+        if matches!(line, [.., b'\\']) { Position::InContinuedValue } else { Position::InSection };
+    match (position, line) {
+        _ if line.len() >= LINE_BYTES => None,
+        (Position::InContinuedValue, _) => Some(value),
+        (_, [b'#' | b';', .., b'\\'] | [b'#' | b';', .., b'\\', b' ']) => None,
+        (_, [] | [b'#' | b';', ..]) => Some(position),
+        (_, [b'[', name @ .., b']']) => memchr(b']', name).is_none().then_some(Position::InSection),
+        (Position::InSection, [b'A'..=b'Z', ..]) => memchr(b'=', line).map(|_| value),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn passes(unit: &str) -> bool {
+        is_surely_valid(Json::parse(&serde_json::to_string(unit).unwrap()).unwrap())
+    }
+
+    #[test]
+    fn it_passes_an_ordinary_unit() {
+        assert!(passes("# Why\n[Service]\nExecStart=echo \"a\\n\" \\\n\tb\n\n[Install]"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(4000))]
+
+        #[test]
+        fn it_passes_nothing_that_the_parser_refuses(unit in r"\[A\]\n([\[#;A ]?[\[\]=\\n \r\t]{0,3}\n){0,3}") {
+            prop_assert!(!passes(&unit) || check(&unit).is_ok());
+        }
     }
 }

@@ -108,7 +108,8 @@ fn without_repeats<'r, 'a>(entries: &'r [Value<'a>]) -> Cow<'r, [Value<'a>]> {
         let last_first: Vec<_> =
             group.rev().filter_map(|at| Some((at, entries[at].as_record()?))).collect();
         let Some((at, last)) = last_first.first() else { continue };
-        let all: Vec<_> = last_first.iter().flat_map(|(_, twin)| twin.list(&[inherited])).collect();
+        let all: Vec<_> =
+            last_first.iter().flat_map(|(_, repeat)| repeat.list(&[inherited])).collect();
         // A drop-in that repeats within one unit stays, and is refused later.
         let own = if last.is(&schema::UNIT) { last.list(&[inherited]).len() } else { 0 };
         let mut firsts: Vec<_> = (0..all.len()).map(|at| at < own).collect();

@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError};
 
-use super::decode::{Decoded, Written};
-use super::settings::member;
+use super::decode::{Decoded, Written, member};
 use crate::config::on_node::{Nodes, Unsound};
 use crate::json::{Json, Type};
 use crate::release::Unjudged;

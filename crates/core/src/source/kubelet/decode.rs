@@ -1,12 +1,10 @@
-//! Reads `spec.kubeletConfig` by the table of settings, as the operator and then the kubelet do.
+//! Reads the kubelet's settings by their table, as the operator and then the kubelet do.
 
 use std::borrow::Cow;
 
-use super::fields::FIELDS;
+use super::fields::{Access, FIELDS, Field, Shape, Zero};
 use super::form::Form;
-use super::schema::{Access, Field, Shape, Zero};
-use super::settings::{Settings, is_zero};
-use super::{managers, options, relations, reservations};
+use super::{managers, relations};
 use crate::json::{Json, Object, Type};
 use crate::release::{Fact, Holds};
 use crate::source::flaw::Flaws;
@@ -59,7 +57,7 @@ impl<'a> Decoded<'a> {
         }
         match written {
             Written::InKubeletConfig => {
-                reservations::cgroups_match(&decoded.settings, &mut decoded.refused);
+                relations::cgroups_match(&decoded.settings, &mut decoded.refused);
             }
             // The kubelet's unit replaces the first, and only the operator's base needs the second.
             Written::InFile => {
@@ -70,8 +68,8 @@ impl<'a> Decoded<'a> {
             }
         }
         relations::check(&mut decoded, selector);
-        reservations::check(&mut decoded);
-        options::check(&mut decoded);
+        relations::check_reservations(&mut decoded);
+        managers::check_options(&mut decoded);
         managers::check(&decoded.settings, &mut decoded.fatal);
         decoded
     }
@@ -246,4 +244,65 @@ impl<'a> Decoded<'a> {
         };
         self.refused.add(json, &format!("which is not {expected}"), remedy);
     }
+}
+
+/// It lacks the keys that the operator drops, and the zeros that change nothing.
+#[derive(Default)]
+pub(super) struct Settings<'a>(Vec<(&'static Field, Json<'a>)>);
+
+impl<'a> Settings<'a> {
+    /// Of two spellings of one key, the later counts.
+    pub fn set(&mut self, field: &'static Field, value: Json<'a>) {
+        self.unset(field.name);
+        self.0.push((field, value));
+    }
+
+    pub fn unset(&mut self, name: &str) {
+        self.0.retain(|(field, _)| field.name != name);
+    }
+
+    pub fn get(&self, name: &str) -> Option<Json<'a>> {
+        self.0.iter().find(|(field, _)| field.name == name).map(|(_, value)| *value)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    /// Empty if it is not set.
+    pub fn text(&self, name: &str) -> Cow<'a, str> {
+        self.get(name).map(text).unwrap_or_default()
+    }
+
+    /// The entries of a map, which has none if it is not set.
+    pub fn map(&self, name: &str) -> Object<'a> {
+        Object::split(self.get(name).unwrap_or_default())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&'static Field, Json<'a>)> {
+        self.0.iter().copied()
+    }
+}
+
+/// Whether it is the zero value of the shape's own type.
+pub(super) fn is_zero(shape: &Shape, json: Json<'_>) -> bool {
+    match (shape, json.type_of()) {
+        (Shape::Duration(..), Type::String) => units::seconds(&text(json)) == Some(0.0),
+        (Shape::Map(..) | Shape::Headers, Type::Object) => {
+            Object::split(json).iter().all(|(_, it)| it.is_null())
+        }
+        (Shape::Any, _)
+        | (Shape::Flag, Type::Bool)
+        | (Shape::Int32(..) | Shape::Int64(_), Type::Number)
+        | (Shape::Text(_), Type::String)
+        | (Shape::List(_), Type::List) => json.is_zero(),
+        _ => false,
+    }
+}
+
+/// A member of a record in a list, whose key may be in any letter case.
+pub(super) fn member<'a>(record: Json<'a>, name: &str) -> Json<'a> {
+    let members = Object::split(record);
+    let found = members.iter().filter(|(key, _)| key.eq_ignore_ascii_case(name)).last();
+    found.map(|(_, value)| value).unwrap_or_default()
 }

@@ -1,9 +1,8 @@
 //! What a KubeletConfig writes to each file of the config that is generated from it.
 
-use super::fields::FIELDS;
-use super::reservations::SIZED;
-use super::schema::{Field, Shape, Zero};
-use super::settings::{Settings, is_zero};
+use super::decode::{Settings, is_zero};
+use super::fields::{FIELDS, Field, Shape, Zero};
+use super::relations::SIZED;
 use crate::json::{Json, Object, Type};
 use crate::source::units::{seconds, text};
 

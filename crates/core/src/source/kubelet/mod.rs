@@ -5,15 +5,10 @@ mod decode;
 mod fields;
 mod files;
 mod form;
-mod ignored;
 mod layers;
 mod managers;
-mod options;
 mod overridden;
 mod relations;
-mod reservations;
-mod schema;
-mod settings;
 mod spec;
 
 pub(super) use files::{File, Setting};
@@ -38,7 +33,7 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     checks.run(Rule::KubeletConfigOverridden, || {
         overridden::kubelet_config_overridden(&edit, &after)
     });
-    checks.run(Rule::ConfigKeyIgnored, || ignored::config_key_ignored(&edit, &after));
+    checks.run(Rule::ConfigKeyIgnored, || spec::config_key_ignored(&edit, &after));
     checks.run(Rule::ConfigUnselected, || targeting::config_unselected(&edit));
 }
 

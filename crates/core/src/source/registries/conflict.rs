@@ -16,12 +16,12 @@ use crate::wording::text::Quoted;
 pub struct Conflict<'a> {
     source: Cow<'a, str>,
     /// The source's first entry, and the first that disagrees with it.
-    first: Place,
-    rival: Place,
+    first: Position,
+    rival: Position,
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Position {
     set: usize,
     entry: usize,
     policy: SourcePolicy,
@@ -32,7 +32,7 @@ pub fn conflicts<'a>(sets: &[MirrorSet<'a>]) -> Vec<Conflict<'a>> {
     let (mut sources, mut places) = (Vec::new(), Vec::new());
     for (set, entries) in sets.iter().map(MirrorSet::entries).enumerate() {
         for entry in entries {
-            places.push(Place { set, entry: entry.index, policy: entry.policy });
+            places.push(Position { set, entry: entry.index, policy: entry.policy });
             sources.push(entry.source);
         }
     }

@@ -1,9 +1,11 @@
 //! Entries that would stop every registry setting, or that the API server would refuse.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use super::mirror_set::ENTRY_KEYS;
 use super::{MirrorSet, RegistrySources, SourcePolicy, scope};
+use crate::Release;
 use crate::catalogue::finding::Fault;
 use crate::json::{Json, Type};
 use crate::judging::inspection::Inspection;
@@ -214,4 +216,44 @@ fn correction(value: Json<'_>, form: &'static str) -> Cow<'static, str> {
     // A quotation that is cut short is no value to write.
     let meant = meant.filter(|meant| Quoted(meant).to_string().contains(meant));
     meant.map_or(form.into(), |meant| write(&meant))
+}
+
+/// Whether an object's entries are sound.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Soundness {
+    /// They are.
+    Sound,
+    /// The flaw that strikes first, as a clause that names the field.
+    Flawed(Harm, String),
+    /// Some releases take them, and the release is unknown.
+    DependsOnRelease,
+}
+
+impl MirrorSet<'_> {
+    /// Its soundness on a release.
+    pub fn soundness(&self, release: Option<Release>) -> Soundness {
+        soundness(&self.harms(), release)
+    }
+}
+
+impl RegistrySources<'_> {
+    /// Its soundness on a cluster whose release comes from this repository.
+    pub fn soundness(&self, release_repository: Option<&str>) -> Soundness {
+        soundness(&self.harms(&|| release_repository.map(str::to_owned)), None)
+    }
+}
+
+fn soundness(harms: &Harms<'_>, release: Option<Release>) -> Soundness {
+    let otherwise = Cell::new(Soundness::Sound);
+    let holds = |fact: Fact| {
+        if fact.on(release) == Holds::Unknown {
+            otherwise.set(Soundness::DependsOnRelease);
+        }
+        fact.on(release)
+    };
+    let flawed = Harm::ALL.into_iter().find_map(|harm| {
+        let flaw = *harms.of(harm).new_since(None, &holds).first()?;
+        Some(Soundness::Flawed(harm, flaw.describe()))
+    });
+    flawed.unwrap_or(otherwise.into_inner())
 }

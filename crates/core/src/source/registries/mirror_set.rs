@@ -68,7 +68,7 @@ pub struct MirrorSet<'a> {
 }
 
 /// One source with its mirrors.
-pub struct Entry<'a> {
+pub struct MirrorEntry<'a> {
     /// The scope that is mirrored.
     pub source: Cow<'a, str>,
     /// Whether nodes may still pull from it.
@@ -135,11 +135,16 @@ impl<'a> MirrorSet<'a> {
     }
 
     /// The entries that can be read.
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+    pub fn entries(&self) -> impl Iterator<Item = MirrorEntry<'a>> + use<'a> {
         let kind = self.kind;
         self.list.records(ENTRY_KEYS).enumerate().filter_map(|(index, record)| {
             let [source, mirrors, policy] = record.ok()?;
-            Some(Entry { source: source.as_str()?, policy: kind.policy(policy)?, index, mirrors })
+            Some(MirrorEntry {
+                source: source.as_str()?,
+                policy: kind.policy(policy)?,
+                index,
+                mirrors,
+            })
         })
     }
 
@@ -154,7 +159,7 @@ impl fmt::Display for MirrorSet<'_> {
     }
 }
 
-impl<'a> Entry<'a> {
+impl<'a> MirrorEntry<'a> {
     /// In the order in which nodes try them.
     pub fn mirrors(&self) -> impl Iterator<Item = Cow<'a, str>> + use<'a> {
         self.mirrors.items().filter_map(Json::as_str)

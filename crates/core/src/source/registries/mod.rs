@@ -4,16 +4,14 @@ mod conflict;
 mod image;
 mod invalid;
 mod mirror_set;
-mod release_blocked;
 pub mod scope;
-mod soundness;
 
 pub use conflict::{Conflict, conflicts};
 pub use image::{IMAGE_NAME, RegistrySources};
 pub use invalid::Harm;
+pub use invalid::Soundness;
 use mirror_set::MirrorKind;
-pub use mirror_set::{Entry, MirrorSet, Pull, SourcePolicy};
-pub use soundness::Soundness;
+pub use mirror_set::{MirrorEntry, MirrorSet, Pull, SourcePolicy};
 
 use crate::Rule;
 use crate::judging::checks::Checks;
@@ -40,11 +38,11 @@ pub(crate) fn inspect_image(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let Some(change) = write.spec_change("registrySources").filter(|_| is_read) else { return };
     let [before, after] = [change.before, change.after].map(RegistrySources::new);
     checks.run(Rule::RegistryConfigInvalid, || {
-        let repository = || release_blocked::repository(write);
+        let repository = || image::repository(write);
         let old = || before.harms(&repository);
         invalid::registry_config_invalid(write, &old, &after.harms(&repository))
     });
     checks.run(Rule::RegistryReleaseBlocked, || {
-        release_blocked::registry_release_blocked(write, &before, &after)
+        image::registry_release_blocked(write, &before, &after)
     });
 }

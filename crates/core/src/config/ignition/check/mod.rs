@@ -7,7 +7,7 @@ pub(super) mod resource;
 mod structure;
 pub(super) mod systemd;
 
-use super::shape::Form;
+use super::schema::Form;
 use super::{Flaws, Record, Value, Version};
 
 /// Checks a config as its author wrote it.

@@ -1,6 +1,6 @@
 //! What holds for every object of a config: each value has its type, and no entry repeats.
 
-use super::super::shape::{Entries, Form};
+use super::super::schema::{Entries, Form};
 use super::super::{Index, Record, Value};
 use super::{Checker, nodes};
 use crate::json::{Json, Type};

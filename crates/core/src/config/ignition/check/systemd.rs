@@ -1,7 +1,7 @@
 //! Units and their drop-ins.
 
 use super::super::unit_file::{self, Syntax};
-use super::super::{Index, Record, UNIT_FOLDER, Value, plain_unit};
+use super::super::{Index, Record, UNIT_FOLDER, Value};
 use super::nodes::NODE_LISTS;
 use super::{Bodies, Checker};
 
@@ -42,7 +42,7 @@ const MAX_UNIT_BYTES: usize = 1 << 20;
 fn contents<'a>(unit: &Record<'a>, checker: &mut Checker<'a>) {
     let Some(Value::Body(contents)) = unit.get("contents") else { return };
     let is_too_large = contents.source().len() > MAX_UNIT_BYTES;
-    if checker.bodies == Bodies::Checked || is_too_large || plain_unit::is_surely_valid(*contents) {
+    if checker.bodies == Bodies::Checked || is_too_large || unit_file::is_surely_valid(*contents) {
         return;
     }
     let Some(Err((syntax, line))) = contents.as_str().map(|text| unit_file::check(&text)) else {
