@@ -8,7 +8,7 @@ use std::borrow::Cow;
 
 pub(crate) use index::ascending;
 pub use index::{LabelIndex, SelectorIndex};
-#[cfg(feature = "reconcile")]
+#[cfg(feature = "k8s-openapi")]
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 pub(crate) use search::first_fault;
 pub use validity::SelectorFault;
@@ -35,12 +35,12 @@ struct Requirement<'a> {
 
 impl<'a> Selector<'a> {
     /// `None` if the selector is invalid.
-    #[cfg(feature = "reconcile")]
+    #[cfg(feature = "k8s-openapi")]
     pub fn of(selector: &'a LabelSelector) -> Option<Self> {
         Self::try_of(selector).ok()
     }
 
-    #[cfg(feature = "reconcile")]
+    #[cfg(feature = "k8s-openapi")]
     pub fn try_of(selector: &'a LabelSelector) -> Result<Self, SelectorFault> {
         let labels = selector.match_labels.iter().flatten();
         let labels =

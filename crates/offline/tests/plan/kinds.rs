@@ -200,8 +200,8 @@ const ACKS: &str = "/ConfigMap/admin-acks";
 #[case(TUNED, "-", r#"spec: {profile: [{name: a, data: "[main]\ninclude=b\n[sysctl]\nc=1"}], recommend: [{profile: a}]}"#, QUIET)]
 #[case(
     TUNED,
-    r#"spec: {profile: [{data: "[sysctl]\nc=1"}], recommend: [{machineConfigLabels: {a: b}}]}"#,
-    r#"spec: {profile: [{data: "[sysctl]\nc=2"}], recommend: [{machineConfigLabels: {a: b}}]}"#,
+    r#"spec: {profile: [{data: "[main]\ninclude=${f:a}\n[sysctl]\nc=1"}], recommend: [{machineConfigLabels: {a: b}}]}"#,
+    r#"spec: {profile: [{data: "[main]\ninclude=${f:a}\n[sysctl]\nc=2"}], recommend: [{machineConfigLabels: {a: b}}]}"#,
     QUIET
 )]
 #[case(SUITE, "", "metadata: {annotations: {compliance.openshift.io/remove-outdated: ''}}", OPEN)]
@@ -301,7 +301,8 @@ fn an_edit_in_git(
 #[case("", "performance.openshift.io/pause-reconcile: 'true'", "cpu: {isolated: '3'}", QUIET)]
 #[case("performance.openshift.io/pause-reconcile: 'true'", "", "", OPEN)]
 #[case("performance.openshift.io/pause-reconcile: 'true'", "", "cpu: {isolated: '3'}", REBOOTS)]
-#[case("", "", "net: {userLevelNetworking: true}, workloadHints: {realTime: true}", QUIET)]
+#[case("", "", "globallyDisableIrqLoadBalancing: true, workloadHints: {realTime: true}", QUIET)]
+#[case("", "", "net: {userLevelNetworking: true}", OPEN)]
 #[case("", "", "workloadHints: {realTime: false}", REBOOTS)]
 fn an_edit_of_a_performance_profile(
     #[case] old_annotations: &str,

@@ -36,7 +36,7 @@ pub(super) enum Objects {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum IfUnseen {
     CannotTell,
-    /// The answer for a new one holds for an edit too.
+    /// The answer for a new one holds for an edit too, and for a field that has a placeholder.
     TakeAsNew,
     /// A new one moves no node, and an earlier commit that lacks it shows that it is new.
     HarmlessIfNew,

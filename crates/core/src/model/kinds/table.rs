@@ -83,7 +83,7 @@ pub(super) const ROWS: &[Row] = &[
         "the performance profile", tuning::performance_profile),
     row(PROFILE, Where(tuning::asks_for_cgroup_v1), &[], "the cgroup mode", tuning::cgroup_mode).taken_as_new(),
     row(("tuned.openshift.io", "Tuned"), Where(tuning::may_set_kernel_arguments), SPEC,
-        "a tuning profile that can set kernel arguments", tuning::tuned),
+        "a tuning profile that can set kernel arguments", tuning::tuned).taken_as_new(),
     row((SRIOV, "SriovNetworkNodePolicy"), Any, SPEC, "the settings of network cards", |_| OperatorDecides),
     row((SRIOV, "SriovNetworkPoolConfig"), Where(|pool| SRIOV_POOL.iter().any(|field| pool.pointer(field).is_some())), SRIOV_POOL,
         "the settings of network cards", |_| OperatorDecides),

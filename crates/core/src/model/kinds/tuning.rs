@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::row::Effect::{Nothing, OperatorDecides};
-use super::row::{Edit, Effect, items, text, without_empty_parts};
+use super::row::{Edit, Effect, field, items, text, without_empty_parts};
 use super::settings::is_cgroup_v1;
 use crate::json::Object;
 use crate::lookup::pools::PoolView;
@@ -19,7 +19,8 @@ const IGNORE_CGROUPS: &str = "ignore-cgroups-version";
 const RPS: &str = "enable-rps";
 const PHYSICAL_RPS: &str = "enable-physical-dev-rps";
 
-/// These reach only TuneD, which applies them to a running node.
+/// These reach only TuneD, which applies them to a running node. Red Hat's reference configuration
+/// says that `net` reboots nodes all the same, so that one is left open.
 const TUNED_LIVE: [&str; 2] = ["/net", "/globallyDisableIrqLoadBalancing"];
 
 fn is_on(profile: &Value, annotation: &str) -> bool {
@@ -39,6 +40,8 @@ pub(super) fn performance_profile(edit: &Edit<'_, '_>) -> Effect {
             Unknown::because(reason)
                 .settled_by("Compare the profile with what it was when it was paused."),
         )
+    } else if edit.changes(|profile| field(profile, "/spec/net")) {
+        OperatorDecides
     } else {
         edit.if_changed(further_annotations, || OperatorDecides)
     }
@@ -56,9 +59,9 @@ fn generated_from(profile: &Value) -> Option<(Value, Value, [bool; 2])> {
         ("/workloadHints/perPodPowerManagement", json!(false)),
         ("/workloadHints/mixedCpus", json!(false)),
     ];
-    let idle = defaults.iter().filter(|(field, default)| spec.pointer(field) == Some(default));
-    for field in Vec::from_iter(idle.map(|(field, _)| *field).chain(TUNED_LIVE)) {
-        spec.pointer_mut(field).map(Value::take);
+    let idle = defaults.iter().filter(|(path, default)| spec.pointer(path) == Some(default));
+    for path in Vec::from_iter(idle.map(|(path, _)| *path).chain(TUNED_LIVE)) {
+        spec.pointer_mut(path).map(Value::take);
     }
     let kubelet = &profile["metadata"]["annotations"]["kubeletconfig.experimental"];
     let kubelet = serde_json::from_str(text(kubelet)).unwrap_or_else(|_| kubelet.clone());
@@ -159,7 +162,7 @@ fn boot_lines(tuned: &Value) -> impl Iterator<Item = (&str, (&str, &str))> {
                 section = line;
             }
             // A section of any name can say that it is the boot loader's, and a template can hold one.
-            if line.replace(' ', "") == "type=bootloader" || line.starts_with("{{") {
+            if line.replace(' ', "") == "type=bootloader" || line.starts_with(['{', '$']) {
                 section = "[bootloader]";
             }
             let decides = matches!(section, "[bootloader]" | "[variables]")
