@@ -15,7 +15,7 @@ setup() {
   export RUNNER_OS=Linux RUNNER_ARCH=X64 RUNNER_TEMP=$PWD GITHUB_STEP_SUMMARY=$PWD/summary.md
   export GITHUB_SERVER_URL=file://$PWD/server GITHUB_REPOSITORY=team/cluster GITHUB_EVENT_NAME=pull_request
   export ACTION_REPOSITORY=owner/statusguard PULL_REQUEST=7 GH_TOKEN=token
-  export INPUT_PATH=. INPUT_FAIL_ON_REBOOT=false INPUT_COMMENT=true
+  export INPUT_PATH=. INPUT_FAIL_ON_REBOOT=false INPUT_FETCH=true INPUT_COMMENT=true GITHUB_OUTPUT=$PWD/outputs
   export INPUT_BASE='' INPUT_SETTINGS='' INPUT_OPENSHIFT_RELEASE='' INPUT_RELEASE_URL='' INPUT_SHA256=''
 
   git config --global user.name test
@@ -58,13 +58,15 @@ propose() {
 
 action() { "$root/scripts/action/run.sh"; }
 comment_count() { jq length "$COMMENTS"; }
+answer() { last_comment | sed -n 2p; }
+outputs() { tail -n 3 "$GITHUB_OUTPUT" | xargs; }
 last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
 
 @test "action: a denial fails the job, on the line and in a comment" {
   propose infra-pool.yaml
   run -1 action
   [[ $output == *'::error file=infra-pool.yaml,line=7,title=pool-max-unavailable-invalid::'* ]]
-  [[ $(last_comment) == *'This change is denied'*'Write 3, without quotes'* ]]
+  [[ $(answer) == *[Dd]enied*'Write 3, without quotes'* && $(outputs) == *denied=true ]]
   [[ $(<"$GITHUB_STEP_SUMMARY") == "$(last_comment)" ]]
   [[ -z $(git status --porcelain) && $(git worktree list | wc -l) -eq 1 ]]
 }
@@ -72,7 +74,8 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
 @test "action: a reboot is reported, and fails the job only on request" {
   propose chrony.yaml
   INPUT_OPENSHIFT_RELEASE=4.18 run -0 action
-  [[ $(last_comment) == *'Nothing is denied'*reboots*/etc/chrony.conf* ]]
+  [[ $(answer) == *reboots*/etc/chrony.conf* ]]
+  [[ $(outputs) == 'reboots=true drains=true denied=false' ]]
   INPUT_FAIL_ON_REBOOT=true run -1 action
 }
 
@@ -93,8 +96,8 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   sed -i.old 's/"3"/3/' infra-pool.yaml && rm infra-pool.yaml.old
   open_pull_request
   run -0 action
-  [[ $(comment_count) == 2 && $(last_comment) == *'Nothing is denied'* ]]
-  jq --exit-status '.[0].body | contains("This change is denied")' "$COMMENTS"
+  [[ $(comment_count) == 2 && $(last_comment) != *Denied* ]]
+  jq --exit-status '.[0].body | contains("Denied")' "$COMMENTS"
 
   INPUT_PATH=infra-pool.yaml run -0 action
   [[ $(comment_count) == 3 ]]
@@ -136,7 +139,7 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   for failed in ../missing.yaml ../empty.yaml ../error.yaml ../empty-folder ../folder-with-an-empty-file; do
     echo "$failed"
     INPUT_PATH=$failed INPUT_BASE=unrelated.yaml run -2 action
-    [[ $(last_comment) == *'plan is incomplete'* ]]
+    [[ $(last_comment) == *'plan is incomplete'* && $(outputs) == *denied=unknown ]]
     INPUT_PATH=unrelated.yaml INPUT_BASE=$failed run -2 action
     [[ $(last_comment) == *'plan is incomplete'* ]]
   done
@@ -156,9 +159,21 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   echo '{apiVersion: kataconfiguration.openshift.io/v1, kind: KataConfig, metadata: {name: kata}}' >kata.yaml
   open_pull_request
   run -0 action
-  [[ $(last_comment) == *KataConfig* ]]
+  [[ $(last_comment) == *KataConfig* && $(outputs) == reboots=unknown* ]]
   INPUT_FAIL_ON_REBOOT=true run -2 action
   [[ $(last_comment) == *KataConfig* ]]
+}
+
+@test "action: overlays are built, with a remote base if it may be fetched" {
+  git init --quiet --initial-branch=main ../remote
+  cp "$root/examples/chrony.yaml" ../remote
+  echo 'resources: [chrony.yaml]' >../remote/kustomization.yaml
+  git -C ../remote add . && git -C ../remote commit --quiet --message=chrony
+  mkdir east && echo "resources: ['file://$BATS_TEST_TMPDIR/remote']" >east/kustomization.yaml
+  open_pull_request
+  INPUT_FAIL_ON_REBOOT=true run -1 action
+  [[ $(answer) == *'reboots nodes in east'* ]]
+  INPUT_FETCH=false INPUT_FAIL_ON_REBOOT=true run -2 action
 }
 
 @test "action: a checkout that is not the pull request's merge is refused" {
@@ -175,8 +190,8 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   propose infra-pool.yaml "$name/$name.yaml"
   run -1 action
   [[ ! -e ran ]]
-  last_comment | grep --fixed-strings "    $name/$name.yaml:7"
-  [[ -z $(last_comment | grep -v '^    ' | grep -E '(^| )@team' || true) ]]
+  [[ $(last_comment) == *@team.yaml:7* ]]
+  [[ -z $(last_comment | grep -E '(^| )@team' || true) ]]
 }
 
 @test "action: a long report is cut to fit a comment, and says so" {
@@ -185,8 +200,8 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   done
   open_pull_request
   run -1 action
-  [[ $(last_comment | wc -c) -lt 65536 && $(last_comment) == *'The rest is cut'*Reboots* ]]
-  [[ $(<"$GITHUB_STEP_SUMMARY") == *pool-400.yaml* ]]
+  [[ $(last_comment | wc -c) -lt 65536 && $(last_comment) == *'Cut to fit in a comment'* ]]
+  [[ $output == *pool-400.yaml* ]]
 }
 
 @test "action: a token that cannot comment leaves the verdict as it is" {

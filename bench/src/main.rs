@@ -12,6 +12,7 @@ mod lookups;
 mod meter;
 mod mirrors;
 mod preflight;
+mod repository;
 mod room;
 mod server;
 mod workloads;
@@ -23,7 +24,7 @@ use statusguard_testkit::find_program;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 13] = [
+    let parts: [(&str, fn()); 14] = [
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
@@ -31,6 +32,7 @@ fn main() {
         ("command", command::run),
         ("gate", gate::run),
         ("fleets", fleets::run),
+        ("repository", repository::run),
         ("preflight", preflight::run),
         ("dumps", dumps::run),
         ("room", room::run),

@@ -5,26 +5,31 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
+use rayon::prelude::*;
 use statusguard_core::Settings;
 use statusguard_offline::{
     Change, CheckOptions, InputError, Part, PartnerPlace, Purpose, Report, Update,
 };
 
 use crate::args::{CheckFormat, ReleaseArg};
+use crate::by_cluster::{self, ByCluster};
 use crate::commands::{Exit, Output};
 use crate::input::{Ignores, Named, Search};
 use crate::live::{self, Cluster, LiveArgs};
 use crate::render;
+use crate::repository::{Built, RepositoryArgs, Sides};
 
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("baseline").args(["old", "live"]))]
+#[command(group = clap::ArgGroup::new("baseline").args(["old", "live", "base"]))]
 pub struct CheckArgs {
-    /// Files, folders, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
+    /// Files, folders, or - for standard input [default with --base: the working folder]
+    #[arg(required_unless_present = "base", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// A dump of the live objects, or a checkout of the base branch: judge each manifest as an update of its partner, with lookups (repeatable)
     #[arg(long, value_name = "PATH", conflicts_with = "LiveArgs")]
     pub old: Vec<PathBuf>,
+    #[command(flatten)]
+    pub repository: RepositoryArgs,
     /// Replace the live object with the manifest, instead of merging the manifest over it
     #[arg(long, requires = "baseline")]
     pub replace: bool,
@@ -59,29 +64,8 @@ pub struct CheckArgs {
 }
 
 pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> {
-    let named = if args.as_found { Named::AsFound } else { Named::AsNamed };
-    let ignores = Ignores::for_manifests(&args.exclude, named)?;
     let update = if args.replace { Update::Replace } else { Update::Merge };
-    let mut change = Change::new(Purpose::Check, settings, update).on(args.release.given);
-    let (prefilter, mut errors) = (change.prefilter(), Vec::new());
-    if !args.old.is_empty() {
-        let search = Search::run(
-            &args.old,
-            Named::AsNamed,
-            &Ignores::for_baseline(&args.exclude)?,
-            &prefilter,
-        );
-        search.tell_of_dangling_links();
-        errors = change.read(Part::Old, search.parts(), &search.guides());
-        if errors.is_empty() && change.has_blank_base() && !search.has_skipped_content {
-            errors.push(InputError::new(
-                "--old",
-                "holds no object; did the command that writes it fail?",
-            ));
-        }
-    }
-    let search = Search::run(&args.paths, named, &ignores, &prefilter);
-    errors.extend(change.read(Part::Applied, search.sources(), &search.guides()));
+    let empty = Change::new(Purpose::Check, settings, update).on(args.release.given);
     let options = CheckOptions {
         user: args.user.clone(),
         groups: args.groups.clone(),
@@ -89,30 +73,71 @@ pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> 
         is_strict: args.strict,
         takes_exports_as_manifests: args.as_manifest,
     };
+    let (repository, exclude) = (&args.repository, &args.exclude);
+    let reports =
+        match (Sides { repository, old: &args.old, new: &args.paths, exclude }).build(&empty)? {
+            Built::Nothing => ByCluster::of_one(check_files(args, settings, empty, &options)?),
+            Built::Clusters(clusters) => {
+                let each = clusters.into_par_iter().map(
+                    |by_cluster::Cluster { name, report: (change, errors) }| {
+                        let mut report = change.check(None, &options);
+                        report.add_errors(errors);
+                        by_cluster::Cluster { name, report }
+                    },
+                );
+                ByCluster::of_reports(each.collect())
+            }
+        };
+    let report = &reports.whole;
+    let text = match args.format {
+        CheckFormat::Text => render::clusters::check_text(&reports),
+        CheckFormat::Json => render::json(&reports),
+        CheckFormat::Junit => render::junit::report(report),
+        CheckFormat::Github => render::github::report(report),
+        CheckFormat::Sarif => render::sarif::report(report),
+    };
+    Ok(Output::new(text, if report.allowed { Exit::Allowed } else { Exit::Denied }, &report.errors))
+}
+
+/// Checks manifests as they are.
+fn check_files(
+    args: &CheckArgs,
+    settings: &Settings,
+    mut change: Change,
+    options: &CheckOptions,
+) -> Result<Report, InputError> {
+    let named = if args.as_found { Named::AsFound } else { Named::AsNamed };
+    let ignores = Ignores::for_manifests(&args.exclude, named)?;
+    let (prefilter, mut errors) = (change.prefilter(), Vec::new());
+    if !args.old.is_empty() {
+        let ignores = Ignores::for_baseline(&args.exclude)?;
+        let search = Search::run(&args.old, Named::AsNamed, &ignores, &prefilter);
+        search.tell_of_dangling_links();
+        errors = change.read(Part::Old, search.parts(), &search.guides());
+        if errors.is_empty() && change.has_blank_base() && !search.has_skipped_content {
+            let message = "holds no object; did the command that writes it fail?";
+            errors.push(InputError::new("--old", message));
+        }
+    }
+    let search = Search::run(&args.paths, named, &ignores, &prefilter);
+    errors.extend(change.read(Part::Applied, search.sources(), &search.guides()));
     let mut report = if args.cluster.live {
         let (mut cluster, places) =
             (Cluster::connect(&args.cluster, settings)?, change.partner_places());
         cluster.read_partners(&places)?;
-        let mut report = change.check(Some(&cluster.dump), &options);
+        let mut report = change.check(Some(&cluster.dump), options);
         note_unseen_partners(&cluster, &places, args.strict, &mut report);
         live::explain(&mut report.unjudged, &cluster.unread);
         report
     } else {
-        change.check(None, &options)
+        change.check(None, options)
     };
     report.add_errors(errors);
     (report.skipped_files, report.ignored.paths) = (search.skipped(), search.ignored);
     for link in search.dangling {
         if args.strict { report.add_error(link) } else { report.add_unjudged(link.into()) }
     }
-    let text = match args.format {
-        CheckFormat::Text => render::text::report(&report),
-        CheckFormat::Json => render::json(&report),
-        CheckFormat::Junit => render::junit::report(&report),
-        CheckFormat::Github => render::github::report(&report),
-        CheckFormat::Sarif => render::sarif::report(&report),
-    };
-    Ok(Output::new(text, if report.allowed { Exit::Allowed } else { Exit::Denied }, &report.errors))
+    Ok(report)
 }
 
 /// Those manifests are judged as new, which must not pass for having been compared.

@@ -1,6 +1,7 @@
 //! The `statusguard` command: the policy's rules, before the cluster.
 
 mod args;
+mod by_cluster;
 mod check;
 mod cli;
 mod commands;
@@ -11,6 +12,7 @@ mod manifests;
 mod plan;
 mod preflight;
 mod render;
+mod repository;
 mod review;
 mod threads;
 

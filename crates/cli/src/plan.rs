@@ -3,31 +3,39 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use rayon::prelude::*;
 use statusguard_core::Settings;
 use statusguard_core::pool::MaxUnavailable;
-use statusguard_offline::{Change, Dump, Gate, InputError, Needs, Part, Plan, Purpose, Update};
+use statusguard_offline::{Change, Gate, InputError, Needs, Part, Plan, Purpose, Update};
 
 use crate::args::ReleaseArg;
+use crate::by_cluster::{ByCluster, Cluster};
 use crate::commands::{Exit, Output, read_dump};
-use crate::input::{Bases, Search};
-use crate::live::{Cluster, LiveArgs};
+use crate::input::{Ignores, Named, Search};
+use crate::live::{self, LiveArgs};
 use crate::render;
+use crate::repository::{self, Built, RepositoryArgs, Sides};
 
 #[derive(Args)]
-#[command(group = clap::ArgGroup::new("change").multiple(true))]
+#[command(group = clap::ArgGroup::new("change").arg("base").multiple(true))]
 pub struct PlanArgs {
     /// Files, folders, or - for standard input, with the pools, nodes and MachineConfigs
-    #[arg(value_name = "PATH", required_unless_present_any = ["live", "old"], conflicts_with = "LiveArgs")]
+    #[arg(value_name = "PATH", required_unless_present_any = ["live", "old", "base"], conflicts_with = "LiveArgs")]
     pub paths: Vec<PathBuf>,
     /// The manifests as they were: plan what a pruning sync does to get from these to --apply (repeatable)
     #[arg(long, value_name = "PATH", requires = "apply")]
     pub old: Vec<PathBuf>,
-    /// Plan the change of applying these manifests (repeatable)
+    /// Plan the change of applying these manifests (repeatable) [default with --base: the working folder]
     #[arg(long, value_name = "PATH", group = "change")]
     pub apply: Vec<PathBuf>,
     /// Plan the change of deleting the objects that these manifests name (repeatable)
-    #[arg(long, value_name = "PATH", group = "change")]
+    #[arg(long, value_name = "PATH", group = "change", conflicts_with = "base")]
     pub delete: Vec<PathBuf>,
+    #[command(flatten)]
+    pub repository: RepositoryArgs,
+    /// Leave out the paths of the change that match, as in a .gitignore (repeatable)
+    #[arg(long, value_name = "GLOB", requires = "change")]
+    pub exclude: Vec<String>,
     /// Replace the live object with the manifest, instead of merging the manifest over it
     #[arg(long, requires = "change")]
     pub replace: bool,
@@ -45,6 +53,9 @@ pub struct PlanArgs {
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     pub format: PlanFormat,
+    /// Write the plan to a file too, such as json=plan.json (repeatable)
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = saved_report)]
+    pub save: Vec<(PlanFormat, PathBuf)>,
     #[command(flatten)]
     pub cluster: LiveArgs,
 }
@@ -55,6 +66,7 @@ pub enum PlanFormat {
     Text,
     Json,
     Markdown,
+    Github,
 }
 
 fn pool_limit(text: &str) -> Result<(String, MaxUnavailable), String> {
@@ -62,101 +74,118 @@ fn pool_limit(text: &str) -> Result<(String, MaxUnavailable), String> {
     Ok((pool.to_owned(), limit.parse().map_err(|error| format!("{error}"))?))
 }
 
+fn saved_report(text: &str) -> Result<(PlanFormat, PathBuf), String> {
+    let (format, file) =
+        text.split_once('=').ok_or("expected FORMAT=FILE, such as json=plan.json")?;
+    Ok((PlanFormat::from_str(format, false)?, file.into()))
+}
+
 pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
-    let mut plan = match read_change(args, settings) {
-        Ok(change) if args.cluster.live => plan_live(args, change.as_ref(), settings)?,
-        Ok(Some(change)) if args.paths.is_empty() => plan_from_git(args, &change)?,
-        Ok(change) => plan_from_dump(args, change.as_ref()),
-        Err(errors) => failed(errors),
-    };
+    let mut plans = plans(args, settings)?;
     let gate = match (args.fail_on_drain, args.fail_on_reboot) {
         (true, _) => Some((Gate::Drain, "drains")),
         (_, true) => Some((Gate::Reboot, "reboots")),
         _ => None,
     };
-    let exit =
-        match gate.filter(|_| plan.change.is_some()).map(|(gate, harms)| (plan.fails(gate), harms))
-        {
-            Some((Some(true), _)) => Exit::Denied,
-            Some((None, harms)) => {
-                let problem = format!("does not show whether the change {harms} a node");
-                plan.errors.push(InputError::new("the input", problem));
-                Exit::BadInput
-            }
-            Some((Some(false), _)) | None => Exit::Allowed,
-        };
-    let text = match args.format {
-        PlanFormat::Text => render::plan::text(&plan),
-        PlanFormat::Json => render::json(&plan),
-        PlanFormat::Markdown => render::plan::markdown(&plan),
+    let plan = &mut plans.whole;
+    let gate = gate.filter(|_| plan.change.is_some());
+    let exit = match gate.map(|(gate, harms)| (plan.fails(gate), harms)) {
+        Some((Some(true), _)) => Exit::Denied,
+        Some((None, harms)) => {
+            let problem = format!("does not show whether the change {harms} a node");
+            plan.errors.push(InputError::new("the input", problem));
+            Exit::BadInput
+        }
+        Some((Some(false), _)) | None => Exit::Allowed,
     };
-    Ok(Output::new(text, exit, &plan.errors))
+    let written = |format| match format {
+        PlanFormat::Text => render::clusters::plan_text(&plans),
+        PlanFormat::Json => render::json(&plans),
+        PlanFormat::Markdown => render::clusters::plan_markdown(&plans),
+        PlanFormat::Github => render::github::plan(&plans.whole),
+    };
+    for (format, file) in &args.save {
+        let text = anstream::adapter::strip_str(&written(*format)).to_string();
+        std::fs::write(file, text)
+            .map_err(|cause| InputError::new(file.display().to_string(), cause))?;
+    }
+    Ok(Output::new(written(args.format), exit, &plans.whole.errors))
 }
 
-/// `None` if the arguments give no change.
-fn read_change(args: &PlanArgs, settings: &Settings) -> Result<Option<Change>, Vec<InputError>> {
-    if args.apply.is_empty() && args.delete.is_empty() {
-        return Ok(None);
+fn plans(args: &PlanArgs, settings: &Settings) -> Result<ByCluster<Plan>, InputError> {
+    if args.repository.base.is_none() && args.apply.is_empty() && args.delete.is_empty() {
+        return plan_state(args, settings).map(ByCluster::of_one);
     }
     let update = if args.replace { Update::Replace } else { Update::Merge };
-    let (mut change, mut errors) =
-        (Change::new(Purpose::Plan, settings, update).on(args.release.given), Vec::new());
+    let empty = Change::new(Purpose::Plan, settings, update).on(args.release.given);
+    let (repository, exclude) = (&args.repository, &args.exclude);
+    let sides = Sides { repository, old: &args.old, new: &args.apply, exclude };
+    let (clusters, rest) =
+        match if args.delete.is_empty() { sides.build(&empty)? } else { Built::Nothing } {
+            Built::Clusters(clusters) => (Some(clusters), (empty.of_a_repository(), Vec::new())),
+            Built::Nothing => (None, read_change(args, empty)?),
+        };
+    let changes = || clusters.iter().flatten().map(|cluster| &cluster.report).chain([&rest]);
+    // The plan of a part of the change could say that nothing reboots.
+    let mut errors = Vec::from_iter(changes().flat_map(|(_, errors)| errors.clone()));
+    let (mut dump, mut not_checked) = (None, Vec::new());
+    if errors.is_empty() && args.cluster.live {
+        let mut cluster = live::Cluster::connect(&args.cluster, settings)?;
+        cluster.read_needs(Needs::PLAN_CHANGE)?;
+        cluster.read_counterparts(&changes().flat_map(|(it, _)| it.partner_places()).collect())?;
+        (not_checked, dump) = (cluster.unread_kinds(), Some(cluster.dump));
+    } else if errors.is_empty() && !args.paths.is_empty() {
+        // What could not be read may be the very pool that reboots.
+        let read = read_dump(&args.paths, &rest.0.prefilter());
+        (dump, errors) = (Some(read.0), read.1);
+    } else if errors.is_empty() && !args.max_unavailable.is_empty() {
+        return Err(InputError::new("--max-unavailable", "needs nodes; give a dump, or --live"));
+    }
+    if !errors.is_empty() {
+        return Ok(ByCluster::of_one(Plan { errors, ..Plan::default() }));
+    }
+    let plan = |change: &Change| Plan {
+        not_checked: not_checked.clone(),
+        ..change.plan(dump.as_ref(), &args.max_unavailable)
+    };
+    let Some(clusters) = clusters else { return Ok(ByCluster::of_one(plan(&rest.0))) };
+    let each = clusters
+        .into_par_iter()
+        .map(|Cluster { name, report }| Cluster { name, report: plan(&report.0) });
+    Ok(ByCluster::of_plans(each.collect(), plan(&rest.0)))
+}
+
+/// Of manifests as they are, with what is wrong with them.
+fn read_change(
+    args: &PlanArgs,
+    mut change: Change,
+) -> Result<(Change, Vec<InputError>), InputError> {
+    let (ignores, mut errors) = (Ignores::for_plan(&args.exclude)?, Vec::new());
     let parts =
         [(Part::Base, &args.old), (Part::Applied, &args.apply), (Part::Deleted, &args.delete)];
     for (part, paths) in parts.into_iter().filter(|(_, paths)| !paths.is_empty()) {
-        // With nothing to compare it with, a kustomization cannot be told whatever it builds on.
-        let is_compared = !args.old.is_empty() && part != Part::Deleted;
-        let bases = if is_compared { Bases::Followed } else { Bases::LeftOut };
-        let search = Search::for_change(paths, bases, &change.prefilter());
+        let search = Search::run(paths, Named::AsNamed, &ignores, &change.prefilter());
         search.tell_of_dangling_links();
         errors.extend(change.read(part, search.all_sources(), &search.guides()));
     }
-    // The plan of a part of the change could say that nothing reboots.
-    if errors.is_empty() { Ok(Some(change)) } else { Err(errors) }
-}
-
-fn plan_live(
-    args: &PlanArgs,
-    change: Option<&Change>,
-    settings: &Settings,
-) -> Result<Plan, InputError> {
-    let mut cluster = Cluster::connect(&args.cluster, settings)?;
-    cluster.read_needs(if change.is_some() { Needs::PLAN_CHANGE } else { Needs::PLAN })?;
-    cluster.read_counterparts(&change.map(Change::partner_places).unwrap_or_default())?;
-    let mut plan = plan(args, &cluster.dump, change);
-    plan.not_checked = cluster.unread_kinds();
-    Ok(plan)
-}
-
-fn plan_from_git(args: &PlanArgs, change: &Change) -> Result<Plan, InputError> {
-    if !args.max_unavailable.is_empty() {
-        return Err(InputError::new("--max-unavailable", "needs nodes; give a dump, or --live"));
+    let is_paired =
+        args.apply.len() == 1 && args.old.iter().all(|old| old.is_dir()) && args.old.len() <= 1;
+    if !is_paired || !args.delete.is_empty() {
+        repository::unbuilt(&args.apply).for_each(|folder| change.leave_unjudged(folder));
     }
-    Ok(change.plan(None, &[]))
+    Ok((change, errors))
 }
 
-fn plan_from_dump(args: &PlanArgs, change: Option<&Change>) -> Plan {
-    let prefilter =
-        change.map_or_else(|| Needs::PLAN.prefilter(&Settings::default()), Change::prefilter);
-    let (dump, errors) = read_dump(&args.paths, &prefilter);
-    // What could not be read may be the very pool that reboots.
-    if change.is_some() && !errors.is_empty() {
-        return failed(errors);
+/// Where each pool stands, with no change.
+fn plan_state(args: &PlanArgs, settings: &Settings) -> Result<Plan, InputError> {
+    if args.cluster.live {
+        let mut cluster = live::Cluster::connect(&args.cluster, settings)?;
+        cluster.read_needs(Needs::PLAN)?;
+        let not_checked = cluster.unread_kinds();
+        return Ok(Plan { not_checked, ..cluster.dump.plan(&args.max_unavailable) });
     }
-    let mut plan = plan(args, &dump, change);
+    let (dump, errors) = read_dump(&args.paths, &Needs::PLAN.prefilter(&Settings::default()));
+    let mut plan = dump.plan(&args.max_unavailable);
     plan.errors.splice(..0, errors);
-    plan
-}
-
-fn plan(args: &PlanArgs, dump: &Dump, change: Option<&Change>) -> Plan {
-    match change {
-        Some(change) => change.plan(Some(dump), &args.max_unavailable),
-        None => dump.plan(&args.max_unavailable),
-    }
-}
-
-fn failed(errors: Vec<InputError>) -> Plan {
-    let mut plan = Plan::default();
-    plan.errors = errors;
-    plan
+    Ok(plan)
 }

@@ -36,6 +36,7 @@ mod plan;
 mod prefilter;
 mod preflight;
 mod read;
+pub mod repository;
 mod review;
 mod settings;
 mod source;
@@ -49,7 +50,6 @@ pub use diagnostic::{Diagnostic, Subject};
 pub use drain::{Fit, Minutes, Pending, PoolSchedule, Schedule, Window, WindowAnswer};
 pub use error::InputError;
 pub use manifests::KUSTOMIZATIONS;
-pub use manifests::kustomization_inputs;
 pub use needs::Needs;
 pub use plan::{
     Blocker, ChangePlan, ClusterUpdate, ConfigEdit, ContestedNode, Difference, Gate, Phase, Plan,

@@ -13,11 +13,11 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// Names the first few and counts the rest, as in `a, b, c and 2 more`.
-pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+pub fn listed(names: &[impl AsRef<str>]) -> String {
     listed_by(names, |name| shortened(name.as_ref(), NAME_CHARS))
 }
 
-pub(crate) fn listed_by<T>(items: &[T], describe: impl Fn(&T) -> String) -> String {
+pub fn listed_by<T>(items: &[T], describe: impl Fn(&T) -> String) -> String {
     let rest = (items.len() > NAMED).then(|| format!("{} more", items.len() - NAMED));
     let mut parts = Vec::from_iter(items.iter().take(NAMED).map(describe).chain(rest));
     let last = parts.pop().unwrap_or_default();

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use statusguard_offline::InputError;
+use statusguard_offline::repository::{Files, Item};
 
 use super::search::Named;
-use super::walk::Place;
+use super::walk::FilePath;
 
 const OWN_FILE: &str = ".statusguardignore";
 
@@ -17,6 +18,7 @@ pub(super) enum Shape {
     Folder,
 }
 
+#[derive(Clone)]
 pub struct Ignores {
     excluded: Gitignore,
     /// The names of the files with patterns. The later one wins.
@@ -54,13 +56,18 @@ impl Ignores {
         })
     }
 
-    /// A dump is just what a `.gitignore` would list.
+    /// What a build has written is just what a `.gitignore` would list.
+    pub fn for_plan(globs: &[String]) -> Result<Self, InputError> {
+        Ok(Self { files: &[OWN_FILE], ..Self::for_manifests(globs, Named::AsNamed)? })
+    }
+
+    /// So is a dump, which the patterns above it may list too.
     pub fn for_baseline(globs: &[String]) -> Result<Self, InputError> {
-        Ok(Self { excluded: patterns(globs)?, files: &[OWN_FILE], ..Self::none() })
+        Ok(Self { working_folder: None, ..Self::for_plan(globs)? })
     }
 
     /// The rules that a named folder gets from those above it, up to its repository's top.
-    pub(super) fn above(&self, folder: &Place) -> Rules {
+    pub(super) fn above(&self, folder: &FilePath) -> Rules {
         self.down_to(folder.real(), folder.real().ancestors().skip(1))
     }
 
@@ -70,17 +77,12 @@ impl Ignores {
         let top =
             root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(working_folder);
         let folders = Vec::from_iter(folders.take_while(|folder| folder.starts_with(top)));
-        folders.into_iter().rev().fold(rules, |rules, folder| self.within(rules, folder, |_| true))
+        folders.into_iter().rev().fold(rules, |rules, folder| self.within(rules, folder))
     }
 
     /// With the patterns in a folder's own files. Git skips a bad pattern, and so does this.
-    pub(super) fn within(
-        &self,
-        mut rules: Rules,
-        folder: &Path,
-        may_have: impl Fn(&str) -> bool,
-    ) -> Rules {
-        let paths = self.files.iter().filter(|name| may_have(name)).map(|name| folder.join(name));
+    pub(super) fn within(&self, mut rules: Rules, folder: &Path) -> Rules {
+        let paths = self.files.iter().map(|name| folder.join(name));
         // Opening a pipe would wait for ever.
         for path in paths.filter(|path| path.is_file()) {
             rules.outermost_first.push(Arc::new(Gitignore::new(path).0));
@@ -88,7 +90,7 @@ impl Ignores {
         rules
     }
 
-    pub(super) fn excludes(&self, rules: &Rules, place: &Place, shape: Shape) -> bool {
+    pub(super) fn excludes(&self, rules: &Rules, place: &FilePath, shape: Shape) -> bool {
         let is_folder = shape == Shape::Folder;
         let mut matches =
             rules.outermost_first.iter().rev().map(|file| file.matched(&place.full, is_folder));
@@ -96,7 +98,7 @@ impl Ignores {
             || self.is_excluded(place, Some(&rules.root), shape)
     }
 
-    pub(super) fn excludes_named(&self, file: &Place) -> bool {
+    pub(super) fn excludes_named(&self, file: &FilePath) -> bool {
         let is_in_ignore_file = || {
             let Some(folder) = file.full.parent() else { return false };
             let rules = self.down_to(folder, folder.ancestors());
@@ -114,7 +116,7 @@ impl Ignores {
     }
 
     /// A glob may start where the command runs, at the named folder, or at the file system's root.
-    fn is_excluded(&self, place: &Place, root: Option<&Path>, shape: Shape) -> bool {
+    fn is_excluded(&self, place: &FilePath, root: Option<&Path>, shape: Shape) -> bool {
         if self.excluded.is_empty() {
             return false;
         }
@@ -127,6 +129,49 @@ impl Ignores {
         let is_folder = shape == Shape::Folder;
         relative.any(|path| self.excluded.matched_path_or_any_parents(path, is_folder).is_ignore())
             || as_written.is_some_and(|path| self.excluded.matched(path, is_folder).is_ignore())
+    }
+}
+
+/// The same patterns, for the files of a commit.
+pub struct IgnoresInCommit {
+    excluded: Gitignore,
+    /// Where `--exclude`'s patterns may start.
+    starts: Vec<String>,
+    innermost_first: Vec<(PathBuf, Gitignore)>,
+}
+
+impl IgnoresInCommit {
+    pub fn new(files: &Files, globs: &[String], scope: &[String]) -> Result<Self, InputError> {
+        let own_files = files.items.iter().filter(|(path, _)| path.ends_with(OWN_FILE));
+        let mut innermost_first = Vec::from_iter(own_files.filter_map(|(path, item)| {
+            let (Item::File(blob), path) = (item, Path::new(path)) else { return None };
+            let mut builder = GitignoreBuilder::new(".");
+            for line in String::from_utf8_lossy(&blob.bytes).trim_start_matches('\u{feff}').lines()
+            {
+                let _ = builder.add_line(None, line);
+            }
+            path.parent()
+                .filter(|_| path.ends_with(OWN_FILE))
+                .map(Path::to_owned)
+                .zip(builder.build().ok())
+        }));
+        innermost_first.sort_by_key(|(folder, _)| std::cmp::Reverse(folder.components().count()));
+        let starts = scope.iter().cloned().chain([files.working_folder.clone()]).collect();
+        Ok(Self { excluded: patterns(globs)?, starts, innermost_first })
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        let in_folder = |folder: &Path, patterns: &Gitignore| {
+            let matched = patterns
+                .matched_path_or_any_parents(Path::new(path).strip_prefix(folder).ok()?, false);
+            (!matched.is_none()).then(|| matched.is_ignore())
+        };
+        let mut own = self.innermost_first.iter();
+        own.find_map(|(folder, patterns)| in_folder(folder, patterns)) == Some(true)
+            || self
+                .starts
+                .iter()
+                .any(|start| in_folder(start.as_ref(), &self.excluded) == Some(true))
     }
 }
 

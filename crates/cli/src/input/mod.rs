@@ -1,6 +1,5 @@
 //! Finds and reads the files that the arguments name.
 
-mod bases;
 mod ignores;
 mod search;
 mod walk;
@@ -11,8 +10,9 @@ use std::path::Path;
 
 use statusguard_offline::{InputError, MAX_BYTES, Parts, Source};
 
-pub use ignores::Ignores;
-pub use search::{Bases, Named, Search};
+pub use ignores::{Ignores, IgnoresInCommit};
+pub use search::{Named, Search};
+pub use walk::{entries, is_manifest};
 
 pub const STDIN: &str = "-";
 

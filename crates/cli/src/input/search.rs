@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use statusguard_offline::{FileScan, InputError, KUSTOMIZATIONS, Prefilter, Source};
 
-use super::walk::{Entry, MANIFESTS, MANIFESTS_AND_SOURCES, Place, Walker};
-use super::{Ignores, bases, name_of, read, stream};
+use super::walk::{self, FilePath, Found};
+use super::{Ignores, name_of, read, stream};
 use crate::render;
 
 /// How a file on the command line is taken.
@@ -21,20 +21,13 @@ pub enum Named {
     AsFound,
 }
 
-/// Whether to read what a kustomization builds on, outside the named folders.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Bases {
-    Followed,
-    LeftOut,
-}
-
 #[derive(Default)]
 pub struct Search {
-    files: Vec<Result<Place, InputError>>,
+    files: Vec<Result<FilePath, InputError>>,
     /// The kustomizations and generators among the files.
     guides: BTreeSet<PathBuf>,
     /// The files that name no wanted kind.
-    others: Vec<Place>,
+    others: Vec<FilePath>,
     pub dangling: Vec<InputError>,
     /// Whether a skipped file has an object of some other kind.
     pub has_skipped_content: bool,
@@ -43,36 +36,22 @@ pub struct Search {
 
 impl Search {
     pub fn run(paths: &[PathBuf], named: Named, ignores: &Ignores, prefilter: &Prefilter) -> Self {
-        Self::among(Walker::new(ignores, MANIFESTS).entries(paths), named, prefilter)
-    }
-
-    /// For `plan`, to which a template, a patch or a Butane file matters too.
-    pub fn for_change(paths: &[PathBuf], bases: Bases, prefilter: &Prefilter) -> Self {
-        let ignores = Ignores::none();
-        let mut walker = Walker::new(&ignores, MANIFESTS_AND_SOURCES);
-        let mut entries = walker.entries(paths);
-        if bases == Bases::Followed {
-            bases::add_to(&mut entries, &mut walker);
-        }
-        Self::among(entries, Named::AsNamed, prefilter)
-    }
-
-    fn among(mut entries: Vec<Entry>, named: Named, prefilter: &Prefilter) -> Self {
+        let mut entries = walk::find(paths, ignores);
         let scanned: Vec<_> =
             entries.par_iter_mut().map(|entry| scan(entry, named, prefilter)).collect();
         let mut search = Self::default();
         for (entry, scanned) in entries.into_iter().zip(scanned) {
             match entry {
-                Entry::File(file) => search.add(file, scanned),
-                Entry::Ignored => search.ignored += 1,
-                Entry::Dangling(link) => search.dangling.push(link),
-                Entry::Error(error) => search.files.push(Err(error)),
+                Found::File(file) => search.add(file, scanned),
+                Found::Ignored => search.ignored += 1,
+                Found::Dangling(link) => search.dangling.push(link),
+                Found::Error(error) => search.files.push(Err(error)),
             }
         }
         search
     }
 
-    fn add(&mut self, file: Place, scanned: Option<FileScan>) {
+    fn add(&mut self, file: FilePath, scanned: Option<FileScan>) {
         if file.is_kustomization() || scanned.is_some_and(|scanned| scanned.has_policy_generator) {
             self.guides.insert(file.full.clone());
         }
@@ -131,24 +110,24 @@ impl Search {
     }
 }
 
-fn source(file: &Place) -> Result<Source, InputError> {
+fn source(file: &FilePath) -> Result<Source, InputError> {
     Ok(file_at(file, read(&file.shown)?))
 }
 
-fn file_at(file: &Place, source: Source) -> Source {
+fn file_at(file: &FilePath, source: Source) -> Source {
     let source = source.at(&file.full);
     if file.is_named { source } else { source.found_in_folder() }
 }
 
 /// `None` for what cannot be read twice, as a pipe, or cannot be read at all.
-fn scan(entry: &mut Entry, named: Named, prefilter: &Prefilter) -> Option<FileScan> {
-    let Entry::File(file) = entry else { return None };
+fn scan(entry: &mut Found, named: Named, prefilter: &Prefilter) -> Option<FileScan> {
+    let Found::File(file) = entry else { return None };
     if named == Named::AsFound
         && file.is_named
         && file.shown.is_symlink()
         && let Err(cause) = file.shown.metadata()
     {
-        *entry = Entry::dangling(file, &cause);
+        *entry = Found::dangling(file, &cause);
         return None;
     }
     if file.is_named && (file.is_stdin() || !file.shown.is_file()) {
@@ -158,7 +137,7 @@ fn scan(entry: &mut Entry, named: Named, prefilter: &Prefilter) -> Option<FileSc
     match File::open(&file.shown).and_then(|opened| prefilter.scan(opened)) {
         Ok(scanned) => Some(scanned),
         Err(error) => {
-            *entry = Entry::Error(InputError::new(name_of(&file.shown), error));
+            *entry = Found::Error(InputError::new(name_of(&file.shown), error));
             None
         }
     }

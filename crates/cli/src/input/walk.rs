@@ -1,28 +1,20 @@
-//! Lists the manifests below folders: in parallel, each once, and always in the same order.
-//!
-//! `ignore::WalkBuilder` would not do. It opens whatever is named `.gitignore`, so a pipe of that
-//! name hangs it. It does not tell what it left out, which the report counts. And it enters a folder
-//! once for each link to it. Only the matching of patterns is the `ignore` crate's.
+//! Lists the manifests below folders: each once, and always in the same order.
 
-use std::collections::HashSet;
-use std::fs;
+use std::collections::{HashSet, VecDeque};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
-use rayon::prelude::*;
+use ignore::{DirEntry, Walk, WalkBuilder};
 use statusguard_offline::{InputError, KUSTOMIZATIONS};
 
-use super::ignores::{Ignores, Rules, Shape};
+use super::ignores::{Ignores, Shape};
 use super::{STDIN, name_of};
 
-pub(super) const MANIFESTS: &[&str] = &["yaml", "yml", "json"];
-/// With the files that a tool turns into manifests.
-pub(super) const MANIFESTS_AND_SOURCES: &[&str] =
-    &["yaml", "yml", "json", "bu", "butane", "j2", "tmpl", "tpl"];
 const PASSED_OVER: [&str; 2] = [".git", "node_modules"];
 
-pub(super) enum Entry {
-    File(Place),
+pub(super) enum Found {
+    File(FilePath),
     /// A file or a folder that a pattern excludes.
     Ignored,
     /// A link with a manifest's name, which leads nowhere.
@@ -30,15 +22,19 @@ pub(super) enum Entry {
     Error(InputError),
 }
 
-impl Entry {
-    pub fn dangling(link: &Place, cause: &io::Error) -> Self {
+impl Found {
+    pub fn dangling(link: &FilePath, cause: &io::Error) -> Self {
         let message = format!("is a link that leads nowhere: {cause}");
         Self::Dangling(InputError::new(name_of(&link.shown), message))
+    }
+
+    fn unsearched(folder: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::Error(InputError::new(name_of(folder), format!("cannot be searched: {cause}")))
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct FilePath {
     /// As the user would write it.
     pub shown: PathBuf,
     /// Absolute, with no link in its folder's part.
@@ -48,17 +44,20 @@ pub(super) struct Place {
     pub is_named: bool,
 }
 
-impl Place {
+impl FilePath {
     fn named(path: &Path) -> Self {
         let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        let full = folder
-            .canonicalize()
-            .ok()
-            .zip(path.file_name())
-            .map(|(folder, name)| folder.join(name));
+        let full = folder.canonicalize().ok().zip(path.file_name());
+        let full = full.map(|(folder, name)| folder.join(name));
         let full = full.filter(|_| path != STDIN).unwrap_or_else(|| path.to_owned());
         let target = path.canonicalize().ok().filter(|_| path != STDIN);
         Self { shown: path.to_owned(), full, target, is_named: true }
+    }
+
+    /// Of an entry in this folder.
+    fn below(&self, full: &Path) -> Self {
+        let shown = self.shown.join(full.strip_prefix(self.real()).unwrap_or(full));
+        Self { shown, full: full.to_owned(), target: None, is_named: false }
     }
 
     pub fn is_stdin(&self) -> bool {
@@ -74,92 +73,108 @@ impl Place {
     }
 }
 
-struct Folder {
-    place: Place,
-    rules: Rules,
+/// The walker's own ignore files are off: it would open a pipe of such a name, and wait for ever.
+fn walk(folder: &Path, is_wanted: impl Fn(&DirEntry) -> bool + Send + Sync + 'static) -> Walk {
+    let is_passed_over =
+        |entry: &DirEntry| PASSED_OVER.iter().any(|name| entry.file_name() == *name);
+    let mut walk = WalkBuilder::new(folder);
+    walk.standard_filters(false)
+        .filter_entry(move |entry| !is_passed_over(entry) && is_wanted(entry));
+    walk.build()
 }
 
-enum Child {
-    Folder(Folder),
-    Leaf(Place, Leaf),
+/// Everything below a folder. No link is followed.
+pub fn entries(folder: &Path) -> Walk {
+    walk(folder, |_| true)
 }
 
-enum Leaf {
-    File,
-    Ignored,
-    Dangling(io::Error),
-    Error(io::Error),
+pub fn is_manifest(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-pub(super) struct Walker<'a> {
-    ignores: &'a Ignores,
-    extensions: &'a [&'a str],
-    /// Links can lead to one file or folder by many paths, or in a circle.
-    seen: HashSet<std::ffi::OsString>,
-}
-
-impl<'a> Walker<'a> {
-    pub fn new(ignores: &'a Ignores, extensions: &'a [&'a str]) -> Self {
-        Self { ignores, extensions, seen: HashSet::new() }
-    }
-
-    pub fn entries(&mut self, paths: &[PathBuf]) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        for path in paths {
-            let place = Place::named(path);
-            if path != STDIN && path.is_dir() {
-                entries.extend(self.below(place));
-            } else if path != STDIN && self.ignores.excludes_named(&place) {
-                entries.push(Entry::Ignored);
-            } else if self.is_new(&place) {
-                entries.push(Entry::File(place));
-            }
+/// The named files, and the manifests in the named folders.
+pub(super) fn find(paths: &[PathBuf], ignores: &Ignores) -> Vec<Found> {
+    // Links can lead to one file or folder by many paths, or in a circle.
+    let seen = Arc::new(Mutex::new(HashSet::new()));
+    let mut found = Vec::new();
+    for path in paths {
+        let named = FilePath::named(path);
+        if path != STDIN && path.is_dir() {
+            found.extend(below(named, ignores, &seen));
+        } else if path != STDIN && ignores.excludes_named(&named) {
+            found.push(Found::Ignored);
+        } else if is_new(&seen, &named) {
+            found.push(Found::File(named));
         }
-        entries
     }
+    found
+}
 
-    /// A file that another names, unless it was seen before.
-    pub fn found(&mut self, path: &Path) -> Option<Entry> {
-        let place = Place { is_named: false, ..Place::named(path) };
-        self.is_new(&place).then_some(Entry::File(place))
-    }
+type Seen = Arc<Mutex<HashSet<PathBuf>>>;
 
-    fn is_new(&mut self, place: &Place) -> bool {
-        self.seen.insert(place.real().as_os_str().to_owned())
-    }
+fn is_new(seen: &Seen, path: &FilePath) -> bool {
+    seen.lock().unwrap_or_else(PoisonError::into_inner).insert(path.real().to_owned())
+}
 
-    /// One level at a time, so that which path wins to a linked folder is no matter of timing.
-    fn below(&mut self, root: Place) -> Vec<Entry> {
-        let mut level = vec![Folder { rules: self.ignores.above(&root), place: root }];
-        let mut leaves = Vec::new();
-        while !level.is_empty() {
-            level.sort_by(|a, b| a.place.shown.cmp(&b.place.shown));
-            level.retain(|folder| self.is_new(&folder.place));
-            let (ignores, extensions) = (self.ignores, self.extensions);
-            let children: Vec<_> = level
-                .into_par_iter()
-                .flat_map_iter(|folder| list(folder, ignores, extensions))
-                .collect();
-            level = Vec::new();
-            for child in children {
-                match child {
-                    Child::Folder(folder) => level.push(folder),
-                    Child::Leaf(place, leaf) => leaves.push((place, leaf)),
+/// A linked folder is walked after the folder that has the link, so a file keeps its own path.
+fn below(root: FilePath, ignores: &Ignores, seen: &Seen) -> Vec<Found> {
+    let mut found = Vec::new();
+    let mut folders = VecDeque::from([(ignores.above(&root), root)]);
+    while let Some((rules, folder)) = folders.pop_front() {
+        if !is_new(seen, &folder) {
+            continue;
+        }
+        let by_depth = Mutex::new(vec![ignores.within(rules, folder.real())]);
+        let (sender, receiver) = mpsc::channel();
+        let (ignores, seen, top) = (ignores.clone(), Arc::clone(seen), folder.clone());
+        let (linked_sender, linked) = mpsc::channel();
+        let enter = move |entry: &DirEntry| {
+            let mut by_depth = by_depth.lock().unwrap_or_else(PoisonError::into_inner);
+            by_depth.truncate(entry.depth());
+            let (Some(rules), mut path) = (by_depth.last().cloned(), top.below(entry.path()))
+            else {
+                return true;
+            };
+            let shape = shape(entry, &mut path);
+            let is_ignored = |shape| ignores.excludes(&rules, &path, shape);
+            let leaf = match shape {
+                Ok(None) => None,
+                Ok(Some(Shape::File)) if !is_manifest(&path.shown) => None,
+                Ok(Some(shape)) if is_ignored(shape) => Some(Found::Ignored),
+                Ok(Some(Shape::Folder)) if entry.path_is_symlink() => {
+                    return linked_sender.send((rules, path)).is_err();
                 }
-            }
+                Ok(Some(Shape::Folder)) => {
+                    by_depth.push(ignores.within(rules, path.real()));
+                    return is_new(&seen, &path);
+                }
+                Ok(Some(Shape::File)) => Some(Found::File(path.clone())),
+                Err(_) if is_ignored(Shape::File) => Some(Found::Ignored),
+                // It may lead to a folder.
+                Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
+                    Some(Found::unsearched(&path.shown, cause))
+                }
+                Err(cause) => is_manifest(&path.shown).then(|| Found::dangling(&path, &cause)),
+            };
+            leaf.is_some_and(|leaf| sender.send((path.shown, leaf)).is_err())
+        };
+        for error in walk(folder.real(), enter).filter_map(Result::err) {
+            let shown = match &error {
+                ignore::Error::WithPath { path, .. } => folder.below(path).shown,
+                _ => folder.shown.clone(),
+            };
+            let cause = error.io_error().map_or(ErrorKind::Other, io::Error::kind);
+            found.push((shown.clone(), Found::unsearched(&shown, cause)));
         }
-        leaves.par_sort_by_cached_key(|(place, _)| order(&place.shown));
-        let entries = leaves.into_iter().filter_map(|(place, leaf)| match leaf {
-            Leaf::File => self.is_new(&place).then_some(Entry::File(place)),
-            Leaf::Ignored => Some(Entry::Ignored),
-            Leaf::Dangling(cause) => Some(Entry::dangling(&place, &cause)),
-            Leaf::Error(cause) => {
-                let message = format!("cannot be searched: {cause}");
-                Some(Entry::Error(InputError::new(name_of(&place.shown), message)))
-            }
-        });
-        entries.collect()
+        found.extend(receiver);
+        let mut linked = Vec::from_iter(linked);
+        linked.sort_by(|(_, one), (_, other)| one.shown.cmp(&other.shown));
+        folders.extend(linked);
     }
+    found.sort_by_cached_key(|(shown, _)| order(shown));
+    let is_repeat = |found: &Found| matches!(found, Found::File(file) if !is_new(seen, file));
+    found.into_iter().map(|(_, found)| found).filter(|found| !is_repeat(found)).collect()
 }
 
 /// Sorts as the path's components do, at the cost of comparing bytes.
@@ -168,55 +183,14 @@ fn order(path: &Path) -> Vec<u8> {
     bytes.map(|byte| if std::path::is_separator(char::from(*byte)) { 0 } else { *byte }).collect()
 }
 
-fn list(folder: Folder, ignores: &Ignores, extensions: &[&str]) -> Vec<Child> {
-    let Folder { place, rules } = folder;
-    let listed = fs::read_dir(&place.shown).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    let entries = match listed {
-        Ok(entries) => Vec::from_iter(entries.into_iter().map(|entry| (entry.file_name(), entry))),
-        Err(error) => return vec![Child::Leaf(place, Leaf::Error(error))],
-    };
-    let rules =
-        ignores.within(rules, place.real(), |file| entries.iter().any(|(name, _)| name == file));
-    let children = entries.iter().filter_map(|(name, entry)| {
-        let (shown, full) = (place.shown.join(name), place.real().join(name));
-        let mut place = Place { shown, full, target: None, is_named: false };
-        let shape = shape(entry, &mut place);
-        let is_ignored = |shape| ignores.excludes(&rules, &place, shape);
-        let leaf = match shape {
-            Ok(Some(Shape::Folder)) if PASSED_OVER.iter().any(|over| name == over) => return None,
-            Ok(Some(Shape::File)) if !has_any(&place.shown, extensions) => return None,
-            Ok(None) => return None,
-            Ok(Some(shape)) if is_ignored(shape) => Leaf::Ignored,
-            Ok(Some(Shape::Folder)) => {
-                return Some(Child::Folder(Folder { place, rules: rules.clone() }));
-            }
-            Ok(Some(Shape::File)) => Leaf::File,
-            Err(_) if is_ignored(Shape::File) => Leaf::Ignored,
-            // It may lead to a folder.
-            Err(error) if error.kind() == ErrorKind::PermissionDenied => Leaf::Error(error),
-            Err(error) => has_any(&place.shown, extensions).then_some(Leaf::Dangling(error))?,
-        };
-        Some(Child::Leaf(place, leaf))
-    });
-    children.collect()
-}
-
 /// `None` for a pipe or a device, which could block for ever.
-fn shape(entry: &fs::DirEntry, place: &mut Place) -> io::Result<Option<Shape>> {
-    let mut file_type = entry.file_type()?;
-    if file_type.is_symlink() {
-        file_type = place.shown.metadata()?.file_type();
-        place.target = Some(place.shown.canonicalize()?);
+fn shape(entry: &DirEntry, path: &mut FilePath) -> io::Result<Option<Shape>> {
+    let mut file_type = entry.file_type();
+    if entry.path_is_symlink() {
+        file_type = Some(path.full.metadata()?.file_type());
+        path.target = Some(path.full.canonicalize()?);
     }
-    Ok(if file_type.is_dir() {
-        Some(Shape::Folder)
-    } else {
-        file_type.is_file().then_some(Shape::File)
-    })
-}
-
-fn has_any(path: &Path, extensions: &[&str]) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let is_kustomization = path.ends_with("Kustomization") && extensions == MANIFESTS_AND_SOURCES;
-    is_kustomization || extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    Ok(file_type.and_then(|it| {
+        if it.is_dir() { Some(Shape::Folder) } else { it.is_file().then_some(Shape::File) }
+    }))
 }

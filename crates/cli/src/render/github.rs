@@ -1,7 +1,7 @@
-//! A check report as GitHub Actions' workflow commands.
+//! A report as GitHub Actions' workflow commands.
 
 use statusguard_core::Level;
-use statusguard_offline::Report;
+use statusguard_offline::{Diagnostic, Plan, Report};
 
 use super::{UNCHECKED, printable, summary, title};
 
@@ -10,21 +10,8 @@ pub fn report(report: &Report) -> String {
 }
 
 pub fn closed_by(report: &Report, closing: &str) -> String {
-    let mut text = String::new();
-    for object in &report.objects {
-        let name = title(&object.subject);
-        for found in &object.findings {
-            let level = if found.finding.level == Level::Deny { "error" } else { "warning" };
-            let message = format!("{name}: {}", found.finding);
-            text += &command(
-                level,
-                &found.subject.file,
-                Some(found.subject.line),
-                found.finding.rule.id(),
-                &message,
-            );
-        }
-    }
+    let findings = report.objects.iter().flat_map(|object| &object.findings);
+    let mut text = String::from_iter(findings.map(annotation));
     for why in &report.unchecked {
         let message = format!("{UNCHECKED} {}.", why.message);
         text += &command("notice", &why.file, why.line, "statusguard", &message);
@@ -33,6 +20,26 @@ pub fn closed_by(report: &Report, closing: &str) -> String {
         text += &command("error", &error.file, error.line, "statusguard", &error.message);
     }
     text + closing + "\n"
+}
+
+pub fn plan(plan: &Plan) -> String {
+    let unjudged = plan.unjudged.iter().filter_map(|part| {
+        let message = format!("Not judged: {part}");
+        Some(command("notice", part.file.as_ref()?, part.line, "statusguard", &message))
+    });
+    let errors = plan
+        .errors
+        .iter()
+        .map(|it| command("error", &it.file, it.line, "statusguard", &it.message));
+    let summary =
+        plan.change.iter().flat_map(|change| &change.summary).map(|it| printable(it) + "\n");
+    plan.findings.iter().map(annotation).chain(unjudged).chain(errors).chain(summary).collect()
+}
+
+fn annotation(Diagnostic { finding, subject, .. }: &Diagnostic) -> String {
+    let level = if finding.level == Level::Deny { "error" } else { "warning" };
+    let message = format!("{}: {finding}", title(subject));
+    command(level, &subject.file, Some(subject.line), finding.rule.id(), &message)
 }
 
 fn command(level: &str, file: &str, line: Option<usize>, title: &str, message: &str) -> String {

@@ -1,5 +1,6 @@
 //! Turns results into text. Users' text goes through [`printable`] or a format's own escaping.
 
+pub mod clusters;
 mod comment;
 pub mod explain;
 pub mod github;

@@ -37,6 +37,10 @@ pub fn diagnostic(found: &Diagnostic) -> String {
 }
 
 pub fn report(report: &Report) -> String {
+    findings(report) + &last_line(report)
+}
+
+pub fn findings(report: &Report) -> String {
     let findings = report.objects.iter().flat_map(|object| &object.findings);
     let mut text = String::from_iter(findings.map(|found| diagnostic(found) + "\n"));
     for why in &report.unchecked {
@@ -51,5 +55,9 @@ pub fn report(report: &Report) -> String {
     for object in report.unjudged.iter().filter(|part| part.about == About::Release) {
         text += &format!("{} {}\n\n", styled(CYAN, "note"), printable(&object.to_string()));
     }
-    text + &styled(if report.allowed { GREEN } else { RED }, summary(report)) + "\n"
+    text
+}
+
+pub fn last_line(report: &Report) -> String {
+    styled(if report.allowed { GREEN } else { RED }, summary(report)) + "\n"
 }

@@ -1,5 +1,6 @@
 //! The command, as a user runs it.
 
+mod building;
 mod cases;
 mod comments;
 mod faults;
@@ -11,7 +12,6 @@ mod live;
 mod lookups;
 mod manifests;
 mod plan;
-mod plan_folders;
 mod pool_sources;
 mod preflight;
 mod released;

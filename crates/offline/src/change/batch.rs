@@ -65,7 +65,8 @@ impl Change {
                 .iter()
                 .chain(&edits.unchanged)
                 .copied()
-                .filter(|it| !groups.is_empty() && bears_on_others(it)),
+                .filter(|it| !groups.is_empty() && bears_on_others(it))
+                .filter(|it| dump.is_none() || !it.is_hosted()),
         );
         for written in &context {
             groups.entry(home(written)).and_modify(|group| group.unchanged.push(written));
@@ -129,7 +130,7 @@ impl Change {
         }
         let (has_dump, is_for_one) = (dump.is_some(), self.is_for_one_cluster);
         move |written| {
-            let host = written.host.as_ref().map(|host| host.title.as_str());
+            let host = written.host.as_ref().map(|host| host.identity.as_str());
             match own_folder(written) {
                 _ if has_dump => (Path::new(""), None),
                 _ if is_for_one => (Path::new(""), host),

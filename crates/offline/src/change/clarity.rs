@@ -40,10 +40,6 @@ enum Filling {
     Incomplete(Placeholder),
 }
 
-pub(super) fn is_template(write: &Write) -> bool {
-    write.host.is_none() && !found_in(write).is_empty()
-}
-
 fn found_in(write: &Write) -> Vec<Placeholder> {
     let mut found = write.unknown.clone();
     if write.host.is_none() && !write.manifest.is_stored() {
@@ -96,8 +92,10 @@ pub(super) fn conflicts(versions: &[Version<'_>], against: Against) -> BTreeMap<
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (at, version) in versions.iter().enumerate() {
         let partner = version.old.filter(|_| against == Against::Manifests).map(std::ptr::from_ref);
+        let Write { manifest, extent, host, .. } = &**version.written;
+        let host = host.as_ref().filter(|it| against == Against::Manifests || it.is_for_node_pools);
         let key =
-            (version.written.manifest.identity(), version.written.extent == Extent::Whole, partner);
+            (manifest.identity(), *extent == Extent::Whole, partner, host.map(|it| &it.identity));
         groups.entry(key).or_default().push((at, version));
     }
     let mut found = BTreeMap::new();

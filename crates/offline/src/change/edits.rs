@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::clarity::{self, Against, Clarity, sent};
 use super::edit::{Action, Edit};
 use super::pairing::{Difference, differences};
-use super::{Change, Update, Written};
-use crate::manifests::write::Extent;
-use crate::manifests::{Form, Unrendered};
+use super::{Change, Purpose, Update, Written};
+use crate::manifests::Unrendered;
+use crate::manifests::audience::Audience;
+use crate::manifests::write::{Extent, Write};
 use crate::read::Manifest;
 use crate::{Dump, Unjudged};
 
@@ -35,6 +36,21 @@ pub(super) struct Version<'a> {
     is_ambiguous: bool,
 }
 
+/// What a change does to the clusters that get an embedded object.
+enum Reception {
+    Same,
+    /// Some get it that did not.
+    Gained,
+    /// Its host takes it away from some.
+    Lost,
+    /// Nobody gets it, and nobody loses it.
+    None,
+}
+
+fn is_same_write(old: Option<&Written>, new: Option<&Written>) -> bool {
+    old.zip(new).is_some_and(|(old, new)| Write::digest(old) == Write::digest(new))
+}
+
 /// By identity: the one whole manifest of each object, or `None` if several differ.
 type Wholes<'a> = HashMap<(&'a str, &'a str, &'a str), Option<&'a Written>>;
 
@@ -57,6 +73,12 @@ impl Change {
             let Some(mut edit) = self.edit(version, &wholes) else { continue };
             edit.clarity = match conflicts.remove(&at) {
                 _ if version.is_ambiguous => clarity::of_ambiguous(version.written),
+                // The table of kinds answers for its ConfigMap, and for the NodePool that names it.
+                _ if version.written.is_hosted()
+                    && (dump.is_some() || version.old.zip(version.new).is_none()) =>
+                {
+                    Clarity::Moot
+                }
                 Some(conflict) => conflict,
                 None => clarity::clarity(version, against),
             };
@@ -94,9 +116,33 @@ impl Change {
                 let is_enforced_now =
                     old.zip(new).is_some_and(|(old, new)| old.is_waiting && !new.is_waiting);
                 let old = old.filter(|_| !is_enforced_now);
+                let (old, new, is_unchanged) = match self.reception(old, new) {
+                    Reception::Same => (old, new, is_unchanged || is_same_write(old, new)),
+                    Reception::Gained => (None, new, false),
+                    Reception::Lost if is_same_write(old, new) => (old, None, false),
+                    Reception::Lost => (old, new, false),
+                    Reception::None => return None,
+                };
                 Some(Version { old, new, written: new.or(old)?, is_unchanged, is_ambiguous })
             });
         versions.collect()
+    }
+
+    fn reception(&self, old: Option<&Written>, new: Option<&Written>) -> Reception {
+        let everyone = Audience::everyone();
+        let [old_host, new_host] = [old, new].map(|write| write?.host.as_ref());
+        let [before, after] =
+            [old_host, new_host].map(|host| host.map_or(&everyone, |it| &it.audience));
+        let is_lost = old_host.is_some_and(|host| host.prunes) && !before.is_within(after);
+        match (old, new) {
+            // The rules still judge a policy that is switched off.
+            _ if self.purpose == Purpose::Check => Reception::Same,
+            (Some(_), None) if before.is_nobody() => Reception::None,
+            (_, Some(_)) if after.is_nobody() && !(is_lost && self.prunes) => Reception::None,
+            (Some(_), Some(_)) if !after.is_within(before) => Reception::Gained,
+            (Some(_), Some(_)) if is_lost => Reception::Lost,
+            _ => Reception::Same,
+        }
     }
 
     /// A patch's edit is that of the manifest under it, if the files have just one.
@@ -166,14 +212,7 @@ impl Change {
                 Difference::Removed(text) => self.prunes.then_some(text),
                 Difference::Unchanged { .. } => None,
             });
-        let values_matter = || {
-            self.base.is_some()
-                && (self.applied.unrendered.iter().any(|text| text.form == Form::Template)
-                    || self.applied.writes.iter().any(|write| clarity::is_template(write)))
-        };
-        let values_matter = std::cell::LazyCell::new(values_matter);
-        let changed = changed.chain(&self.deleted.unrendered);
-        changed.filter(|text| text.form != Form::HelmValues || *values_matter).collect()
+        changed.chain(&self.deleted.unrendered).collect()
     }
 }
 

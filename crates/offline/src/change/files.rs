@@ -1,6 +1,6 @@
 //! What one set of a change's files holds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -9,11 +9,12 @@ use statusguard_core::model::kinds;
 
 use super::{Address, Paired, Part, Purpose, is_looked_up, rows};
 use crate::cluster::{Live, POOL};
+use crate::manifests::audience::Placements;
 use crate::manifests::placeholders::ENCRYPTED;
 use crate::manifests::write::{Extent, Origin, Write};
-use crate::manifests::{Entry, Form, Guides, Reader, Unrendered, is_kustomization};
+use crate::manifests::{APPLICATION_KINDS, Entry, Form, Guides, Reader, Unrendered};
 use crate::prefilter::POLICY_GENERATOR;
-use crate::read::{self, Content, Manifest, Tree, digest};
+use crate::read::{Manifest, Tree, digest};
 use crate::{Dump, InputError, Prefilter, Source};
 
 /// A write, with the text that it is in.
@@ -29,6 +30,8 @@ pub(crate) struct Files {
     /// The objects that a patch or a policy deletes.
     pub removals: Vec<Written>,
     pub unrendered: Vec<Unrendered>,
+    /// The Placements and their bindings.
+    audiences: Vec<Manifest>,
     /// The templates among those that the user asked for by name.
     pub(super) named_templates: Vec<Unrendered>,
     /// How many objects and documents are of other kinds, and how many nothing writes.
@@ -53,6 +56,7 @@ pub(super) struct File {
 
 pub(super) struct Reading<'a> {
     pub purpose: Purpose,
+    pub is_of_a_repository: bool,
     pub settings: &'a Settings,
     pub prefilter: Prefilter,
     pub guides: Guides,
@@ -73,12 +77,12 @@ impl Paired for Written {
         let namespace = manifest
             .namespace()
             .filter(|_| !kinds::may_change_nodes(manifest.group(), manifest.kind()));
-        let host = host.as_ref().map(|host| host.title.as_str());
+        let host = host.as_ref().map(|host| host.identity.as_str());
         Address::new((manifest.identity(), namespace, *extent == Extent::Patch), host, &origin.path)
     }
 
     fn digest(&self) -> u64 {
-        self.write.digest()
+        digest(&(self.write.digest(), self.write.host.as_ref().map(|host| &host.audience)))
     }
 }
 
@@ -96,9 +100,7 @@ impl Reading<'_> {
             (File { source: Some(Arc::clone(&source)), ..File::default() }, Origin::of(&source));
         // A named file with no object is an error below, unless it is an empty List.
         file.files.has_content = source.is_named() && part == Part::Applied;
-        if self.purpose == Purpose::Plan
-            && !self.is_worth_parsing(&source, &origin, &mut file.files)
-        {
+        if self.purpose == Purpose::Plan && !self.is_worth_parsing(&source, &mut file.files) {
             return file;
         }
         let is_wanted = &|group: &str, kind: &str| {
@@ -122,7 +124,7 @@ impl Reading<'_> {
                 }
                 Entry::Other(manifest) => {
                     files.skipped += 1;
-                    files.unrendered.extend(self.needing_a_tool(&manifest, &origin));
+                    files.unrendered.extend(self.needing_a_tool(&manifest, &source));
                     others.extend((part == Part::Old).then_some(manifest));
                 }
                 Entry::Unrendered(text) => {
@@ -132,6 +134,7 @@ impl Reading<'_> {
                     files.unrendered.push(text);
                 }
                 Entry::Error(error) => errors.push(error),
+                Entry::Audience(manifest) => files.audiences.push(manifest),
                 Entry::NoWrite => files.not_writes += 1,
                 Entry::Foreign => files.skipped += 1,
             }
@@ -139,66 +142,40 @@ impl Reading<'_> {
         file
     }
 
-    fn is_worth_parsing(&self, source: &Source, origin: &Origin, files: &mut Files) -> bool {
-        if let Some(whole) = self.as_a_whole(source, origin) {
-            let form = whole.form;
-            files.has_content |= form != Form::HelmValues;
-            files.unrendered.push(whole);
-            // The rules judge its inline patches.
-            return form == Form::Kustomization;
-        }
-        source.is_named() || {
+    fn is_worth_parsing(&self, source: &Source, files: &mut Files) -> bool {
+        source.is_named() || self.is_of_a_repository || {
             let scan = self.prefilter.scan(source.text().as_bytes()).unwrap_or_default();
             files.has_content |= scan.has_any_object;
-            scan.may_hold_objects || scan.has_policy_generator || source.text().contains(ENCRYPTED)
+            scan.may_hold_objects || source.text().contains(ENCRYPTED)
         }
     }
 
-    fn needing_a_tool(&self, manifest: &Manifest, origin: &Origin) -> Option<Unrendered> {
+    /// Without the tools, only a whole manifest of a harmless kind is known to be harmless.
+    fn needing_a_tool(&self, manifest: &Manifest, source: &Source) -> Option<Unrendered> {
+        let (tree, origin) = (&manifest.tree, Origin::of(source));
         let form = match (manifest.group(), manifest.kind()) {
             _ if self.purpose == Purpose::Check => return None,
-            (_, POLICY_GENERATOR) => Form::PolicyGenerator,
-            ("kustomize.config.k8s.io", _) => Form::Kustomization,
             (_, kind) if kind.starts_with(ENCRYPTED) => Form::Encrypted,
+            _ if self.is_of_a_repository => return None,
+            ("kustomize.config.k8s.io", _) | (_, POLICY_GENERATOR) => Form::Unbuilt,
+            kind if APPLICATION_KINDS.contains(&kind) => Form::Application,
+            (_, "") if source.is_named() && !tree.members().is_empty() => Form::Unbuilt,
             _ => return None,
         };
-        Some(Unrendered::new(form, origin, Some(manifest.tree.line), &manifest.tree))
-    }
-
-    /// A file that is no set of objects, and that some tool turns into them.
-    fn as_a_whole(&self, source: &Source, origin: &Origin) -> Option<Unrendered> {
-        let path = source.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_helms = name.contains("values") && !source.text().contains("apiVersion");
-        if !source.is_named() && (is_helms || name.ends_with(".tpl")) {
-            return Some(Unrendered::new(Form::HelmValues, origin, None, &source.text()));
-        }
-        let is_aimed_at_ours = self.guides.targets_of(source).iter().any(|kind| self.is_ours(kind));
-        let may_be_butane = source.text().contains("variant");
-        if !is_kustomization(source) && !is_aimed_at_ours && !may_be_butane {
-            return None;
-        }
-        let documents = read::documents(source);
-        let first = documents.first().and_then(|first| first.as_ref().ok());
-        let form = match first {
-            _ if is_kustomization(source) => Form::Kustomization,
-            Some(tree) if is_butane(tree) => Form::Butane,
-            Some(Tree { content: Content::List(_), .. }) if is_aimed_at_ours => Form::JsonPatch,
-            _ => return None,
-        };
-        // By its parsed form if it has one, so that a comment is no change.
-        Some(match documents.iter().map(Result::as_ref).collect::<Result<Vec<_>, _>>() {
-            Ok(trees) => Unrendered::new(form, origin, None, &trees),
-            Err(_) => Unrendered::new(form, origin, None, &source.text()),
+        Some(match form {
+            Form::Application => {
+                let inert = ["ignoreDifferences", "info", "project", "syncPolicy"];
+                let spec = tree.get(&["spec"]).map_or(&[][..], Tree::members).iter();
+                let deciding =
+                    BTreeMap::from_iter(spec.filter(|(key, _)| !inert.contains(&&**key)).cloned());
+                Unrendered::new(form, &origin, Some(tree.line), &deciding)
+            }
+            // It may copy a value from any object beside it.
+            _ if ["replacements", "vars"].iter().any(|key| tree.get(&[key]).is_some()) => {
+                Unrendered::new(form, &origin, Some(tree.line), &source.text())
+            }
+            _ => Unrendered::new(form, &origin, Some(tree.line), tree),
         })
-    }
-
-    /// A patch's target may name no kind, and then it patches any.
-    fn is_ours(&self, kind: &str) -> bool {
-        let scanned = self.prefilter.scan(format!("kind: {kind}\n").as_bytes());
-        kind.is_empty()
-            || (!kinds::is_plain_data(kind)
-                && scanned.is_ok_and(|scanned| scanned.may_hold_objects))
     }
 }
 
@@ -271,11 +248,20 @@ impl Files {
         self.writes.extend(files.writes);
         self.removals.extend(files.removals);
         self.unrendered.extend(files.unrendered);
+        self.audiences.extend(files.audiences);
         self.named_templates.extend(files.named_templates);
         self.skipped += files.skipped;
         self.not_writes += files.not_writes;
         self.has_content |= files.has_content;
         errors
+    }
+
+    /// Gives each policy the audience of its Placements, which may be in any of the files.
+    pub(super) fn place_hosts(&mut self) {
+        let placements = Placements::new(&self.audiences);
+        let writes = self.writes.iter_mut().chain(&mut self.removals).map(|it| &mut it.write.host);
+        let hosts = writes.chain(self.unrendered.iter_mut().map(|text| &mut text.host));
+        hosts.flatten().for_each(|host| host.place(&placements));
     }
 
     /// A broken file on the base must not block its own repair.
@@ -287,10 +273,4 @@ impl Files {
         }
         self.add(file)
     }
-}
-
-/// Its other variants are for machines that are no nodes of OpenShift.
-fn is_butane(document: &Tree) -> bool {
-    matches!(document.text(&["variant"]), Some("openshift" | "rhcos"))
-        && document.get(&["kind"]).is_none()
 }

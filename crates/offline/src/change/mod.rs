@@ -25,7 +25,7 @@ pub(crate) use self::files::Written;
 pub(crate) use self::inquiry::{Inquiry, Object};
 pub(crate) use self::pairing::{Address, Paired};
 use crate::manifests::placeholders::is_unfilled;
-use crate::manifests::{Guides, Unrendered};
+use crate::manifests::{AUDIENCE_KINDS, Guides, Unrendered};
 use crate::read::Manifest;
 use crate::{Dump, InputError, Prefilter, Source, Unjudged};
 
@@ -52,6 +52,8 @@ pub struct Change {
     pub(crate) release: Option<Release>,
     purpose: Purpose,
     is_for_one_cluster: bool,
+    /// Whether its files come from [`crate::repository`], which accounts for all that needs a tool.
+    is_of_a_repository: bool,
     /// Whether what only the base has is deleted.
     prunes: bool,
     pub(crate) base: Option<Files>,
@@ -113,6 +115,7 @@ impl Change {
             release: None,
             purpose,
             is_for_one_cluster: false,
+            is_of_a_repository: false,
             prunes: false,
             base: None,
             applied,
@@ -134,13 +137,24 @@ impl Change {
         Self { is_for_one_cluster: true, ..self }
     }
 
+    /// The same for what a repository gives a cluster, which may be nothing at all.
+    #[must_use]
+    pub fn of_a_repository(self) -> Self {
+        Self { is_of_a_repository: true, ..self }
+    }
+
+    pub fn purpose(&self) -> Purpose {
+        self.purpose
+    }
+
     /// Tells the files that may bear on it from the others in a folder.
     pub fn prefilter(&self) -> Prefilter {
         // CRDs are large and many, and are wanted already if `otherKinds` needs them.
         let looked_up = Query::KINDS.iter().map(|query| query.kind);
         let prefilter = Prefilter::new(&self.settings)
             .and_kinds(looked_up.filter(|kind| *kind != "CustomResourceDefinition"));
-        prefilter.and_kinds(kinds::names().filter(|_| self.purpose == Purpose::Plan))
+        let placing = AUDIENCE_KINDS.iter().map(|(_, kind)| *kind);
+        prefilter.and_kinds(kinds::names().chain(placing).filter(|_| self.purpose == Purpose::Plan))
     }
 
     /// Reads all the files of one part, and returns what is wrong with them. `guides` are the
@@ -153,8 +167,9 @@ impl Change {
         guides: &[Source],
     ) -> Vec<InputError> {
         let (prefilter, guides) = (self.prefilter(), Guides::read(guides));
-        let reading =
-            files::Reading { purpose: self.purpose, settings: &self.settings, prefilter, guides };
+        let Self { purpose, is_of_a_repository, .. } = *self;
+        let settings = &self.settings;
+        let reading = files::Reading { purpose, is_of_a_repository, settings, prefilter, guides };
         self.prunes |= part == Part::Base;
         self.applied.was_read |= part == Part::Applied;
         let mut errors = Vec::new();
@@ -178,6 +193,10 @@ impl Change {
         }
         if self.old_dump.is_none() && matches!(part, Part::Base | Part::Old) {
             self.base.get_or_insert_default();
+        }
+        for files in self.base.iter_mut().chain([&mut self.applied]) {
+            files.place_hosts();
+            files.has_content |= is_of_a_repository;
         }
         errors
     }

@@ -62,11 +62,14 @@ impl<'a> Run<'a> {
         let nothing = Dump::default();
         let collected = if self.is_compared() { &batch.seen } else { &nothing };
         let snapshot = Snapshot::new(collected, &batch.before, &batch.after);
+        let elsewhere = Snapshot::new(&nothing, &nothing, &nothing);
         let mut at_first_boot = self.first_boot_changes(batch);
         for edit in &batch.edits {
             if self.is_guarded(edit.written) && self.can_judge(edit) {
                 let more = at_first_boot.remove(&std::ptr::from_ref(edit.written));
-                self.judge_edit(edit, &snapshot, more.unwrap_or_default());
+                let is_elsewhere = self.dump.is_some() && edit.written.is_hosted();
+                let snapshot = if is_elsewhere { &elsewhere } else { &snapshot };
+                self.judge_edit(edit, snapshot, more.unwrap_or_default());
             }
         }
         // With nothing to compare with, nobody expects the rules that read a cluster to run.
@@ -182,7 +185,8 @@ impl<'a> Run<'a> {
     ) {
         let (written, manifest) = (edit.written, edit.manifest());
         let error = |message: &str| written.source.error(manifest.tree.line, message);
-        let partner = match self.dump.map(|dump| dump.partner(manifest)).transpose() {
+        let dump = self.dump.filter(|_| !written.is_hosted());
+        let partner = match dump.map(|dump| dump.partner(manifest)).transpose() {
             Ok(live) => live.flatten().map(|live| &live.manifest).or(edit.old.as_ref()),
             Err(message) => return self.report.add_error(error(&message)),
         };

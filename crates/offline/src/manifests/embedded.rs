@@ -1,11 +1,27 @@
-//! Where Templates, fleet policies, ManifestWorks and SyncSets keep other objects.
+//! Where Templates, fleet policies, ManifestWorks, SyncSets and ConfigMaps keep other objects.
 
 use std::sync::Arc;
+
+use serde_json::json;
 
 use super::fleet_policy::{self, Remediation};
 use super::write::Usage;
 use crate::Source;
 use crate::read::{self, Content, Manifest, Tree};
+
+/// The kinds that are there to hold other objects, by API group.
+pub(crate) const HOST_KINDS: [(&str, &str); 8] = [
+    ("", "Template"),
+    ("template.openshift.io", "Template"),
+    ("hive.openshift.io", "SelectorSyncSet"),
+    ("hive.openshift.io", "SyncSet"),
+    (fleet_policy::GROUP, "ConfigurationPolicy"),
+    (fleet_policy::GROUP, "Policy"),
+    ("work.open-cluster-management.io", "ManifestWork"),
+    ("work.open-cluster-management.io", "ManifestWorkReplicaSet"),
+];
+
+pub(crate) const RAW_TEMPLATES: &str = "object-templates-raw";
 
 /// A field of a host that holds objects.
 pub(crate) enum Slot<'t> {
@@ -16,10 +32,16 @@ pub(crate) enum Slot<'t> {
     RawTemplates(&'t Tree, Remediation),
     /// A SyncSet's entry that names an object, and has its patch in a string.
     HivePatch(&'t Tree),
+    /// A ConfigMap's string, which a hosted cluster's NodePool takes as its config.
+    NodePoolConfig(&'t Tree),
 }
 
 /// `None` for a kind that is no host. `inherited` is the action of the Policy that it is in.
-pub(crate) fn slots(host: &Manifest, inherited: Option<Remediation>) -> Option<Vec<Slot<'_>>> {
+pub(crate) fn slots(
+    host: &Manifest,
+    inherited: Option<Remediation>,
+    usage: Usage,
+) -> Option<Vec<Slot<'_>>> {
     let tree = &host.tree;
     let action = || tree.text(&["spec", "remediationAction"]).map(Remediation::named);
     Some(match (host.group(), host.kind()) {
@@ -31,7 +53,7 @@ pub(crate) fn slots(host: &Manifest, inherited: Option<Remediation>) -> Option<V
         }
         (fleet_policy::GROUP, "ConfigurationPolicy") => {
             let remediation = action().unwrap_or(Remediation::Inform).under(inherited);
-            let raw = tree.get(&["spec", "object-templates-raw"]);
+            let raw = tree.get(&["spec", RAW_TEMPLATES]);
             object_templates(tree.items_at(&["spec", "object-templates"]), remediation)
                 .chain(raw.map(|raw| Slot::RawTemplates(raw, remediation)))
                 .collect()
@@ -44,8 +66,43 @@ pub(crate) fn slots(host: &Manifest, inherited: Option<Remediation>) -> Option<V
             let patches = tree.items_at(&["spec", "patches"]).iter().map(Slot::HivePatch);
             whole(tree.items_at(&["spec", "resources"])).chain(patches).collect()
         }
+        ("", "ConfigMap") => {
+            let strings =
+                ["config", "tuning"].into_iter().filter_map(|key| tree.get(&["data", key]));
+            let holds_objects =
+                |string: &&Tree| string.text(&[]).is_some_and(|it| it.contains("apiVersion"));
+            strings.filter(holds_objects).map(Slot::NodePoolConfig).collect()
+        }
+        // A PolicyGenerator makes a policy of such a file.
+        ("", "") => {
+            let remediation = if let Usage::Informs(_) = usage {
+                Remediation::Inform
+            } else {
+                Remediation::Enforce
+            };
+            vec![Slot::RawTemplates(tree.get(&[RAW_TEMPLATES])?, remediation)]
+        }
         _ => return None,
     })
+}
+
+/// As HyperShift passes it on: for the workers, whatever it selects.
+pub(crate) fn for_node_pool(config: &Tree) -> Tree {
+    let mut value = config.to_value();
+    let workers = json!({"pools.operator.machineconfiguration.openshift.io/worker": ""});
+    let edits = match config.text(&["kind"]) {
+        Some("MachineConfig") => vec![
+            json!({"metadata": {"labels": {"machineconfiguration.openshift.io/role": "worker"}}}),
+        ],
+        Some("KubeletConfig" | "ContainerRuntimeConfig") => {
+            [json!(null), json!({"matchLabels": workers})]
+                .map(|selector| json!({"spec": {"machineConfigPoolSelector": selector}}))
+                .into()
+        }
+        _ => Vec::new(),
+    };
+    edits.iter().for_each(|edit| json_patch::merge(&mut value, edit));
+    Tree::from_value(&value, None, config)
 }
 
 fn whole(objects: &[Tree]) -> impl Iterator<Item = Slot<'_>> {

@@ -1,8 +1,10 @@
 //! Every object that some files would write: whole ones, fragments and embedded ones, with their
 //! placeholders, and what could not be read. `check` and `plan` both read manifests through this.
 
+pub(crate) mod audience;
 mod embedded;
 mod fleet_policy;
+pub(crate) mod host;
 pub(crate) mod placeholders;
 mod unrendered;
 mod usage;
@@ -10,15 +12,19 @@ pub(crate) mod write;
 
 use statusguard_core::Kind;
 
-pub(crate) use unrendered::{Form, Unrendered};
-pub(crate) use usage::{Guides, is_kustomization};
-pub use usage::{KUSTOMIZATIONS, kustomization_inputs};
+pub(crate) use audience::AUDIENCE_KINDS;
+pub(crate) use embedded::HOST_KINDS;
+pub(crate) use unrendered::{APPLICATION_KINDS, Form, Unrendered};
+pub(crate) use usage::Guides;
+pub use usage::KUSTOMIZATIONS;
 
-use self::embedded::Slot;
+use self::embedded::{RAW_TEMPLATES, Slot};
 use self::fleet_policy::Remediation;
-use self::write::{Extent, Host, Origin, Usage, Write};
+use self::host::Host;
+use self::usage::is_kustomization;
+use self::write::{Extent, Origin, Usage, Write};
 use crate::prefilter::names_any;
-use crate::read::{self, Cause, Manifest, Tree, Unreadable, digest};
+use crate::read::{self, Cause, Manifest, Tree, Unreadable};
 use crate::{InputError, Source};
 
 pub(crate) enum Entry {
@@ -27,6 +33,8 @@ pub(crate) enum Entry {
     Removal(Write),
     /// An object of a kind that is not wanted, or a document that is no object.
     Other(Manifest),
+    /// A Placement or the like, which says who gets a policy.
+    Audience(Manifest),
     /// An object of a wanted kind that no cluster is asked to hold.
     NoWrite,
     /// A document of other kinds, whose fault is not ours to report.
@@ -49,11 +57,20 @@ impl Reader<'_> {
             File { reader: self, source, origin: Origin::of(source), has_secrets, found };
         let place = Place { usage, host: None, remediation: None };
         // These have no apiVersion or kind by design.
-        let needs_no_object = usage == Usage::Patch || is_kustomization(source);
+        let needs_no_object = usage == Usage::Patch
+            || is_kustomization(source)
+            || source.text().contains(RAW_TEMPLATES);
         read::each_object(source, &mut |object| match object {
             Err(Unreadable { cause: Cause::NoObject, .. }) if needs_no_object => {}
-            object => file.object(object, &place),
+            object => file.object(object.map(|it| at_written_lines(it, source)), &place),
         });
+    }
+}
+
+fn at_written_lines(built: Manifest, source: &Source) -> Manifest {
+    match source.written_object() {
+        Some(written) => built.with_tree(Tree::from_value(&built.to_value(), None, written)),
+        None => built,
     }
 }
 
@@ -83,25 +100,18 @@ impl File<'_> {
                 return (self.found)(entry);
             }
         };
-        let slots = embedded::slots(&manifest, place.remediation);
+        let slots = embedded::slots(&manifest, place.remediation, place.usage);
         if let Some(slots) =
             slots.filter(|_| !matches!(place.usage, Usage::NoWrite | Usage::Forbidden))
         {
-            let outer = place.host.as_ref();
-            let host = Host {
-                title: outer.map_or_else(
-                    || format!("{} {}", manifest.kind(), manifest.name()).trim_end().to_owned(),
-                    |outer| outer.title.clone(),
-                ),
-                writer: (manifest.group() == fleet_policy::GROUP)
-                    .then_some(fleet_policy::CONTROLLER),
-                is_stored: outer.map_or(manifest.is_stored(), |outer| outer.is_stored),
-                parameters: manifest.tree.get(&["parameters"]).map(digest),
-            };
+            let host = Host::of(&manifest, place.host.as_ref());
             slots.into_iter().for_each(|slot| self.slot(slot, &host));
         } else if place.host.is_none() && is_kustomization(self.source) {
             self.inline_patches(&manifest.tree);
             return (self.found)(Entry::Other(manifest));
+        }
+        if AUDIENCE_KINDS.contains(&(manifest.group(), manifest.kind())) {
+            (self.found)(Entry::Audience(manifest.clone()));
         }
         if !(self.reader.is_wanted)(manifest.group(), manifest.kind()) {
             if place.host.is_none() {
@@ -143,9 +153,14 @@ impl File<'_> {
                 self.objects_in(tree, &place(Usage::Whole, action))
             }
             Slot::RawTemplates(text, remediation) => {
-                for templates in self.parse_if_ours(text) {
+                for templates in self.parse_if_ours(text, Some(host)) {
                     let slots = embedded::object_templates(templates.items(), remediation);
                     slots.for_each(|slot| self.slot(slot, host));
+                }
+            }
+            Slot::NodePoolConfig(text) => {
+                for config in self.parse_if_ours(text, Some(host)) {
+                    self.objects_in(&embedded::for_node_pool(&config), &place(Usage::Whole, None));
                 }
             }
             Slot::HivePatch(entry) => {
@@ -157,23 +172,20 @@ impl File<'_> {
     }
 
     fn inline_patches(&mut self, kustomization: &Tree) {
-        let host = Host {
-            title: "Kustomization".to_owned(),
-            writer: None,
-            is_stored: false,
-            parameters: None,
-        };
+        let host = Host::titled("Kustomization");
         let place = Place { usage: Usage::Patch, host: Some(host), remediation: None };
         for text in usage::inline_patches(kustomization) {
             // A list is a JSON patch, whose values are no objects.
-            for patch in self.parse_if_ours(text).iter().filter(|patch| patch.items().is_empty()) {
+            for patch in
+                self.parse_if_ours(text, None).iter().filter(|patch| patch.items().is_empty())
+            {
                 self.objects_in(patch, &place);
             }
         }
     }
 
     /// The documents in a string. The file itself is sound even if they are a template.
-    fn parse_if_ours(&mut self, string: &Tree) -> Vec<Tree> {
+    fn parse_if_ours(&mut self, string: &Tree, host: Option<&Host>) -> Vec<Tree> {
         let Some(text) = string.text(&[]).filter(|text| names_any(text, self.reader.is_wanted))
         else {
             return Vec::new();
@@ -182,7 +194,7 @@ impl File<'_> {
             if text.contains("{{") {
                 let template =
                     Unrendered::new(Form::ClusterTemplate, &self.origin, error.line, &text);
-                (self.found)(Entry::Unrendered(template));
+                (self.found)(Entry::Unrendered(template.within(host)));
             } else {
                 (self.found)(Entry::Error(error));
             }

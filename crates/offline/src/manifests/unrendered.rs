@@ -2,22 +2,29 @@
 
 use std::hash::Hash;
 
+use super::host::Host;
 use super::write::Origin;
 use crate::change::{Address, Paired};
 use crate::read::digest;
 use crate::{InputError, Unjudged};
+
+/// The kinds that make a controller sync something else, by API group.
+pub(crate) const APPLICATION_KINDS: [(&str, &str); 4] = [
+    ("argoproj.io", "Application"),
+    ("argoproj.io", "ApplicationSet"),
+    ("kustomize.toolkit.fluxcd.io", "Kustomization"),
+    ("helm.toolkit.fluxcd.io", "HelmRelease"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Form {
     Template,
     /// A fleet policy's `object-templates-raw`.
     ClusterTemplate,
-    HelmValues,
-    Kustomization,
-    /// A kustomization's list of operations on some object.
-    JsonPatch,
-    PolicyGenerator,
-    Butane,
+    /// A kustomization, a Butane file, values or the like, with no repository around it.
+    Unbuilt,
+    /// It makes a controller sync what is not at hand.
+    Application,
     Encrypted,
 }
 
@@ -29,13 +36,13 @@ impl Form {
             Self::ClusterTemplate => {
                 ("has a template that is rendered on the cluster", "policytools template-resolver")
             }
-            Self::HelmValues => ("has the values of a template", "helm template"),
-            Self::Kustomization => ("is a kustomization", "kustomize build"),
-            Self::JsonPatch => ("is a kustomization's JSON patch", "kustomize build"),
-            Self::PolicyGenerator => {
-                ("is a PolicyGenerator", "kustomize build --enable-alpha-plugins")
+            Self::Unbuilt => (
+                "is no manifest, and a tool may make manifests of it",
+                "kustomize build, helm template or butane",
+            ),
+            Self::Application => {
+                ("has an Application, whose objects are not at hand", "statusguard plan --base")
             }
-            Self::Butane => ("is a Butane file", "butane"),
             Self::Encrypted => ("is encrypted, even its kind", "sops decrypt"),
         }
     }
@@ -47,11 +54,16 @@ pub(crate) struct Unrendered {
     origin: Origin,
     line: Option<usize>,
     digest: u64,
+    pub host: Option<Host>,
 }
 
 impl Unrendered {
     pub fn new(form: Form, origin: &Origin, line: Option<usize>, contents: &impl Hash) -> Self {
-        Self { form, origin: origin.clone(), line, digest: digest(contents) }
+        Self { form, origin: origin.clone(), line, digest: digest(contents), host: None }
+    }
+
+    pub fn within(self, host: Option<&Host>) -> Self {
+        Self { host: host.cloned(), ..self }
     }
 
     pub fn to_error(&self) -> InputError {
@@ -75,6 +87,6 @@ impl Paired for Unrendered {
     }
 
     fn digest(&self) -> u64 {
-        self.digest
+        digest(&(self.digest, self.host.as_ref().map(|host| &host.audience)))
     }
 }

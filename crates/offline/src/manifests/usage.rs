@@ -16,8 +16,6 @@ pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml"
 pub(crate) struct Guides {
     /// How each file or folder that a guide names is used.
     usages: HashMap<PathBuf, Usage>,
-    /// The kinds that each patch is aimed at. An empty one is any kind.
-    targets: HashMap<PathBuf, Vec<String>>,
 }
 
 impl Guides {
@@ -32,24 +30,14 @@ impl Guides {
                         .usages
                         .extend(inputs.map(|(path, usage)| (tidy(&folder.join(path)), usage)));
                 } else if is_kustomization(source) {
-                    patches(&tree).for_each(|patch| guides.add_patch(folder, patch));
+                    let files = patches(&tree).filter_map(patch_file);
+                    guides
+                        .usages
+                        .extend(files.map(|path| (tidy(&folder.join(path)), Usage::Patch)));
                 }
             }
         }
         guides
-    }
-
-    fn add_patch(&mut self, folder: &Path, patch: &Tree) {
-        let Some(file) = patch_file(patch).map(|path| tidy(&folder.join(path))) else { return };
-        if let Some(target) = patch.get(&["target"]) {
-            let kind = target.text(&["kind"]).unwrap_or_default();
-            self.targets.entry(file.clone()).or_default().push(kind.to_owned());
-        }
-        self.usages.insert(file, Usage::Patch);
-    }
-
-    pub fn targets_of(&self, patch: &Source) -> &[String] {
-        self.targets.get(&tidy(patch.path())).map_or(&[], Vec::as_slice)
     }
 
     pub fn usage_of(&self, source: &Source) -> Usage {
@@ -62,18 +50,6 @@ impl Guides {
 
 pub(crate) fn is_kustomization(source: &Source) -> bool {
     source.path().file_name().is_some_and(|name| KUSTOMIZATIONS.iter().any(|known| name == *known))
-}
-
-/// The files and folders that a kustomization builds on, as it names them. Another file has none.
-pub fn kustomization_inputs(source: &Source) -> Vec<String> {
-    const LISTS: [&str; 6] =
-        ["resources", "bases", "components", "generators", "transformers", "replacements"];
-    let mut inputs = Vec::new();
-    for tree in read::documents(source).iter().flatten().filter(|_| is_kustomization(source)) {
-        let listed = LISTS.into_iter().flat_map(|key| tree.items_at(&[key]));
-        inputs.extend(listed.chain(patches(tree)).filter_map(patch_file).map(str::to_owned));
-    }
-    inputs
 }
 
 fn patches(kustomization: &Tree) -> impl Iterator<Item = &Tree> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use statusguard_core::Kind;
 
+use super::host::Host;
 use super::placeholders::Placeholder;
 use crate::Source;
 use crate::read::{Manifest, Tree, digest};
@@ -50,18 +51,6 @@ impl Usage {
     pub fn removes(self, manifest: &Manifest) -> bool {
         self == Self::Forbidden || (self == Self::Patch && self.extent(manifest).is_none())
     }
-}
-
-/// The object that another is embedded in.
-#[derive(Clone, Debug)]
-pub(crate) struct Host {
-    /// Its kind and name.
-    pub title: String,
-    /// Who makes the write, if that is known.
-    pub writer: Option<&'static str>,
-    pub is_stored: bool,
-    /// A digest of a Template's parameters, which fill in its objects.
-    pub parameters: Option<u64>,
 }
 
 /// The file that something is in.
@@ -126,6 +115,11 @@ impl Write {
         self.host.as_ref().is_some_and(|host| host.writer.is_some())
     }
 
+    /// Whether it is for a hosted cluster's nodes, and so not for the cluster that holds it.
+    pub fn is_hosted(&self) -> bool {
+        self.host.as_ref().is_some_and(|host| host.is_for_node_pools)
+    }
+
     pub fn is_name_unknown(&self) -> bool {
         self.unknown.iter().any(|unknown| unknown.is_at(&["metadata", "name"]))
     }
@@ -169,7 +163,8 @@ impl Write {
     /// Equal for two that say the same.
     pub fn digest(&self) -> u64 {
         let host = self.host.as_ref().filter(|_| !self.unknown.is_empty());
-        digest(&(&self.manifest.tree, self.is_waiting, host.and_then(|host| host.parameters)))
+        let parameters = host.and_then(|host| host.parameters);
+        digest(&(&self.manifest.tree, self.is_waiting, parameters))
     }
 }
 

@@ -10,7 +10,7 @@ pub(crate) use encoding::{Encoding, not_text};
 pub(crate) use excerpt::{Excerpt, Position, count_lines};
 
 use crate::InputError;
-use crate::read::Expansion;
+use crate::read::{Expansion, Tree};
 
 /// The most that is read in one piece: 256 MiB. [`Parts`](crate::Parts) reads a longer file.
 pub const MAX_BYTES: usize = 256 << 20;
@@ -26,6 +26,8 @@ pub struct Source {
     /// Whether an earlier part of the file came before it.
     is_continuation: bool,
     expansion: Arc<Expansion>,
+    /// For a build's output: the user's file, and the object as it stands there.
+    written: Option<Arc<(Source, Tree)>>,
 }
 
 impl Source {
@@ -51,6 +53,7 @@ impl Source {
             is_named: true,
             is_continuation: false,
             expansion: Arc::default(),
+            written: None,
         })
     }
 
@@ -58,12 +61,30 @@ impl Source {
     pub(crate) fn with_text(&self, excerpt: Excerpt) -> Self {
         let (name, path, expansion) =
             (self.name.clone(), self.path.clone(), self.expansion.clone());
-        Self { name, excerpt, line_starts: OnceLock::new(), path, expansion, ..*self }
+        Self {
+            name,
+            excerpt,
+            line_starts: OnceLock::new(),
+            path,
+            expansion,
+            written: None,
+            ..*self
+        }
     }
 
     /// The text of one of its strings.
     pub(crate) fn inner(&self, text: &str) -> Result<Self, InputError> {
         Ok(Self { expansion: self.expansion.clone(), ..Self::decode(&self.name, text)? })
+    }
+
+    /// The same as what a build has made of an object in a file, whose lines reports then show.
+    pub(crate) fn built_from(self, file: Self, object: Tree) -> Self {
+        Self { path: file.path.clone(), written: Some(Arc::new((file, object))), ..self }
+    }
+
+    /// The object that it was built from, at its lines.
+    pub(crate) fn written_object(&self) -> Option<&Tree> {
+        self.written.as_deref().map(|(_, object)| object)
     }
 
     pub(crate) fn continue_file(&mut self) {
@@ -122,6 +143,9 @@ impl Source {
 
     /// A line of the file, counted from 1. Empty if the text lacks it.
     pub(crate) fn line(&self, number: usize) -> &str {
+        if let Some((file, _)) = self.written.as_deref() {
+            return file.line(number);
+        }
         let starts = self.line_starts.get_or_init(|| {
             let ends = memchr::memchr_iter(b'\n', self.text().as_bytes());
             std::iter::once(0).chain(ends.filter_map(|at| u32::try_from(at + 1).ok())).collect()

@@ -12,6 +12,11 @@ const OVERVIEW: [&str; 3] = ["pool", "nodes", "state"];
 
 pub fn markdown(plan: &Plan) -> String {
     let mut comment = Comment::default();
+    add_markdown(&mut comment, plan);
+    comment.finish()
+}
+
+pub fn add_markdown(comment: &mut Comment, plan: &Plan) {
     let mut warnings = Vec::new();
     if !plan.errors.is_empty() {
         // The causes go to standard error, because they can quote the input.
@@ -40,7 +45,6 @@ pub fn markdown(plan: &Plan) -> String {
     let rows = outline::pools(plan).map(|pool| row(&OVERVIEW, &overview(pool)));
     comment.add_table("row", &head(&OVERVIEW), rows);
     outline::pools(plan).filter_map(details).for_each(|it| comment.add("folded section", &it));
-    comment.finish()
 }
 
 fn finding(Diagnostic { finding, subject, .. }: &Diagnostic) -> String {

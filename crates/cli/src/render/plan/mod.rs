@@ -6,5 +6,6 @@ mod outline;
 mod section;
 mod text;
 
+pub(super) use markdown::add_markdown;
 pub use markdown::markdown;
 pub use text::text;

@@ -52,6 +52,15 @@ pub fn may_change_nodes(group: &str, kind: &str) -> bool {
     is_modelled(group, kind) || (!is_plain_data(kind) && rows_of_kind(group, kind).next().is_some())
 }
 
+/// The names and the keys by which a ConfigMap or a Secret may change a node, whatever it holds.
+pub fn plain_data_signs(kind: &str) -> impl Iterator<Item = &'static str> {
+    rows_of_kind("", kind).filter_map(|row| match row.objects {
+        Objects::Named(name) => Some(name),
+        Objects::Holding(key, test) => test("").then_some(key),
+        Objects::Any | Objects::Where(_) => None,
+    })
+}
+
 /// The rows that may count the object of this name. One that is still to be filled in is empty.
 /// `holds` says whether the text under a key of its `data` passes a test.
 pub fn rows(

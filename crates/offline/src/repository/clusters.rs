@@ -1,0 +1,336 @@
+//! Pairs the two commits' clusters, builds what differs in each, and says what is left in doubt.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::built::{Builds, Built};
+use super::files::{File, Files, Target, digest};
+use super::reach::{Contents, Reach, text};
+use super::recipe::{Build, Gap, Recipe, Tool};
+use super::remote::{Remote, without_secrets};
+use super::syncs::{Cluster, Synced};
+use super::{ChangedPart, Failure, Grouping};
+use crate::{Purpose, Unjudged};
+
+/// The base's, and the head's.
+pub(super) type Both<T> = [T; 2];
+const BASE: usize = 0;
+const HEAD: usize = 1;
+
+/// What one cluster gets from each commit.
+pub(super) struct Pair {
+    pub name: String,
+    syncs: Both<Vec<Synced>>,
+}
+
+/// The clusters for which anything differs. It takes from `loose` the files that a root adopts.
+pub(super) fn pairs(
+    syncs: Both<Vec<Synced>>,
+    files: Both<&Files>,
+    loose: &Both<HashMap<&str, File>>,
+) -> Vec<Pair> {
+    let mut clusters = BTreeMap::<Cluster, Both<Vec<Synced>>>::new();
+    for (side, syncs) in syncs.into_iter().enumerate() {
+        for synced in syncs {
+            clusters.entry(synced.cluster.clone()).or_default()[side].push(synced);
+        }
+    }
+    let (mut pairs, mut single) = (Vec::new(), Both::<Vec<Pair>>::default());
+    for (cluster, mut syncs) in clusters {
+        let only_in = (0..2).find(|side| syncs[1 - side].is_empty());
+        syncs.iter_mut().for_each(|side| {
+            side.retain(|it| it.recipe.reach.matters() || it.recipe.gaps().next().is_some())
+        });
+        let (name, side) = match (cluster, only_in) {
+            (Cluster::Destination(name), _) => (name, None),
+            (Cluster::OfRoot(path), side) => {
+                // A root that something else takes in on the other side neither comes nor goes.
+                if let Some(side) = side.filter(|side| is_built_from(files[1 - side], &path)) {
+                    syncs[side].retain(|synced| synced.application.is_some());
+                }
+                let mut roots = syncs.iter().flatten().filter(|it| it.application.is_none());
+                let is_named =
+                    !roots.any(|root| root.recipe.reach.nodes || !root.recipe.reach.applications);
+                let name = files[HEAD].name(&path);
+                (if is_named { format!("in-cluster, from {name}") } else { name }, side)
+            }
+        };
+        side.map_or(&mut pairs, |side| &mut single[side]).push(Pair { name, syncs });
+    }
+    let [mut gone, new] = single.map(|all| Vec::from_iter(all.into_iter().filter(Pair::differs)));
+    for mut pair in new {
+        let likeness = gone.iter().map(|old| likeness(&old.syncs[BASE], &pair.syncs[HEAD]));
+        match likeness.enumerate().filter(|(_, it)| *it > 0).max_by_key(|(_, it)| *it) {
+            Some((index, _)) => {
+                pair.syncs[BASE] = std::mem::take(&mut gone.remove(index).syncs[BASE])
+            }
+            None => pair.adopt(&loose[BASE], BASE),
+        }
+        pairs.push(pair);
+    }
+    gone.iter_mut().for_each(|pair| pair.adopt(&loose[HEAD], HEAD));
+    pairs.extend(gone);
+    pairs.retain(Pair::differs);
+    pairs
+}
+
+fn is_built_from(files: &Files, path: &str) -> bool {
+    let has = |name: &str| matches!(files.resolve(path, name), Target::File(_));
+    crate::manifests::KUSTOMIZATIONS.into_iter().chain([super::helm::CHART]).any(has)
+}
+
+/// Above zero if one is the other, moved. Applications that differ at all are another cluster's.
+fn likeness(old: &[Synced], new: &[Synced]) -> usize {
+    let inputs = |syncs: &[Synced]| -> BTreeSet<_> {
+        let files = syncs.iter().flat_map(|it| it.recipe.inputs.values());
+        let names =
+            files.map(|file| (file.blob.digest, super::files::file_name(&file.path).to_owned()));
+        let gaps =
+            syncs.iter().flat_map(|it| it.recipe.gaps()).map(|gap| (gap.digest, String::new()));
+        names.chain(gaps).collect()
+    };
+    let ids = |syncs: &[Synced]| -> BTreeSet<_> {
+        let synced = syncs.iter().filter(|it| it.application.is_some() && it.recipe.reach.nodes);
+        synced.map(|it| it.recipe.id()).collect()
+    };
+    if old.iter().chain(new).any(|synced| synced.application.is_some()) {
+        let has_both = [old, new].iter().all(|side| side.iter().any(|it| it.application.is_some()));
+        return usize::from(has_both && ids(old) == ids(new));
+    }
+    let (old, new) = (inputs(old), inputs(new));
+    let names =
+        HashSet::<_>::from_iter(old.iter().map(|(_, name)| name).filter(|it| !it.is_empty()));
+    let digests = HashSet::<_>::from_iter(old.iter().map(|(digest, _)| digest));
+    new.iter()
+        .map(|(digest, name)| {
+            2 * usize::from(digests.contains(digest)) + usize::from(names.contains(name))
+        })
+        .sum()
+}
+
+impl Pair {
+    /// Files that were loose on one side, and that a root lists on the other, stay as they were.
+    fn adopt(&mut self, loose: &HashMap<&str, File>, side: usize) {
+        let Some(root) = self.syncs[1 - side].iter().find(|it| it.application.is_none()) else {
+            return;
+        };
+        let mut recipe = Recipe::named(&self.name);
+        let files = root.recipe.inputs.values().filter_map(|file| loose.get(&*file.path));
+        files.for_each(|file| recipe.add_input(file, Reach::NODES));
+        let adopted = Synced { recipe: Rc::new(recipe), ..root.clone() };
+        self.syncs[side].push(adopted);
+    }
+
+    fn differs(&self) -> bool {
+        (0..2).any(|side| self.changed(side).next().is_some()) || self.gaps().next().is_some()
+    }
+
+    /// Those of one side that the other lacks.
+    fn changed(&self, side: usize) -> impl Iterator<Item = &Synced> {
+        let key = |synced: &Synced| synced.recipe.id();
+        let mut others = HashMap::<u64, usize>::new();
+        self.syncs[1 - side].iter().for_each(|other| *others.entry(key(other)).or_default() += 1);
+        self.syncs[side].iter().filter(move |synced| {
+            let count = others.entry(key(synced)).or_default();
+            let is_new = std::mem::replace(count, count.saturating_sub(1)) == 0;
+            let Recipe { reach, rewrites_applications, .. } = *synced.recipe;
+            is_new && (reach.nodes || (reach.applications && rewrites_applications))
+        })
+    }
+
+    /// The gaps that the change bears on, the head's first.
+    fn gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.gaps_of(HEAD).chain(self.gaps_of(BASE))
+    }
+
+    fn gaps_of(&self, side: usize) -> impl Iterator<Item = &Gap> {
+        let all = |side: usize| self.syncs[side].iter().flat_map(|synced| synced.recipe.gaps());
+        let same = HashSet::<_>::from_iter(all(1 - side).map(|gap| (gap.setting, gap.digest)));
+        let settings = HashSet::<_>::from_iter(all(1 - side).filter_map(|gap| gap.setting));
+        all(side).filter(move |gap| {
+            !same.contains(&(gap.setting, gap.digest))
+                && gap.setting.is_none_or(|setting| settings.contains(&setting))
+                && (side == HEAD || gap.counts_when_gone)
+        })
+    }
+
+    /// What only one side shows may be in what only the other leaves out, so it is no evidence.
+    fn drop_what_may_be_hidden(&self, built: &mut Both<Vec<(&Synced, Vec<Built>)>>) {
+        let has_gap = |side| self.gaps_of(side).any(|gap| gap.setting.is_none());
+        let Some(hidden) =
+            [BASE, HEAD].into_iter().find(|side| has_gap(*side) && !has_gap(1 - side))
+        else {
+            return;
+        };
+        let objects =
+            built[hidden].iter().flat_map(|(_, all)| all).flat_map(|it| it.objects.iter());
+        let shown = HashSet::<_>::from_iter(objects.map(|it| digest(&identity(it))));
+        for (_, manifests) in &mut built[1 - hidden] {
+            manifests
+                .retain(|it| it.objects.iter().any(|it| shown.contains(&digest(&identity(it)))));
+        }
+    }
+
+    /// Those that would close a gap in doubt, or that a changed recipe leaves out.
+    pub fn remotes(&self) -> impl Iterator<Item = &Remote> {
+        let changed = (0..2).flat_map(|side| self.changed(side)).flat_map(|it| it.recipe.gaps());
+        self.gaps().chain(changed).filter_map(|gap| gap.remote.as_ref())
+    }
+
+    pub fn changed_builds(&self) -> impl Iterator<Item = &Arc<Build>> {
+        (0..2).flat_map(|side| self.changed(side)).filter_map(|it| it.recipe.runnable())
+    }
+
+    /// The rest of the cluster, which decides what an edit does to it.
+    pub fn other_builds(&self) -> impl Iterator<Item = &Arc<Build>> {
+        let matter = self.syncs[HEAD].iter().filter(|synced| synced.recipe.reach.nodes);
+        matter.filter_map(|synced| synced.recipe.runnable())
+    }
+
+    /// Whether the changed recipes give the same objects on both sides.
+    pub fn builds_agree(&self, builds: &Builds, contents: &Contents<'_>) -> bool {
+        let [old, new] = [BASE, HEAD].map(|side| {
+            let built =
+                self.changed(side).filter_map(|it| builds.manifests(&it.recipe, contents).ok());
+            let mut digests = Vec::from_iter(built.flatten().map(|built| built.digest()));
+            digests.sort_unstable();
+            digests
+        });
+        old == new
+    }
+
+    /// One part, or one for each Application if they cannot all be for one cluster.
+    pub fn parts(
+        &self,
+        builds: &Builds,
+        contents: &Contents<'_>,
+        purpose: Purpose,
+    ) -> Vec<ChangedPart> {
+        let mut unjudged = Vec::from_iter(self.gaps().map(|gap| gap.doubt.clone()));
+        let mut failed = HashSet::new();
+        for side in [HEAD, BASE] {
+            for synced in self.changed(side) {
+                let Err(failure) = builds.manifests(&synced.recipe, contents) else { continue };
+                // A change that repairs a build can be checked, though nothing shows what it was.
+                if (side == HEAD || purpose == Purpose::Plan) && failed.insert(&synced.application)
+                {
+                    unjudged.push(failure.to_unjudged(&synced.recipe.name, side));
+                }
+            }
+        }
+        let agree = self.builds_agree(builds, contents);
+        let mut built = [BASE, HEAD].map(|side| {
+            let syncs = self.syncs[side].iter().filter(|it| !agree && it.recipe.reach.nodes);
+            let syncs = syncs.filter(|it| !failed.contains(&it.application));
+            Vec::from_iter(
+                syncs.filter_map(|it| Some((it, builds.manifests(&it.recipe, contents).ok()?))),
+            )
+        });
+        self.drop_what_may_be_hidden(&mut built);
+        if self.syncs[HEAD].iter().all(|synced| synced.recipe.inputs.is_empty()) {
+            // A cluster that leaves the repository is retired. Nobody deletes its ClusterVersion.
+            let is_version =
+                |built: &Built| built.objects.iter().all(|it| it["kind"] == "ClusterVersion");
+            built[BASE]
+                .iter_mut()
+                .for_each(|(_, manifests)| manifests.retain(|it| !is_version(it)));
+        }
+        unjudged
+            .extend(self.unseen_templates(builds, contents).filter(|_| agree && failed.is_empty()));
+
+        let is_one_cluster = built.iter().all(|side| has_no_object_twice(side));
+        let mut parts =
+            BTreeMap::from([(None, ChangedPart::new(&self.name, Grouping::OneCluster))]);
+        for (side, built) in built.iter().enumerate() {
+            for (synced, manifests) in built {
+                let own = synced.application.as_ref().filter(|_| !is_one_cluster);
+                let part = parts.entry(own).or_insert_with(|| {
+                    let name = format!("{} ({})", self.name, own.map_or("", String::as_str));
+                    ChangedPart::new(&name, Grouping::OneCluster)
+                });
+                let sources = manifests.iter().map(|built| built.source(&synced.recipe, contents));
+                [&mut part.base, &mut part.head][side].extend(sources);
+            }
+        }
+        let mut seen = HashSet::new();
+        unjudged.retain(|it| seen.insert((it.subject.clone(), it.reason.clone())));
+        parts.entry(None).and_modify(|part| part.unjudged = unjudged);
+        parts.into_values().filter(|part| !part.is_empty()).collect()
+    }
+
+    /// A chart that no Application names is built with its own values, which may turn a template off.
+    fn unseen_templates<'s>(
+        &'s self,
+        builds: &'s Builds,
+        contents: &'s Contents<'_>,
+    ) -> impl Iterator<Item = Unjudged> {
+        let charts = [BASE, HEAD].map(|side| {
+            let is_chart =
+                |it: &&Synced| it.recipe.build.as_ref().is_some_and(|it| it.tool == Tool::Helm);
+            self.changed(side)
+                .filter(is_chart)
+                .find(|it| it.application.is_none())
+                .map(|it| &it.recipe)
+        });
+        let ([Some(old), Some(new)] | [Some(old @ new), None] | [None, Some(old @ new)]) = charts
+        else {
+            return Vec::new().into_iter();
+        };
+        let output = builds.manifests(new, contents).unwrap_or_default();
+        let is_unseen = |file: &&File| {
+            let template =
+                file.path.rsplit_once("templates/").map(|(_, name)| format!("/templates/{name}\n"));
+            let digest = |recipe: &Recipe| recipe.inputs.get(&file.name).map(|it| it.blob.digest);
+            digest(old) != digest(new)
+                && contents.named_in(&file.blob).nodes
+                && template.is_some_and(|name| !output.iter().any(|built| built.blob.has(&name)))
+        };
+        let doubts = new.inputs.values().chain(old.inputs.values()).filter(is_unseen).map(|file| {
+            let reason =
+                "it gives nothing with its chart's own values, and nothing names any others";
+            Gap::new(
+                &file.name,
+                reason,
+                "Name the chart and its values in an Application or a kustomization.",
+                (),
+            )
+            .doubt
+        });
+        Vec::from_iter(doubts).into_iter()
+    }
+}
+
+fn identity(object: &serde_json::Value) -> [&str; 3] {
+    [&object["kind"], &object["metadata"]["namespace"], &object["metadata"]["name"]].map(text)
+}
+
+fn has_no_object_twice(built: &[(&Synced, Vec<Built>)]) -> bool {
+    let mut owners = HashMap::new();
+    built.iter().all(|(synced, manifests)| {
+        manifests.iter().flat_map(|built| built.objects.iter()).all(|object| {
+            let identity = identity(object);
+            identity[2].is_empty()
+                || *owners.entry(identity).or_insert(&synced.application) == &synced.application
+        })
+    })
+}
+
+impl Failure {
+    fn to_unjudged(&self, file: &str, side: usize) -> Unjudged {
+        let (reason, remedy) = match self {
+            Self::NoTool(tool) => (
+                format!("it must be built with {}", tool.programs()),
+                format!("Put {} on the path.", tool.programs()),
+            ),
+            Self::Failed(error) if side == BASE => (
+                format!("the base commit's build fails: {}", without_secrets(error)),
+                "Plan against a dump of the cluster, which shows what it has.".into(),
+            ),
+            Self::Failed(error) => {
+                (format!("its build fails: {}", without_secrets(error)), "Repair it.".into())
+            }
+        };
+        Gap::new(file, reason, &remedy, ()).doubt
+    }
+}

@@ -1,0 +1,274 @@
+//! What each cluster would get from two commits of a repository.
+//!
+//! A changed file is harmless only if that is proved: no recipe that can reach a kind that matters
+//! reads it, or both builds agree. Whatever is left is [`Unjudged`]. The caller runs the tools.
+
+mod application;
+mod application_set;
+mod built;
+mod butane;
+mod clusters;
+mod commit;
+mod files;
+mod helm;
+mod kustomize;
+mod plugins;
+mod reach;
+mod recipe;
+mod remote;
+mod strays;
+mod syncs;
+
+use std::collections::{BTreeSet, HashMap};
+
+pub use self::files::{Blob, Files, Item, Mode, Unavailable};
+pub use self::recipe::{Build, Tool};
+pub use self::remote::Remote;
+
+use self::built::Builds;
+use self::clusters::{Both, Pair};
+use self::commit::{Commit, MAX_DEPTH};
+use self::files::{File, ancestors, below, digest, file_name, is_yaml_or_json, parent};
+use self::reach::Contents;
+use self::remote::Fetched;
+use self::syncs::Roots;
+use crate::manifests::KUSTOMIZATIONS;
+use crate::{Change, InputError, Part, Source, Unjudged};
+
+/// Runs the programs, and contacts the addresses.
+pub trait Tools {
+    /// The output of each, in their order.
+    fn build(&self, builds: &[&Build]) -> Vec<Result<Vec<u8>, Failure>>;
+
+    /// The files of each, in their order. It gives none if no address may be contacted.
+    fn fetch(&self, remotes: &[&Remote]) -> Vec<Result<Files, String>>;
+}
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// It is not on the path.
+    NoTool(Tool),
+    /// With the tool's error.
+    Failed(String),
+}
+
+pub struct Options<'a> {
+    /// An empty change, for its purpose and its settings.
+    pub change: &'a Change,
+    /// The folders and files to judge, by their paths from the top. What they lead to is judged too.
+    pub scope: &'a [String],
+    /// Such a path is judged only as a part of something else.
+    pub is_ignored: &'a dyn Fn(&str) -> bool,
+}
+
+impl Options<'_> {
+    fn covers(&self, path: &str) -> bool {
+        self.scope.iter().any(|scope| below(path, scope).is_some())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Grouping {
+    OneCluster,
+    /// Nothing says where they go, so each folder may be another cluster's.
+    ByFolder,
+}
+
+/// The manifests of a cluster that the change may bear on, before it and after it.
+#[derive(Debug)]
+pub struct ChangedPart {
+    /// Its Application's destination, or its folder.
+    pub name: String,
+    grouping: Grouping,
+    has_base: bool,
+    base: Vec<Result<Source, InputError>>,
+    head: Vec<Result<Source, InputError>>,
+    /// The PolicyGenerators that say how those are used, in the base and in the head.
+    generators: [Vec<Source>; 2],
+    unjudged: Vec<Unjudged>,
+}
+
+impl ChangedPart {
+    fn new(name: &str, grouping: Grouping) -> Self {
+        let (base, head, generators, unjudged) = Default::default();
+        Self { name: name.into(), grouping, has_base: true, base, head, generators, unjudged }
+    }
+
+    /// As a change that starts from `empty`, with what is wrong with its files.
+    pub fn read(self, empty: &Change) -> (Change, Vec<InputError>) {
+        let (mut change, mut errors) = (empty.clone().of_a_repository(), Vec::new());
+        if self.grouping == Grouping::OneCluster {
+            change = change.for_one_cluster();
+        }
+        if self.has_base {
+            errors = change.read(Part::Base, self.base, &self.generators[0]);
+        }
+        errors.extend(change.read(Part::Applied, self.head, &self.generators[1]));
+        self.unjudged.into_iter().for_each(|part| change.leave_unjudged(part));
+        (change, errors)
+    }
+
+    fn is_empty(&self) -> bool {
+        self.base.is_empty() && self.head.is_empty() && self.unjudged.is_empty()
+    }
+}
+
+/// Whether a file shows that its folder holds more than manifests to apply as they are.
+pub fn needs_building(path: &str, text: &[u8]) -> bool {
+    let has = |word: &str| memchr::memmem::find(text, word.as_bytes()).is_some();
+    let signs =
+        ["argoproj.io/v1alpha1", ".fluxcd.io/", crate::prefilter::POLICY_GENERATOR, "variant:"];
+    let is_template = || has("openshift.io/") && (has("{{") || has("${"));
+    KUSTOMIZATIONS.contains(&file_name(path))
+        || file_name(path) == helm::CHART
+        || files::has_extension(path, &["bu", "butane"])
+        || files::has_extension(path, &syncs::TEMPLATES)
+        || ((signs.into_iter().any(has) || is_template()) && !has("resourceVersion"))
+}
+
+/// The parts that the change from `base` to `head` may bear on. With no base, all is new.
+pub fn compare(
+    base: Option<&Files>,
+    head: &Files,
+    options: &Options<'_>,
+    tools: &dyn Tools,
+) -> Vec<ChangedPart> {
+    let nothing = Files::default();
+    let (has_base, base) = (base.is_some(), base.unwrap_or(&nothing));
+    let files = [base, head];
+    let paths =
+        base.items.keys().chain(head.items.keys().filter(|it| !base.items.contains_key(*it)));
+    let differs =
+        |path: &&String| base.items.get(*path).map(digest) != head.items.get(*path).map(digest);
+    let changed = BTreeSet::from_iter(paths.filter(differs).map(String::as_str));
+    if changed.is_empty() {
+        return Vec::new();
+    }
+    let blobs = changed.iter().flat_map(|path| files.map(|files| files.file("", path))).flatten();
+    let contents =
+        Contents::new(&options.change.settings, blobs.map(|file| file.blob.digest).collect());
+    let mut comparison = Comparison { changed, options, tools, builds: Builds::default() };
+    let (mut fetched, mut rounds) = (Fetched::new(), 0..MAX_DEPTH);
+    loop {
+        let commits = files.map(|files| Commit::new(files, &contents, &fetched));
+        let roots = commits.each_ref().map(|commit| Roots::find(commit, options));
+        let (pairs, loose) = comparison.pairs(&roots);
+        let wanted = pairs.iter().flat_map(Pair::remotes).filter(|it| !fetched.contains_key(it));
+        let wanted = Vec::from_iter(BTreeSet::from_iter(wanted));
+        let got = if rounds.next().is_some() { tools.fetch(&wanted) } else { Vec::new() };
+        if got.is_empty() {
+            let mut parts = comparison.build(&pairs, &contents);
+            parts.extend(comparison.loose_part(&roots, loose));
+            return parts.into_iter().map(|part| ChangedPart { has_base, ..part }).collect();
+        }
+        let got = Vec::from_iter(wanted.into_iter().cloned().zip(got));
+        fetched.extend(got);
+    }
+}
+
+struct Comparison<'a> {
+    changed: BTreeSet<&'a str>,
+    options: &'a Options<'a>,
+    tools: &'a dyn Tools,
+    builds: Builds,
+}
+
+type Loose<'a> = Both<HashMap<&'a str, File>>;
+
+impl Comparison<'_> {
+    /// Applications that only a build shows are looked for only if the change could reach one.
+    fn pairs<'a>(&mut self, roots: &Both<Roots<'_, 'a>>) -> (Vec<Pair>, Loose<'a>) {
+        let files = roots.each_ref().map(|roots| roots.commit.files);
+        let mut is_proved_harmless = self.changed.iter().all(|path| is_no_ones_input(roots, path));
+        loop {
+            let mut syncs = [0, 1].map(|side| roots[side].syncs(&self.builds, files[1 - side]));
+            let loose = [0, 1].map(|side| roots[side].loose(&syncs[side]));
+            let all = syncs.each_mut().map(|syncs| std::mem::take(&mut syncs.all));
+            let pairs = clusters::pairs(all, files, &loose);
+            is_proved_harmless &= pairs.is_empty()
+                && !loose.iter().any(|loose| self.changed.iter().any(|it| loose.contains_key(it)));
+            if is_proved_harmless || syncs.iter().all(|syncs| syncs.wanted.is_empty()) {
+                return (pairs, loose);
+            }
+            self.builds.run(self.tools, syncs.iter().flat_map(|syncs| &syncs.wanted));
+        }
+    }
+
+    fn build(&mut self, pairs: &[Pair], contents: &Contents<'_>) -> Vec<ChangedPart> {
+        self.builds.run(self.tools, pairs.iter().flat_map(Pair::changed_builds));
+        let edited =
+            Vec::from_iter(pairs.iter().filter(|it| !it.builds_agree(&self.builds, contents)));
+        self.builds.run(self.tools, edited.into_iter().flat_map(Pair::other_builds));
+        let parts =
+            pairs.iter().map(|it| it.parts(&self.builds, contents, self.options.change.purpose()));
+        parts.flatten().collect()
+    }
+
+    /// The manifests that nothing builds, and the changed files that may be read in secret.
+    fn loose_part(&self, roots: &Both<Roots<'_, '_>>, mut loose: Loose<'_>) -> Option<ChangedPart> {
+        let files = roots.each_ref().map(|roots| roots.commit.files);
+        // One that a recipe reads on the other side is judged there.
+        for side in 0..2 {
+            let is_taken = |path: &str| {
+                let is_there = files[1 - side]
+                    .file("", path)
+                    .is_some_and(|file| roots[side].commit.contents.held_in(&file.blob).nodes);
+                is_there && !loose[1 - side].contains_key(path)
+            };
+            let taken = Vec::from_iter(loose[side].keys().copied().filter(|path| is_taken(path)));
+            taken.into_iter().for_each(|path| drop(loose[side].remove(path)));
+        }
+        let judged = self
+            .changed
+            .iter()
+            .filter(|it| self.options.covers(it) && !(self.options.is_ignored)(it));
+        let doubts = judged
+            .filter_map(|path| Some((*path, strays::doubt(roots.each_ref(), &loose[1], path)?)));
+        let (mut touched, unjudged): (Vec<_>, Vec<_>) = doubts.unzip();
+        let blob = |side: usize, path: &str| loose[side].get(path).map(|file| file.blob.digest);
+        let edited = loose.iter().flat_map(HashMap::keys).filter(|it| blob(0, it) != blob(1, it));
+        let edited = Vec::from_iter(edited.copied());
+        touched.extend(&edited);
+        let shared = |folder: &&str| touched.iter().all(|path| below(path, folder).is_some());
+        let folder = ancestors(touched.first()?).find(shared).unwrap_or_default();
+        let mut part = ChangedPart {
+            unjudged,
+            ..ChangedPart::new(&files[1].name(folder), Grouping::ByFolder)
+        };
+        if !edited.is_empty() {
+            [part.base, part.head] = loose.map(|loose| {
+                let sorted = std::collections::BTreeMap::from_iter(loose).into_iter();
+                sorted.map(|(path, file)| Ok(file.source()?.at(path))).collect()
+            });
+            part.generators = roots.each_ref().map(|Roots { commit, .. }| {
+                let read = BTreeSet::from_iter(commit.generated_from.borrow().iter().cloned());
+                let files = read.iter().filter_map(|path| commit.files.file("", path));
+                let generators =
+                    files.filter(|file| file.blob.has(crate::prefilter::POLICY_GENERATOR));
+                generators.filter_map(|file| file.source().ok()).collect()
+            });
+        }
+        Some(part)
+    }
+}
+
+/// Whether no Application could make the file matter, as values, as a chart or as a component.
+fn is_no_ones_input(roots: &Both<Roots<'_, '_>>, path: &str) -> bool {
+    roots.iter().all(|Roots { commit, charts, .. }| {
+        let Some(file) = commit.files.file("", path) else {
+            return !commit.files.items.contains_key(path);
+        };
+        let documents = || commit.contents.documents(&file.blob);
+        let is_object =
+            |it: &serde_json::Value| it["kind"].is_string() && it["kind"] != "Component";
+        let is_in_component = ancestors(path).any(|folder| {
+            let own = kustomize::file_in(commit.files, folder);
+            own.is_some_and(|own| own.blob.has("Component"))
+                && !commit.included.borrow().contains(folder)
+        });
+        let is_kustomization = KUSTOMIZATIONS.contains(&file_name(path)) && !is_in_component;
+        !is_in_component
+            && !charts.iter().any(|chart| below(parent(path), chart).is_some())
+            && (is_kustomization || !is_yaml_or_json(path) || documents().iter().all(is_object))
+    })
+}
