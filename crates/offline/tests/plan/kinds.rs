@@ -216,6 +216,7 @@ const ACKS: &str = "/ConfigMap/admin-acks";
 #[case(BINDING, "-", "profiles: [{name: a}], settingsRef: {name: unseen}", OPEN)]
 #[case(MACHINES, "spec: {replicas: 3}", "spec: {replicas: 2}", OPEN)]
 #[case(MACHINES, "spec: {replicas: 3}", "spec: {replicas: 4, template: {a: b}}", QUIET)]
+#[case(MACHINES, "spec: {replicas: 3}", "spec: {replicas: '2'}", OPEN)]
 #[case(MACHINES, "spec: {replicas: 3}", "-", OPEN)]
 #[case(MACHINES, "spec: {replicas: 0}", "-", QUIET)]
 #[case(MACHINES, "-", "spec: {replicas: 3}", QUIET)]

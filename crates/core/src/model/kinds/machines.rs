@@ -15,6 +15,7 @@ pub(super) fn set(edit: &Edit<'_, '_>) -> Effect {
         (Some(old), Some(new)) => new < old,
         // The number was an autoscaler's, and may have been higher.
         (None, Some(_)) => return Effect::OperatorDecides,
+        (_, None) if !edit.after["spec"]["replicas"].is_null() => return Effect::OperatorDecides,
         (_, None) => edit.after.is_null(),
     };
     if shrinks { Disrupts("removes machines, whose nodes are drained first") } else { Nothing }
