@@ -6,7 +6,9 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use statusguard_core::Settings;
 use statusguard_core::pool::MaxUnavailable;
-use statusguard_offline::{Change, Gate, InputError, Needs, Part, Plan, Purpose, Update};
+use statusguard_offline::{
+    Change, Dump, Gate, InputError, Needs, Part, Plan, Purpose, Update, Window,
+};
 
 use crate::args::ReleaseArg;
 use crate::by_cluster::{ByCluster, Cluster};
@@ -50,6 +52,9 @@ pub struct PlanArgs {
     /// What if this pool had this limit, such as worker=3 or worker=10% (repeatable)
     #[arg(long, value_name = "POOL=N", value_parser = pool_limit)]
     pub max_unavailable: Vec<(String, MaxUnavailable)>,
+    /// Say whether the rollout fits a maintenance window, such as 4h
+    #[arg(long, value_name = "LENGTH", value_parser = window)]
+    pub window: Option<Window>,
     /// The form of the output
     #[arg(long, value_enum, default_value_t)]
     pub format: PlanFormat,
@@ -72,6 +77,10 @@ pub enum PlanFormat {
 fn pool_limit(text: &str) -> Result<(String, MaxUnavailable), String> {
     let (pool, limit) = text.split_once('=').ok_or("expected POOL=N, such as worker=3")?;
     Ok((pool.to_owned(), limit.parse().map_err(|error| format!("{error}"))?))
+}
+
+fn window(text: &str) -> Result<Window, String> {
+    text.parse().map_err(|error: InputError| error.message)
 }
 
 fn saved_report(text: &str) -> Result<(PlanFormat, PathBuf), String> {
@@ -128,31 +137,72 @@ fn plans(args: &PlanArgs, settings: &Settings) -> Result<ByCluster<Plan>, InputE
     let changes = || clusters.iter().flatten().map(|cluster| &cluster.report).chain([&rest]);
     // The plan of a part of the change could say that nothing reboots.
     let mut errors = Vec::from_iter(changes().flat_map(|(_, errors)| errors.clone()));
-    let (mut dump, mut not_checked) = (None, Vec::new());
+    let mut state = None;
     if errors.is_empty() && args.cluster.live {
         let mut cluster = live::Cluster::connect(&args.cluster, settings)?;
         cluster.read_needs(Needs::PLAN_CHANGE)?;
         cluster.read_counterparts(&changes().flat_map(|(it, _)| it.partner_places()).collect())?;
-        (not_checked, dump) = (cluster.unread_kinds(), Some(cluster.dump));
+        state = Some(State::Live(Box::new(cluster)));
     } else if errors.is_empty() && !args.paths.is_empty() {
         // What could not be read may be the very pool that reboots.
-        let read = read_dump(&args.paths, &rest.0.prefilter());
-        (dump, errors) = (Some(read.0), read.1);
-    } else if errors.is_empty() && !args.max_unavailable.is_empty() {
-        return Err(InputError::new("--max-unavailable", "needs nodes; give a dump, or --live"));
+        let read = read_dump(&args.paths, &Needs::PLAN_DRAINS.added_to(rest.0.prefilter()));
+        (state, errors) = (Some(State::Saved(Box::new(read.0))), read.1);
+    } else if errors.is_empty() && (!args.max_unavailable.is_empty() || args.window.is_some()) {
+        let flag = if args.window.is_some() { "--window" } else { "--max-unavailable" };
+        return Err(InputError::new(flag, "needs nodes; give a dump, or --live"));
     }
     if !errors.is_empty() {
         return Ok(ByCluster::of_one(Plan { errors, ..Plan::default() }));
     }
-    let plan = |change: &Change| Plan {
-        not_checked: not_checked.clone(),
-        ..change.plan(dump.as_ref(), &args.max_unavailable)
-    };
-    let Some(clusters) = clusters else { return Ok(ByCluster::of_one(plan(&rest.0))) };
-    let each = clusters
-        .into_par_iter()
-        .map(|Cluster { name, report }| Cluster { name, report: plan(&report.0) });
-    Ok(ByCluster::of_plans(each.collect(), plan(&rest.0)))
+    let dump = state.as_ref().map(State::dump);
+    let plan = |change: &Change| change.plan(dump, &args.max_unavailable);
+    let mut whole = plan(&rest.0);
+    let mut clusters = clusters.map(|all| {
+        let each = all
+            .into_par_iter()
+            .map(|Cluster { name, report }| Cluster { name, report: plan(&report.0) });
+        each.collect::<Vec<_>>()
+    });
+    if let Some(state) = &mut state {
+        let each = clusters.iter_mut().flatten().map(|cluster| &mut cluster.report);
+        state.complete(each.chain([&mut whole]).collect(), args, settings)?;
+    }
+    Ok(match clusters {
+        Some(clusters) => ByCluster::of_plans(clusters, whole),
+        None => ByCluster::of_one(whole),
+    })
+}
+
+/// The cluster as it is now.
+enum State {
+    Saved(Box<Dump>),
+    Live(Box<live::Cluster>),
+}
+
+impl State {
+    fn dump(&self) -> &Dump {
+        match self {
+            Self::Saved(dump) => dump,
+            Self::Live(cluster) => &cluster.dump,
+        }
+    }
+
+    /// Adds the drains and the time. Pods are most of a cluster, so they are fetched only for a drain.
+    fn complete(
+        &mut self,
+        mut plans: Vec<&mut Plan>,
+        args: &PlanArgs,
+        settings: &Settings,
+    ) -> Result<(), InputError> {
+        if let Self::Live(cluster) = self {
+            plans.iter_mut().for_each(|plan| plan.not_checked = cluster.unread_kinds());
+            if plans.iter().any(|plan| plan.drains_nodes()) && !cluster.dump.is_single_node() {
+                cluster.read_needs(Needs::PLAN_DRAINS)?;
+            }
+        }
+        plans.into_iter().for_each(|plan| plan.add_drains(self.dump(), settings, args.window));
+        Ok(())
+    }
 }
 
 /// Of manifests as they are, with what is wrong with them.
@@ -178,14 +228,20 @@ fn read_change(
 
 /// Where each pool stands, with no change.
 fn plan_state(args: &PlanArgs, settings: &Settings) -> Result<Plan, InputError> {
-    if args.cluster.live {
+    let (mut state, errors) = if args.cluster.live {
         let mut cluster = live::Cluster::connect(&args.cluster, settings)?;
         cluster.read_needs(Needs::PLAN)?;
-        let not_checked = cluster.unread_kinds();
-        return Ok(Plan { not_checked, ..cluster.dump.plan(&args.max_unavailable) });
-    }
-    let (dump, errors) = read_dump(&args.paths, &Needs::PLAN.prefilter(&Settings::default()));
-    let mut plan = dump.plan(&args.max_unavailable);
+        if cluster.dump.plan(&[]).needs_configs() {
+            cluster.read_needs(Needs::PLAN_CHANGE)?;
+        }
+        (State::Live(Box::new(cluster)), Vec::new())
+    } else {
+        let prefilter = Needs::PLAN_CHANGE.prefilter(&Settings::default());
+        let (dump, errors) = read_dump(&args.paths, &Needs::PLAN_DRAINS.added_to(prefilter));
+        (State::Saved(Box::new(dump)), errors)
+    };
+    let mut plan = state.dump().plan(&args.max_unavailable);
     plan.errors.splice(..0, errors);
+    state.complete(vec![&mut plan], args, settings)?;
     Ok(plan)
 }

@@ -38,6 +38,7 @@ struct PlanOptions {
     delete: Option<String>,
     replace: bool,
     release: Option<String>,
+    window: Option<String>,
     settings: serde_json::Value,
 }
 
@@ -98,18 +99,22 @@ pub fn check(text: &str, options: &str) -> Result<String, JsError> {
 #[wasm_bindgen]
 pub fn plan(text: Option<String>, options: &str) -> Result<String, JsError> {
     let dump = text.map(|text| dump(INPUT, &text)).transpose()?;
-    let plan = match (dump, change(read_options(options)?)?) {
+    let options: PlanOptions = read_options(options)?;
+    let settings = Settings::from_json(&options.settings.to_string())?;
+    let window = options.window.as_deref().map(str::parse).transpose()?;
+    let mut plan = match (&dump, change(options, &settings)?) {
+        (None, _) if window.is_some() => return Err(JsError::new("options: window needs a dump")),
         (dump, Some(change)) => change.plan(dump.as_ref(), &[]),
         (Some(dump), None) => dump.plan(&[]),
         (None, None) => return Err(JsError::new("options: with no dump, give old and apply")),
     };
+    dump.iter().for_each(|dump| plan.add_drains(dump, &settings, window));
     refuse(&plan.errors)?;
     Ok(serde_json::to_string(&plan)?)
 }
 
-fn change(options: PlanOptions) -> Result<Option<Change>, JsError> {
-    let PlanOptions { old, apply, delete, replace, release, settings } = options;
-    let settings = Settings::from_json(&settings.to_string())?;
+fn change(options: PlanOptions, settings: &Settings) -> Result<Option<Change>, JsError> {
+    let PlanOptions { old, apply, delete, replace, release, .. } = options;
     let release = read_release(release.as_deref())?;
     match (&apply, &delete) {
         (None, _) if replace => return Err(JsError::new("options: replace needs apply")),
@@ -118,7 +123,7 @@ fn change(options: PlanOptions) -> Result<Option<Change>, JsError> {
         _ => {}
     }
     let update = if replace { Update::Replace } else { Update::Merge };
-    let mut change = Change::new(Purpose::Plan, &settings, update).on(release);
+    let mut change = Change::new(Purpose::Plan, settings, update).on(release);
     let parts = [
         (Part::Base, "<old>", old),
         (Part::Applied, "<apply>", apply),

@@ -71,6 +71,8 @@ export interface PlanOptions {
   replace?: boolean;
   /** The release that the cluster is on, such as `4.18`. */
   release?: string;
+  /** A maintenance window that the rollout should fit, such as `4h`. It needs a dump. */
+  window?: string;
 }
 
 /** The flags of `statusguard preflight`. */

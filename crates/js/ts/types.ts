@@ -427,9 +427,18 @@ update: ClusterUpdate | null,
  */
 change?: ChangePlan,
 /**
- * What `check` finds in the change, deletions included.
+ * What `check` finds in the change, deletions included, and then what holds up its drains.
  */
 findings: Array<Diagnostic>,
+/**
+ * How long the nodes that are drained take. If none is and there is no change, how long an
+ * update of the cluster would take.
+ */
+schedule: Schedule | null,
+/**
+ * What could not be told of the drains or their time.
+ */
+notes: Array<string>,
 /**
  * The parts of a change of which it cannot be told whether they reboot a node.
  */
@@ -540,6 +549,18 @@ waves: Array<Array<string>>,
  */
 paused: boolean,
 /**
+ * The waves that its pause holds back.
+ */
+wavesOnceUnpaused: Array<Array<string>>,
+/**
+ * What lifting its pause would do, if that holds a node back. The plan of a change has none.
+ */
+heldBack?: PoolChange,
+/**
+ * The release that rendered its target, if the input has that config.
+ */
+release: string | null,
+/**
  * Why it has no nodes, if it has none.
  */
 emptyBecause: string | null,
@@ -589,7 +610,7 @@ pending: Pending | null, };
 /**
  * What a pool is doing.
  */
-export type PoolState = "updated" | "updating" | "paused" | "deleting" | "awaiting-quorum" | "no-target" | "image-built" | "nodes-unknown";
+export type PoolState = "updated" | "awaiting-update" | "updating" | "paused" | "deleting" | "awaiting-quorum" | "no-target" | "image-built" | "nodes-unknown";
 
 /**
  * Whether an update would start now, and finish.

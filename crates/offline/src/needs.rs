@@ -26,6 +26,8 @@ const SOURCES: &[&str] = &[
     "ImageContentSourcePolicy",
 ];
 
+const WORKLOADS: &[&str] = &["PersistentVolume", "PodDisruptionBudget", "Pod"];
+
 impl Needs {
     /// For the rules that read other objects. The manifests' own kinds come on top.
     pub const CHECK: Self = Self {
@@ -51,6 +53,12 @@ impl Needs {
             SOURCES,
         ],
     };
+    /// For what holds up the drains of a plan that has some.
+    pub const PLAN_DRAINS: Self = Self {
+        command: "plan, if nodes would be drained",
+        required: None,
+        others: &[&["Infrastructure", "KubeVirt", "VirtualMachineInstance"], WORKLOADS],
+    };
     /// For whether an update will finish.
     pub const PREFLIGHT: Self = Self {
         command: "preflight",
@@ -59,11 +67,12 @@ impl Needs {
             &["ClusterOperator", "Infrastructure", POOL, "Node", "MachineConfig"],
             &["APIRequestCount", "KubeVirt", "VirtualMachineInstance"],
             SOURCES,
-            &["PersistentVolume", "PodDisruptionBudget", "Pod"],
+            WORKLOADS,
         ],
     };
     /// Every command's.
-    pub const ALL: [Self; 4] = [Self::CHECK, Self::PLAN, Self::PLAN_CHANGE, Self::PREFLIGHT];
+    pub const ALL: [Self; 5] =
+        [Self::CHECK, Self::PLAN, Self::PLAN_CHANGE, Self::PLAN_DRAINS, Self::PREFLIGHT];
 
     /// The kind without which the command has no answer.
     pub fn required(self) -> Option<DumpKind> {
@@ -78,7 +87,12 @@ impl Needs {
 
     /// Picks out a folder's files with these kinds, or with those that the settings judge.
     pub fn prefilter(self, settings: &Settings) -> Prefilter {
-        Prefilter::new(settings).and_kinds(self.kinds().map(|kind| kind.name))
+        self.added_to(Prefilter::new(settings))
+    }
+
+    /// The same prefilter, which picks out the files with these kinds too.
+    pub fn added_to(self, prefilter: Prefilter) -> Prefilter {
+        prefilter.and_kinds(self.kinds().map(|kind| kind.name))
     }
 }
 

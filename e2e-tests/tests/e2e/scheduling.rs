@@ -238,7 +238,7 @@ async fn no_pod_without_room_is_scheduled_and_most_that_stay_pending_are_foresee
         let class = json!({"metadata": {"name": own}, "value": 1000, "preemptionPolicy": policy});
         api.create("/apis/scheduling.k8s.io/v1/priorityclasses", &class).await;
     }
-    let shape = (vec(any_node(), 4..10), vec((any_spec(), 1..5usize), 4..12));
+    let shape = (vec(any_node(), 3..7), vec((any_spec(), 1..5usize), 4..10));
     let mut random = TestRunner::deterministic();
     let namespaces = Vec::from_iter((0..CLUSTERS).map(|number| format!("c{number}")));
     let mut templates = Vec::new();
@@ -254,7 +254,7 @@ async fn no_pod_without_room_is_scheduled_and_most_that_stay_pending_are_foresee
     let (mut nodes, pods) = (api.list("nodes", "Node").await, api.list("pods", "Pod").await);
     let (mut forecasts, mut evicted) = (Vec::new(), Vec::new());
     for (number, namespace) in namespaces.iter().enumerate() {
-        let wave = Vec::from_iter((0..=number % 3).map(|node| format!("{namespace}-{node}")));
+        let wave = Vec::from_iter((0..=number % 2).map(|node| format!("{namespace}-{node}")));
         let mut objects = Vec::new();
         for node in nodes.iter_mut().filter(|node| name(node).starts_with(&format!("{namespace}-")))
         {

@@ -149,7 +149,15 @@ impl Forecast {
     }
 }
 
+/// How the cause of an update of the cluster begins.
+pub(super) const UPDATE_TO: &str = "the update to";
+pub(super) const MOVE_TO_MULTI: &str = "the move to the multi-architecture release";
+
 impl NodeEdit {
+    pub fn is_cluster_update(&self) -> bool {
+        self.cause.starts_with(UPDATE_TO) || self.cause == MOVE_TO_MULTI
+    }
+
     pub fn disruption(&self) -> Disruption {
         self.disruption.0
     }

@@ -20,6 +20,7 @@ pub use self::disruption::{Disruption, Drains};
 pub use self::forecast::{
     Failure, Forecast, Gap, Move, NodeEdit, Origin, PoolForecast, Unknown, new_target,
 };
+pub use self::generate::StoredSource;
 pub use self::render::Item;
 pub(crate) use self::world::World;
 pub use self::world::{Counting, History, Question, Write};
@@ -30,11 +31,22 @@ use self::nodes::Nodes;
 use self::rollout::Rollout;
 use self::world::Pool;
 use crate::lookup::{Cluster, Lookup};
-use crate::{Finding, Level, Release, Rule, Settings};
+use crate::{Finding, Kind, Level, Release, Rule, Settings};
 
 /// What comes of the writes, in the cluster that `lookup` shows as it is before them.
 pub fn forecast(lookup: &dyn Lookup, release: Option<Release>, question: Question<'_>) -> Forecast {
     World::new(&Cluster::new(Some(lookup)).on(release), question).forecast()
+}
+
+/// The KubeletConfigs and ContainerRuntimeConfigs of the cluster that `lookup` shows.
+pub fn stored_sources(lookup: &dyn Lookup, release: Option<Release>) -> Vec<StoredSource> {
+    let (counting, history) = (Counting::PoolStatus, History::Cluster);
+    let question = Question { writes: &[], counting, history, is_unfilled: |_| false };
+    let cluster = Cluster::new(Some(lookup)).on(release);
+    let world = World::new(&cluster, question);
+    let (pools, kinds) =
+        (world.pools().unwrap_or_default(), [Kind::KubeletConfig, Kind::ContainerRuntimeConfig]);
+    kinds.into_iter().flat_map(|kind| generate::stored(&world, &pools, kind)).collect()
 }
 
 /// `config-irreconcilable` for the pools whose target is not known, each with the write to blame.

@@ -13,6 +13,6 @@ mod unjudged;
 pub use fact::{Holds, Span};
 pub use name::{Release, ReleaseError};
 pub(crate) use search::ReleaseSearch;
-pub use search::{COMPLETED, find};
+pub use search::{COMPLETED, RENDERED_BY, find};
 pub use table::Fact;
 pub use unjudged::Unjudged;

@@ -11,7 +11,7 @@ use crate::lookup::{Cluster, Freshness, Lookup, Part, query};
 /// The state of an entry of the ClusterVersion's history whose update has finished.
 pub const COMPLETED: &str = "Completed";
 /// On a rendered config: the release whose controller rendered it.
-const RENDERED_BY: &str = "machineconfiguration.openshift.io/release-image-version";
+pub const RENDERED_BY: &str = "machineconfiguration.openshift.io/release-image-version";
 
 /// Each costs a lookup, and one controller renders for them all.
 const MAX_POOLS: usize = 4;

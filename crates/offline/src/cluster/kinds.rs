@@ -91,7 +91,12 @@ impl DumpKind {
 
     /// The command that prints every object of it.
     pub(crate) fn dump_command(self) -> String {
-        let everywhere = if self.is_namespaced() { " -A" } else { "" };
-        format!("oc get {}{everywhere} -o yaml", self.resource())
+        Self::command_for(&[self])
+    }
+
+    pub(crate) fn command_for(kinds: &[Self]) -> String {
+        let resources = Vec::from_iter(kinds.iter().map(|kind| kind.resource())).join(",");
+        let everywhere = if kinds.iter().any(|kind| kind.is_namespaced()) { " -A" } else { "" };
+        format!("oc get {resources}{everywhere} -o yaml")
     }
 }

@@ -43,9 +43,11 @@ pub(crate) const FIELDS: &[&[&str]] = &[
     &["status", "conditions", "status"],
 ];
 
+type Labels = Arc<[(Arc<str>, Arc<str>)]>;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Pod {
-    pub labels: Arc<[(Arc<str>, Arc<str>)]>,
+    pub labels: Labels,
     /// Empty until it is scheduled.
     pub node: Arc<str>,
     pub template: Arc<Template>,
@@ -119,7 +121,7 @@ pub(crate) struct HeldDeletion {
 #[derive(Clone, Debug, Default)]
 pub(super) struct SharedParts {
     texts: HashMap<u64, Arc<str>>,
-    labels: HashMap<u64, Arc<[(Arc<str>, Arc<str>)]>>,
+    labels: HashMap<u64, Labels>,
     templates: HashMap<u64, Arc<Template>>,
 }
 

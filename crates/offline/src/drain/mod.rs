@@ -11,6 +11,8 @@ mod workloads;
 use std::collections::{HashMap, HashSet};
 
 use statusguard::pool::{Fleet, MachineConfigPool, NodeState};
+use statusguard_core::Level;
+use statusguard_core::model::new_target;
 
 pub use room::Pending;
 pub use schedule::{Fit, PoolSchedule, Schedule, Window, WindowAnswer};
@@ -72,13 +74,23 @@ pub(crate) enum Consulted {
     Volumes,
 }
 
+impl Consulted {
+    pub fn kind(self) -> &'static str {
+        match self {
+            Self::Machines => "VirtualMachineInstance",
+            Self::EvictionDefault => "KubeVirt",
+            Self::Volumes => "PersistentVolume",
+        }
+    }
+}
+
 impl<'a> Rollout<'a> {
     /// The waves that a new target would take, once any pause is lifted.
     pub fn of_new_target(fleet: &Fleet<'a>, pool: &'a MachineConfigPool) -> Option<Self> {
         let members = fleet.members(pool);
         let limit = pool.max_unavailable().ok()?.limit(members.len() as u64).try_into().ok()?;
         let mut retargeted = pool.clone();
-        retargeted.spec.configuration.name = format!("{}, next", pool.target().unwrap_or_default());
+        retargeted.spec.configuration.name = new_target(pool.name());
         retargeted.spec.paused = None;
         let names = |wave: &[NodeState<'a>]| wave.iter().map(|node| node.name()).collect();
         let waves = match fleet.rollout(&retargeted) {
@@ -89,7 +101,7 @@ impl<'a> Rollout<'a> {
         Some(Self { pool: pool.name(), limit, waves, is_paused: pool.is_paused() })
     }
 
-    fn nodes(&self) -> impl Iterator<Item = &'a str> {
+    pub fn nodes(&self) -> impl Iterator<Item = &'a str> {
         self.waves.iter().flatten().copied()
     }
 
@@ -168,7 +180,7 @@ impl Dump {
     }
 
     /// Such a cluster never drains. The daemon goes by the topology, so added workers do not either.
-    pub(crate) fn is_single_node(&self) -> bool {
+    pub fn is_single_node(&self) -> bool {
         let has_one_node =
             || self.of_kind("Node").count() == 1 && self.coverage_of("Node").is_complete();
         self.topology().map_or_else(has_one_node, |topology| topology == "SingleReplica")
@@ -232,7 +244,7 @@ impl Forecast<'_> {
             let pools = nodes.iter().map(|node| paused.get(node)).collect::<Option<Vec<_>>>();
             if let Some([pool, ..]) = pools.as_deref() {
                 draft.problem += &format!(". That matters once pool {} is unpaused", name(pool));
-                draft.ceiling = statusguard_core::Level::Warn;
+                draft.ceiling = Level::Warn;
             }
         }
     }

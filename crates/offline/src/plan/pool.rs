@@ -10,7 +10,7 @@ use statusguard_core::model::new_target;
 
 use super::holdup::Holdup;
 use super::inventory::Inventory;
-use super::{Blocker, Difference, Phase, PoolPlan, PoolState};
+use super::{Blocker, Difference, Phase, PoolPlan, PoolState, update};
 
 /// The error is a fault of the pool that stops its rollout.
 pub(super) fn plan(
@@ -43,6 +43,9 @@ pub(super) fn plan(
         next: rollout.as_ref().map(|rollout| names(rollout.next())).unwrap_or_default(),
         waves: rollout.iter().flat_map(Rollout::waves).map(names).collect(),
         paused: pool.is_paused(),
+        waves_once_unpaused: waves_once_unpaused(fleet, pool),
+        held_back: None,
+        release: update::release_of(inventory.dump, pool).map(str::to_owned),
         empty_because: None,
         waves_if_retargeted: waves_if_retargeted(fleet, pool),
         change: None,
@@ -51,6 +54,10 @@ pub(super) fn plan(
 }
 
 impl PoolPlan {
+    pub(super) fn holds_nodes_back(&self) -> bool {
+        !self.waves_once_unpaused.is_empty()
+    }
+
     /// That of a pool of which nothing but the name is known.
     pub(super) fn unseen(name: &str) -> Self {
         Self {
@@ -64,6 +71,9 @@ impl PoolPlan {
             next: Vec::new(),
             waves: Vec::new(),
             paused: false,
+            waves_once_unpaused: Vec::new(),
+            held_back: None,
+            release: None,
             empty_because: None,
             waves_if_retargeted: Vec::new(),
             change: None,
@@ -80,9 +90,21 @@ fn waves_if_retargeted(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> Vec<Vec<S
     if counts.updated < counts.machines {
         return Vec::new();
     }
+    retargeted_waves(fleet, pool, new_target(pool.name()))
+}
+
+fn waves_once_unpaused(fleet: &Fleet<'_>, pool: &MachineConfigPool) -> Vec<Vec<String>> {
+    let target = pool.target().filter(|_| pool.is_paused());
+    target.map(|target| retargeted_waves(fleet, pool, target.to_owned())).unwrap_or_default()
+}
+
+fn retargeted_waves(
+    fleet: &Fleet<'_>,
+    pool: &MachineConfigPool,
+    target: String,
+) -> Vec<Vec<String>> {
     let mut retargeted = pool.clone();
-    retargeted.spec.configuration.name = new_target(pool.name());
-    retargeted.spec.paused = None;
+    (retargeted.spec.configuration.name, retargeted.spec.paused) = (target, None);
     fleet.rollout(&retargeted).iter().flat_map(Rollout::waves).map(names).collect()
 }
 
@@ -120,7 +142,8 @@ fn blocker(Holdup { node, phase, state, .. }: Holdup<'_>) -> Blocker {
             node.bad_condition().map_or_else(|| reason.to_owned(), |_| format!("{state}; {reason}"))
         }
     };
-    Blocker { node: node.name().to_owned(), phase, reason }
+    let is_moving = node.current_config() != node.desired_config();
+    Blocker { node: node.name().to_owned(), phase, reason, is_moving }
 }
 
 fn differences(written: &PoolStatus, computed: &PoolStatus) -> Vec<Difference> {

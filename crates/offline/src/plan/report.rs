@@ -4,7 +4,7 @@ use serde::Serialize;
 use statusguard::pool::PoolStatus;
 
 use super::{ChangePlan, PoolChange};
-use crate::{Diagnostic, InputError, Unjudged};
+use crate::{Diagnostic, InputError, Schedule, Unjudged};
 
 /// What happens next in each pool of a dump.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -25,8 +25,13 @@ pub struct Plan {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub change: Option<ChangePlan>,
-    /// What `check` finds in the change, deletions included.
+    /// What `check` finds in the change, deletions included, and then what holds up its drains.
     pub findings: Vec<Diagnostic>,
+    /// How long the nodes that are drained take. If none is and there is no change, how long an
+    /// update of the cluster would take.
+    pub schedule: Option<Schedule>,
+    /// What could not be told of the drains or their time.
+    pub notes: Vec<String>,
     /// The kinds that a live cluster did not show.
     #[serde(rename = "notChecked", skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "typescript", ts(skip))]
@@ -81,6 +86,14 @@ pub struct PoolPlan {
     pub waves: Vec<Vec<String>>,
     /// Whether `spec.paused` is true, even with nothing pending.
     pub paused: bool,
+    /// The waves that its pause holds back.
+    pub waves_once_unpaused: Vec<Vec<String>>,
+    /// What lifting its pause would do, if that holds a node back. The plan of a change has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub held_back: Option<PoolChange>,
+    /// The release that rendered its target, if the input has that config.
+    pub release: Option<String>,
     /// Why it has no nodes, if it has none.
     pub empty_because: Option<String>,
     /// The waves that a new target would take, once any pause is lifted. Only a pool whose nodes
@@ -99,6 +112,8 @@ pub struct PoolPlan {
 pub enum PoolState {
     /// Every node is updated and ready.
     Updated,
+    /// Every node is at its target, but nothing shows that the update under way has reached it.
+    AwaitingUpdate,
     /// It is on its way to the target.
     Updating,
     /// It is paused, and some node is not updated and ready.
@@ -140,6 +155,9 @@ pub struct Blocker {
     pub phase: Phase,
     /// The details.
     pub reason: String,
+    /// Whether it has been told to go to a config that it does not have yet.
+    #[serde(skip)]
+    pub is_moving: bool,
 }
 
 /// Why a node holds its pool up, worst first.
@@ -149,7 +167,7 @@ pub struct Blocker {
 pub enum Phase {
     /// Its daemon reports an error.
     Degraded,
-    /// It is not updating, and is cordoned, not ready or has never reported.
+    /// It is cordoned, not ready or has never reported, and is not updating or has died in its update.
     Unhealthy,
     /// It is in the middle of an update.
     Updating,

@@ -1,8 +1,11 @@
-//! Finds an update of the cluster in its ClusterVersion.
+//! Finds an update of the cluster in its ClusterVersion, and the pools that it has reached.
+
+use statusguard::pool::MachineConfigPool;
+use statusguard_core::release::RENDERED_BY;
 
 use super::ClusterUpdate;
 use crate::Dump;
-use crate::cluster::Condition;
+use crate::cluster::{CONFIG, Condition, POOL};
 use crate::read::Tree;
 
 pub(crate) fn under_way(dump: &Dump) -> Option<ClusterUpdate> {
@@ -25,4 +28,28 @@ pub(crate) fn under_way(dump: &Dump) -> Option<ClusterUpdate> {
         failing: failing.is_some(),
         message: messages.find(|message| !message.is_empty()).map(str::to_owned),
     })
+}
+
+/// The release that rendered a pool's target.
+pub(super) fn release_of<'a>(dump: &'a Dump, pool: &MachineConfigPool) -> Option<&'a str> {
+    dump.named(CONFIG, pool.target()?)?.manifest.tree.text(&[
+        "metadata",
+        "annotations",
+        RENDERED_BY,
+    ])
+}
+
+impl ClusterUpdate {
+    /// Whether a pool whose nodes are all at its target is known to have this update.
+    pub(super) fn has_reached(&self, dump: &Dump, pool: &MachineConfigPool) -> bool {
+        // The timestamps of one API server sort as text.
+        let has_moved_since = || {
+            let updated = Condition::with_status(dump.named(POOL, pool.name())?, "Updated", "True");
+            Some(updated?.since()? > self.since.as_deref()?)
+        };
+        let has_release = self.to.is_some() && release_of(dump, pool) == self.to.as_deref();
+        // A move to another image of one version, as to more architectures, keeps the release's name.
+        self.from.is_none()
+            || (has_release && (self.from != self.to || has_moved_since() == Some(true)))
+    }
 }

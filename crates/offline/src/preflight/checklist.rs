@@ -99,6 +99,14 @@ impl<'a> Checklist<'a> {
         self.found.iter().any(|(_, found)| found.finding.rule == rule)
     }
 
+    /// Whether a rule that blocks by default has found something in this object.
+    pub fn has_explained(&self, Live { manifest, .. }: &Live) -> bool {
+        self.found.iter().any(|(_, Diagnostic { finding, subject, .. })| {
+            (&*subject.kind, &*subject.name) == (manifest.kind(), manifest.name())
+                && finding.rule.info().default_level == Level::Deny
+        })
+    }
+
     pub fn note(&mut self, note: String) {
         self.result.notes.push(note);
     }

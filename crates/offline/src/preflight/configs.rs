@@ -4,7 +4,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde_json::json;
 use statusguard_core::config::{GENERATED_BY, is_generated_name};
 use statusguard_core::in_context::{Context, review_in};
+use statusguard_core::lookup::ROLE;
 use statusguard_core::model::kinds::SOURCES;
+use statusguard_core::model::{self, StoredSource};
 use statusguard_core::selector::Selector;
 use statusguard_core::source::registries::conflicts;
 use statusguard_core::{Finding, Kind, Level, PathStep, Release, Rule, Settings};
@@ -14,8 +16,7 @@ use super::update::Update;
 use crate::cluster::lookup::Snapshot;
 use crate::cluster::{Live, MirrorSets, POOL};
 use crate::draft::Draft;
-use crate::read::Tree;
-use crate::words::{argument, name};
+use crate::words::{argument, few, name};
 use crate::{Dump, Unjudged};
 
 pub(super) fn inspect(list: &mut Checklist<'_>, update: &Update<'_>) {
@@ -117,12 +118,14 @@ fn seen_from_target(list: &mut Checklist<'_>, update: &Update<'_>) {
     let step = Step::of(list, update);
     let sees_every_pool = list.sees_every("MachineConfigPool");
     let selectors = pool_selectors(dump);
+    let sources = model::stored_sources(&Snapshot::of(dump).as_it_is(), dump.release());
+    sources.iter().for_each(|source| holding(list, source));
     for live in dump.of_kind("MachineConfig").filter(|live| !live.is_rendered_config()) {
         let is_stamped =
             live.manifest.tree.text(&["metadata", "annotations", GENERATED_BY]).is_some();
         // The operator writes its own configs anew for the target, as long as their sources ask for them.
         let drafts = if is_stamped && is_generated_name(live.manifest.name()) {
-            Vec::from_iter(left_behind(list, live))
+            Vec::from_iter(left_behind(dump, &sources, live))
         } else {
             let refused = step.iter().flat_map(|step| step.newly_refused(live));
             is_stamped
@@ -191,25 +194,32 @@ fn refusals(request: &[u8], release: Option<Release>) -> Vec<Finding> {
     review.verdict.findings.into_iter().filter(|finding| finding.level == Level::Deny).collect()
 }
 
+/// A pool that a source holds has no condition that says so, and gets no config of the target.
+fn holding(list: &mut Checklist<'_>, source: &StoredSource) {
+    let StoredSource { kind, name: own, holds, .. } = source;
+    let Some(live) = list.dump.named(kind.name(), own) else { return };
+    if holds.is_empty() || list.has_explained(live) {
+        return;
+    }
+    let pools = few(&Vec::from_iter(holds.iter().map(String::as_str)));
+    let problem = format!(
+        "The operator does not accept {kind} {}, so it renders nothing for {pools}, not even an update",
+        name(own)
+    );
+    let purpose =
+        "Correct what its status names. That releases what was held back, which may reboot nodes";
+    let command = format!("oc describe {} {}", kind.name().to_lowercase(), argument(own));
+    list.report(
+        Draft::new(Rule::UpdateBreaksConfig, live, "status", problem).next(purpose, command),
+    );
+}
+
 /// A generated config whose source no longer selects its pool keeps the old operator's stamp.
-fn left_behind<'a>(list: &Checklist<'a>, config: &'a Live) -> Option<Draft<'a>> {
-    let dump = list.dump;
-    let is_source =
-        |(kind, _): &(&str, &str)| matches!(*kind, "KubeletConfig" | "ContainerRuntimeConfig");
-    let (kind, owner) = config.owners().find(is_source)?;
-    let pool =
-        dump.named(POOL, config.manifest.label("machineconfiguration.openshift.io/role")?)?;
-    let selects = |source: &Live, pool: &Live| {
-        let selector = selector_at(source, "machineConfigPoolSelector");
-        let is_empty = source
-            .manifest
-            .tree
-            .get(&["spec", "machineConfigPoolSelector"])
-            .is_none_or(Tree::is_null)
-            || selector.as_ref().and_then(Selector::of).is_some_and(|it| it.is_empty());
-        !is_empty && may_select(selector.as_ref(), pool)
-    };
-    if selects(dump.named(kind, owner)?, pool) {
+fn left_behind<'a>(dump: &Dump, sources: &[StoredSource], config: &'a Live) -> Option<Draft<'a>> {
+    let owner = |(kind, own)| sources.iter().find(|it| it.kind.name() == kind && it.name == own);
+    let StoredSource { kind, name: owner, serves, holds } = config.owners().find_map(owner)?;
+    let pool = config.manifest.label(ROLE).filter(|pool| dump.named(POOL, pool).is_some())?;
+    if serves.iter().chain(holds).any(|selected| selected == pool) {
         return None;
     }
     let own = config.manifest.name();
@@ -217,7 +227,7 @@ fn left_behind<'a>(list: &Checklist<'a>, config: &'a Live) -> Option<Draft<'a>> 
         "MachineConfig {} was generated from {kind} {}, which no longer selects pool {}",
         name(own),
         name(owner),
-        name(pool.manifest.name())
+        name(pool)
     );
     let draft = |outcome: &str| {
         Draft::new(Rule::UpdateBreaksConfig, config, "metadata.ownerReferences", problem + outcome).next(
@@ -226,8 +236,7 @@ fn left_behind<'a>(list: &Checklist<'a>, config: &'a Live) -> Option<Draft<'a>> 
         )
     };
     // The controller deletes stale configs after it has synced any source of the kind.
-    let is_swept =
-        dump.of_kind(kind).any(|source| dump.of_kind(POOL).any(|pool| selects(source, pool)));
+    let is_swept = sources.iter().any(|source| source.kind == *kind && !source.serves.is_empty());
     Some(if is_swept {
         draft(". The next operator will delete it, so the pool loses those settings in the update")
             .only_warning()
@@ -264,12 +273,14 @@ fn harmless(mut draft: Draft<'_>) -> Draft<'_> {
     draft.only_warning()
 }
 
-fn selector_at(live: &Live, field: &str) -> Option<LabelSelector> {
-    serde_json::from_value(live.manifest.tree.get(&["spec", field])?.to_value()).ok()
-}
-
 fn pool_selectors(dump: &Dump) -> Vec<Option<LabelSelector>> {
-    dump.of_kind(POOL).map(|pool| selector_at(pool, "machineConfigSelector")).collect()
+    let selector = |pool: &Live| {
+        serde_json::from_value(
+            pool.manifest.tree.get(&["spec", "machineConfigSelector"])?.to_value(),
+        )
+        .ok()
+    };
+    dump.of_kind(POOL).map(selector).collect()
 }
 
 /// One that cannot be read may select anything.

@@ -114,9 +114,8 @@ impl Checklist<'_> {
 
 impl Topic {
     fn command(&self) -> String {
-        let kinds = Vec::from_iter(self.kinds.iter().filter_map(|kind| DumpKind::named(kind)));
-        let resources = Vec::from_iter(kinds.iter().map(|kind| kind.resource())).join(",");
-        let scope = if kinds.iter().any(|kind| kind.is_namespaced()) { " -A" } else { "" };
-        format!("oc get {resources}{scope} -o yaml")
+        DumpKind::command_for(&Vec::from_iter(
+            self.kinds.iter().filter_map(|it| DumpKind::named(it)),
+        ))
     }
 }

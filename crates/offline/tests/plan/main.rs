@@ -4,6 +4,7 @@ mod change;
 mod cluster;
 mod cut_short;
 mod disruption;
+mod drains;
 mod from_git;
 mod kinds;
 mod pruning;

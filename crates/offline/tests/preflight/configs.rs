@@ -100,3 +100,22 @@ fn a_generated_config_needs_its_source(#[case] selected: &[&str], #[case] expect
         expected
     );
 }
+
+#[rstest]
+#[case("Success", "")]
+#[case("Failure", "update-breaks-config")]
+fn a_source_that_the_operator_has_refused_holds_its_pool(
+    #[case] said: &str,
+    #[case] expected: &str,
+) {
+    let selector =
+        json!({"matchLabels": {"pools.operator.machineconfiguration.openshift.io/worker": ""}});
+    let source = json!({
+        "apiVersion": "machineconfiguration.openshift.io/v1",
+        "kind": "KubeletConfig",
+        "metadata": {"name": "pods", "generation": 2},
+        "spec": {"machineConfigPoolSelector": selector, "kubeletConfig": {"maxPods": 400}},
+        "status": {"observedGeneration": 2, "conditions": [{"type": said, "status": "True"}]},
+    });
+    assert_eq!(rules(&preflight(&[source], None)), expected);
+}

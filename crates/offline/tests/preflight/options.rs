@@ -78,8 +78,8 @@ fn alerts(answer: &Value) -> Result<Alerts, InputError> {
 fn a_critical_alert_that_fires_is_found_once() {
     let listed = [("A", "critical", "firing"), ("A", "critical", "firing"), ("B", "critical", "pending"), ("C", "warning", "firing")]
         .map(|(name, severity, state)| json!({"labels": {"alertname": name, "severity": severity}, "state": state}));
-    let mut options = PreflightOptions::default();
-    options.alerts = alerts(&json!({"status": "success", "data": {"alerts": listed}})).ok();
+    let alerts = alerts(&json!({"status": "success", "data": {"alerts": listed}})).ok();
+    let options = PreflightOptions { alerts, ..PreflightOptions::default() };
     let found = cluster_with(&[]).preflight_with(&options, &Settings::default());
     assert_eq!((rules(&found).as_str(), &*found.findings[0].subject.name), ("~alert-firing", "A"));
     assert!(found.unjudged.iter().all(|gap| gap.subject != "Alerts"));

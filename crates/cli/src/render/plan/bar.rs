@@ -1,7 +1,7 @@
 //! A pool's progress as a picture.
 
 use anstyle::Style;
-use statusguard_offline::{Phase, PoolPlan};
+use statusguard_offline::{Phase, PoolPlan, PoolState};
 
 use crate::render::{CYAN, DIM, GREEN, RED, YELLOW, styled};
 
@@ -12,13 +12,15 @@ pub fn look(phase: Phase) -> (Style, &'static str, &'static str) {
     match phase {
         Phase::Degraded => (RED, "x", "degraded"),
         Phase::Updating => (CYAN, "▒", "updating"),
-        _ => (YELLOW, "!", "unhealthy"),
+        Phase::Unhealthy => (YELLOW, "!", "unhealthy"),
     }
 }
 
 /// A cell for each node, or for a share of a large pool. A lone node in trouble still shows.
 pub fn progress(pool: &PoolPlan) -> Option<String> {
-    let counts = pool.status.as_ref().map(|status| status.counts).filter(|c| c.machines > 0)?;
+    // Its counts are of a target that the update is about to replace.
+    let status = pool.status.as_ref().filter(|_| pool.state != PoolState::AwaitingUpdate);
+    let counts = status.map(|status| status.counts).filter(|c| c.machines > 0)?;
     let (machines, ready) =
         (usize::try_from(counts.machines).ok()?, usize::try_from(counts.ready).ok()?);
     let troubled = [Phase::Updating, Phase::Degraded, Phase::Unhealthy]

@@ -1,6 +1,5 @@
 //! A plan for a comment on a pull request.
 
-use statusguard_core::Level;
 use statusguard_offline::{Diagnostic, Plan, PoolPlan};
 
 use super::outline;
@@ -23,11 +22,11 @@ pub fn add_markdown(comment: &mut Comment, plan: &Plan) {
         let errors = counted(plan.errors.len(), "error");
         comment.add("sentence", &format!("**This plan is incomplete: its input has {errors}.**"));
     }
-    let findings =
-        |level| plan.findings.iter().filter(move |found| found.finding.level == level).map(finding);
-    findings(Level::Deny)
+    plan.denials()
+        .map(finding)
         .for_each(|it| comment.add("denial", &format!("**Denied:** {}", escaped(&it))));
-    warnings.extend(findings(Level::Warn));
+    let (warned, more) = outline::warned(plan);
+    warnings.extend(warned.into_iter().map(finding).chain(more));
     if let Some(change) = &plan.change {
         change.summary.iter().for_each(|line| comment.add("sentence", &escaped(line)));
         outline::unjudged(plan).iter().for_each(|line| comment.add("sentence", &escaped(line)));
@@ -44,6 +43,10 @@ pub fn add_markdown(comment: &mut Comment, plan: &Plan) {
     }
     let rows = outline::pools(plan).map(|pool| row(&OVERVIEW, &overview(pool)));
     comment.add_table("row", &head(&OVERVIEW), rows);
+    if let Some((heading, sentences)) = outline::schedule(plan) {
+        let rows = sentences.into_iter().map(|sentence| row(&[heading], &[sentence]));
+        comment.add_table("sentence", &head(&[heading]), rows);
+    }
     outline::pools(plan).filter_map(details).for_each(|it| comment.add("folded section", &it));
 }
 

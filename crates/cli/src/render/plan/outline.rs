@@ -1,7 +1,12 @@
 //! The sentences of a plan. Users' text in them is not yet escaped.
 
+use std::collections::HashMap;
+
 use anstyle::Style;
-use statusguard_offline::{ClusterUpdate, Disruption, Plan, PoolChange, PoolPlan, PoolState};
+use statusguard_core::Level;
+use statusguard_offline::{
+    ClusterUpdate, Diagnostic, Disruption, Plan, PoolChange, PoolPlan, PoolState,
+};
 
 use super::section::{LISTED, clipped};
 use crate::render::{CYAN, DIM, GREEN, RED, YELLOW, counted};
@@ -48,6 +53,13 @@ fn state(pool: &PoolPlan) -> (Style, &'static str, String) {
     match pool.state {
         PoolState::Updated if pool.paused => (YELLOW, "paused", format!(", and idle at {target}")),
         PoolState::Updated => (GREEN, "updated", format!(" to {target}")),
+        PoolState::AwaitingUpdate => {
+            let release = match &pool.release {
+                Some(release) => format!("its nodes are at {target}, of {release}"),
+                None => format!("nothing shows that {target} is of the new release"),
+            };
+            (YELLOW, "waiting", format!(" for the cluster's update; {release}"))
+        }
         PoolState::Paused => (YELLOW, "paused", format!("; will not update to {target}")),
         PoolState::Deleting => (YELLOW, "being deleted", "; starts no update".into()),
         PoolState::AwaitingQuorum => {
@@ -59,7 +71,7 @@ fn state(pool: &PoolPlan) -> (Style, &'static str, String) {
         PoolState::ImageBuilt => {
             (DIM, "not planned", "; a pool built as an image is out of scope".into())
         }
-        _ => (CYAN, "updating", format!(" to {target}")),
+        PoolState::Updating => (CYAN, "updating", format!(" to {target}")),
     }
 }
 
@@ -114,7 +126,48 @@ pub fn pool_notes(pool: &PoolPlan) -> Vec<String> {
         }
         _ => {}
     }
+    notes.extend(pool.held_back.iter().map(held_back));
     notes
+}
+
+fn held_back(change: &PoolChange) -> String {
+    let nodes = counted(change.affected, "node");
+    match (change.disruption, change.drains) {
+        _ if change.rebooting > 0 => {
+            format!("Unpausing it reboots {}.", counted(change.rebooting, "node"))
+        }
+        (None, _) => {
+            format!(
+                "Unpausing it may reboot its nodes. What changes on them {}.",
+                change.because.join("; ")
+            )
+        }
+        (_, Some(false)) => format!("Unpausing it updates {nodes} with no drain or reboot."),
+        (_, Some(true)) => format!("Unpausing it drains {nodes}, with no reboot."),
+        (_, None) => format!("Unpausing it may drain {nodes}, with no reboot."),
+    }
+}
+
+/// The heading and the sentences.
+pub fn schedule(plan: &Plan) -> Option<(&'static str, Vec<String>)> {
+    let schedule = plan.schedule.as_ref()?;
+    let heading = match schedule.operators {
+        Some(_) => "How long an update of the cluster takes, if nothing stalls",
+        None => "How long the nodes take, if nothing stalls",
+    };
+    Some((heading, schedule.sentences()))
+}
+
+/// A large cluster can have hundreds of findings on its drains, so each rule's are cut short.
+pub fn warned(plan: &Plan) -> (Vec<&Diagnostic>, Option<String>) {
+    let mut counts = HashMap::<_, usize>::new();
+    let warnings = plan.findings.iter().filter(|found| found.finding.level == Level::Warn);
+    let (shown, cut): (Vec<_>, Vec<_>) = warnings.partition(|found| {
+        let count = counts.entry(found.finding.rule).or_default();
+        *count += 1;
+        *count <= LISTED || !found.finding.rule.id().starts_with("drain-")
+    });
+    (shown, (!cut.is_empty()).then(|| format!("The JSON form has {} more on drains.", cut.len())))
 }
 
 pub fn cluster_update(update: &ClusterUpdate) -> String {
@@ -129,7 +182,7 @@ pub fn cluster_update(update: &ClusterUpdate) -> String {
     if let Some(message) = &update.message {
         text += &format!(": {}", clipped(message).trim_end_matches('.'));
     }
-    text + ". A pool that is updated now may have yet to get that release."
+    text + "."
 }
 
 /// What follows the pools.
@@ -146,6 +199,7 @@ pub fn warnings(plan: &Plan) -> Vec<String> {
         let hint = "The input has no Nodes, so every pool looks empty. Add the output of oc get nodes -o yaml.";
         warnings.push(hint.into());
     }
+    warnings.extend(plan.notes.iter().cloned());
     if !plan.not_checked.is_empty() {
         let kinds = plan.not_checked.join(", ");
         warnings.push(format!(

@@ -9,6 +9,7 @@ use crate::render::{DIM, counted};
 
 /// A longer list ends with how many more it has. The JSON form has everything.
 pub const LISTED: usize = 10;
+const ONCE_UNPAUSED: &str = "Waves once it is unpaused";
 const REASON_CHARS: usize = 140;
 
 pub struct Section {
@@ -40,6 +41,11 @@ pub fn sections(pool: &PoolPlan) -> Vec<Section> {
             blockers(pool),
             next(pool),
             waves("Waves, if all goes well", &pool.waves),
+            Section {
+                heading: "What the pause holds back",
+                ..edits(pool.held_back.as_ref().unwrap_or(&PoolChange::default()))
+            },
+            waves(ONCE_UNPAUSED, &pool.waves_once_unpaused),
             waves(idle_heading(pool), &pool.waves_if_retargeted),
             differences(pool),
         ],
@@ -50,6 +56,7 @@ pub fn sections(pool: &PoolPlan) -> Vec<Section> {
             blockers(pool),
             Section { rows: stall(pool).into_iter().collect(), ..next(pool) },
             waves("Waves, if all goes well", &pool.waves),
+            waves(ONCE_UNPAUSED, &pool.waves_once_unpaused),
         ],
     };
     sections.retain(|section| !section.rows.is_empty());

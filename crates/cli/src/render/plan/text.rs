@@ -1,7 +1,6 @@
 //! A plan for a terminal.
 
 use anstyle::Style;
-use statusguard_core::Level;
 use statusguard_offline::{Plan, PoolPlan};
 use textwrap::core::display_width;
 
@@ -17,14 +16,14 @@ const GAP: usize = 2;
 
 pub fn text(plan: &Plan) -> String {
     let mut parts = Vec::new();
-    let findings = |level| {
-        plan.findings.iter().filter(move |found| found.finding.level == level).map(diagnostic)
-    };
-    parts.extend(findings(Level::Deny));
+    let (warnings, more) = outline::warned(plan);
+    let warnings =
+        warnings.into_iter().map(diagnostic).chain([paragraphs(YELLOW, more.as_slice())]);
+    parts.extend(plan.denials().map(diagnostic));
     if let Some(change) = &plan.change {
         parts.push(paragraphs(BOLD, &change.summary));
         parts.push(paragraphs(YELLOW, &outline::unjudged(plan)));
-        parts.extend(findings(Level::Warn));
+        parts.extend(warnings);
         parts.push(paragraphs(YELLOW, &change.warnings));
         parts.extend(change.sparing_policy.iter().map(|policy| {
             format!(
@@ -33,9 +32,15 @@ pub fn text(plan: &Plan) -> String {
                 textwrap::indent(policy, ROW_INDENT)
             )
         }));
+    } else {
+        parts.extend(warnings);
     }
     parts.extend(plan.update.iter().map(|u| paragraphs(YELLOW, &[outline::cluster_update(u)])));
     parts.extend(outline::pools(plan).map(pool));
+    parts.extend(outline::schedule(plan).map(|(heading, sentences)| {
+        let lines = sentences.iter().map(|it| wrapped("  ", "    ", &printable(it)));
+        format!("{}\n{}", styled(BOLD, heading), String::from_iter(lines))
+    }));
     parts.push(paragraphs(YELLOW, &outline::warnings(plan)));
     parts.retain(|part| !part.is_empty());
     parts.join("\n")

@@ -3,7 +3,8 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_offline::Needs;
-use statusguard_testkit::fixtures::{kubevirt, pool};
+use statusguard_testkit::fixtures::{kubevirt, node, pool};
+use statusguard_testkit::merged;
 
 use super::mock::{Mock, page, status};
 use super::run_live;
@@ -34,6 +35,25 @@ fn a_command_lists_what_it_needs_once_and_in_order(
     #[case] needs: Needs,
 ) {
     assert_eq!(plurals_asked(args, &manifest), Vec::from_iter(needs.kinds().map(|k| k.plural)));
+}
+
+#[rstest]
+#[case::idle(json!({}), &[])]
+#[case::moving(json!({"configuration": {"name": "next"}}), &["pods"])]
+#[case::held_back(json!({"configuration": {"name": "next"}, "paused": true}), &["machineconfigs", "pods"])]
+fn a_plan_fetches_the_large_kinds_only_if_they_tell_more(
+    #[case] spec: Value,
+    #[case] fetched: &[&str],
+) {
+    let server = Mock::cluster_but(move |path| {
+        let pool = || page(&[merged(pool("worker"), json!({"spec": spec}))], "");
+        let node = || page(&["a", "b"].map(|name| node(name, &["worker"])), "");
+        path.contains("/nodes?").then(node).or(path.contains("/machineconfigpools?").then(pool))
+    });
+    assert_eq!(run_live(&server, "plan", json!({}), &json!({})).code, 0);
+    let was_asked =
+        |plural: &&str| server.paths().iter().any(|path| path.ends_with(&format!("/{plural}")));
+    assert_eq!(Vec::from_iter(["machineconfigs", "pods"].into_iter().filter(was_asked)), fetched);
 }
 
 #[test]

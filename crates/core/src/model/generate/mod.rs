@@ -13,7 +13,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use serde_json::Value;
 
-pub(super) use self::pool_sources::Holds;
+pub use self::pool_sources::StoredSource;
+pub(super) use self::pool_sources::{Holds, stored};
 use super::configs::Configs;
 use super::render::Config;
 use super::world::{Pool, When, World};

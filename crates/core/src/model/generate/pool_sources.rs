@@ -105,6 +105,38 @@ pub(super) fn sync(operator: &mut Operator<'_, '_, '_>, kind: Kind, holds: &mut 
     }
 }
 
+/// What the operator makes of a KubeletConfig or a ContainerRuntimeConfig as it is stored.
+pub struct StoredSource {
+    pub kind: Kind,
+    pub name: String,
+    /// The pools for which it generates a config.
+    pub serves: BTreeSet<String>,
+    /// The pools that it keeps from rendering.
+    pub holds: Vec<String>,
+}
+
+pub(in crate::model) fn stored<'w>(
+    world: &World<'w, '_>,
+    pools: &[Pool<'w>],
+    kind: Kind,
+) -> Vec<StoredSource> {
+    let sources = read(world, pools, kind).into_iter().filter_map(|it| Some((it.name, it.before?)));
+    let stored = sources.map(|(name, source)| {
+        let served = source.pools.iter().filter(|_| !source.is_refused).map(ToString::to_string);
+        let holds = source.held(pools).map(str::to_owned).collect();
+        StoredSource { kind, name: name.into_owned(), serves: served.collect(), holds }
+    });
+    stored.collect()
+}
+
+impl Source<'_> {
+    fn held<'s>(&'s self, pools: &'s [Pool<'_>]) -> impl Iterator<Item = &'s str> {
+        let every = if self.holds_every_pool { pools } else { &[] };
+        let selected = self.pools.iter().filter(|_| self.is_refused).map(|name| &**name);
+        every.iter().map(|pool| &*pool.name).chain(selected)
+    }
+}
+
 /// Whether the operator does the same for it on both sides.
 fn is_kept(source: &Versions<'_, Source<'_>>) -> bool {
     source.before.as_ref().zip(source.after.as_ref()).is_some_and(|(old, new)| {
@@ -199,14 +231,10 @@ impl<'w> PoolLabels<'w> {
 impl<'w> Controller<'_, '_, 'w, '_> {
     fn note_holds(&self, source: &Versions<'w, Source<'w>>, holds: &mut Holds) {
         for when in [When::Before, When::After] {
-            let Some(side) = source.at(when).filter(|it| it.is_refused || it.holds_every_pool)
-            else {
-                continue;
-            };
-            let every =
-                self.operator.pools.iter().map(|pool| &pool.name).filter(|_| side.holds_every_pool);
-            let title = World::title(self.kind, &source.name);
-            every.chain(&side.pools).for_each(|pool| holds.add(pool, when, &title, source.write));
+            for pool in source.at(when).into_iter().flat_map(|side| side.held(self.operator.pools))
+            {
+                holds.add(pool, when, &World::title(self.kind, &source.name), source.write);
+            }
         }
         let was_fatal = source.before.as_ref().is_some_and(|old| !old.model.fatal.is_empty());
         holds.replaces_fatal_source |= was_fatal && !is_kept(source);

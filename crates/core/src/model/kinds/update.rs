@@ -7,6 +7,7 @@ use super::row::{Edit, Effect, field, items, text};
 use super::settings::NAMESPACE;
 use crate::lookup::query;
 use crate::model::Unknown;
+use crate::model::forecast::{MOVE_TO_MULTI, UPDATE_TO};
 use crate::wording::text::clipped;
 
 pub(super) const UPGRADEABLE_TO: &str =
@@ -111,7 +112,7 @@ fn unseen_status() -> Effect {
 fn move_to(target: &Value, current: &Value, asked_before: &Value) -> Option<String> {
     let is_multi = |release: &Value| release["architecture"] == "Multi";
     if is_multi(target) && !is_multi(asked_before) && !is_multi(current) {
-        return Some("the move to the multi-architecture release".to_owned());
+        return Some(MOVE_TO_MULTI.to_owned());
     }
     let [version, image] = ["version", "image"].map(|key| text(&target[key]));
     let [own_version, own_image] = ["version", "image"].map(|key| text(&current[key]));
@@ -125,8 +126,8 @@ fn move_to(target: &Value, current: &Value, asked_before: &Value) -> Option<Stri
     match (version, image) {
         _ if is_there => None,
         ("", "") => None,
-        ("", _) => Some("the update to another release image".to_owned()),
-        _ => Some(format!("the update to {}", clipped(version.to_owned(), 80))),
+        ("", _) => Some(format!("{UPDATE_TO} another release image")),
+        _ => Some(format!("{UPDATE_TO} {}", clipped(version.to_owned(), 80))),
     }
 }
 

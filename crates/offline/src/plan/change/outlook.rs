@@ -104,6 +104,7 @@ impl Outlook {
             let unjudged = Unjudged::of_write(inquiry.edit(gap.write).written, &gap.unknown.reason);
             self.unjudged.push(Unjudged { remedy: remedy(&gap.unknown), ..unjudged });
         }
+        self.whole.updates_cluster |= forecast.everywhere.iter().any(NodeEdit::is_cluster_update);
         let approvals = Vec::from_iter(inquiry.objects.iter().map(approval_of));
         let accounts = naming::Accounts::of(inquiry);
         let mut cause = |edit: &NodeEdit| {

@@ -25,6 +25,9 @@ pub struct ChangePlan {
     pub sparing_policy: Option<String>,
     /// Whether it was planned against a cluster's nodes. From Git alone, every count is 0.
     pub counted: bool,
+    /// Whether it starts an update of the cluster.
+    #[serde(skip)]
+    pub updates_cluster: bool,
     /// The outcome, in a few sentences. The first says whether it reboots a node.
     pub summary: Vec<String>,
     /// What else is worth knowing, and breaks no rule.
