@@ -97,7 +97,7 @@ fn a_missing_crd_or_permission_only_warns() {
 }
 
 #[test]
-fn controllers_and_deletions_reach_no_webhook_and_only_a_new_spec_is_looked_up() {
+fn controllers_reach_no_webhook_and_only_a_new_spec_or_a_deletion_is_looked_up() {
     let (cluster, objects) = (Cluster::start(), one_of_each_kind());
     for (sound, ..) in &objects {
         cluster.kubectl("create").manifest(sound).succeed();
@@ -110,9 +110,13 @@ fn controllers_and_deletions_reach_no_webhook_and_only_a_new_spec_is_looked_up()
         assert_eq!(policy("replace", harmful, ADMIN).as_deref(), Some("lookups"), "{sound}");
         let annotated = merged(sound.clone(), json!({"metadata": {"annotations": {"a": "b"}}}));
         assert_eq!(policy("replace", &annotated, ADMIN).as_deref(), Some("openshift"), "{sound}");
-        assert_eq!(policy("delete", sound, ADMIN), None, "{sound}");
-        for operator in ["machine-config-operator", "cluster-node-tuning-operator", "compliance"] {
-            let account = format!("system:serviceaccount:openshift-{operator}:any");
+        assert_eq!(policy("delete", sound, ADMIN).as_deref(), Some("lookups"), "{sound}");
+        for operator in [
+            "machine-config-operator:machine-config-controller",
+            "cluster-node-tuning-operator:cluster-node-tuning-operator",
+            "compliance:compliance-operator",
+        ] {
+            let account = format!("system:serviceaccount:openshift-{operator}");
             assert_eq!(policy("replace", harmful, &account), None, "{sound} by {account}");
         }
     }
