@@ -26,6 +26,7 @@ impl Outcome {
             at_level.map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect()
         };
         Self { allowed: verdict["allowed"] == true, deny: rules("deny"), warn: rules("warn") }
+            .without_forecasts()
     }
 
     /// From the `response` of an AdmissionReview.
@@ -39,6 +40,13 @@ impl Outcome {
             deny: denials.map(rule).collect(),
             warn: warnings.map(|warning| rule(warning.as_str().unwrap())).collect(),
         }
+        .without_forecasts()
+    }
+
+    /// Those follow from a scene's measured outcome, and have tests of their own.
+    fn without_forecasts(mut self) -> Self {
+        self.warn.retain(|rule| !["change-reboots", "change-drains"].contains(&rule.as_str()));
+        self
     }
 
     /// From a list such as `"update-downgrade ~update-forced"`, where `~` marks a warning.

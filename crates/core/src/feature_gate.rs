@@ -4,7 +4,7 @@ use crate::catalogue::finding::Fault;
 use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
 use crate::request::Action;
-use crate::{Rule, approval};
+use crate::{Rule, change};
 
 /// The API server lets no write change one of these again.
 const IRREVERSIBLE: [&str; 3] = ["TechPreviewNoUpgrade", "DevPreviewNoUpgrade", "CustomNoUpgrade"];
@@ -24,9 +24,7 @@ fn turns_on_for_good(write: &Inspection<'_>) -> Option<Fault> {
         IRREVERSIBLE.into_iter().find(|irreversible| *irreversible == name)
     });
     let set = sent.filter(|_| stored.is_none())?;
-    let [stored, sent] = [write.stored, write.sent]
-        .map(|gate| gate.metadata.get("annotations").pick([approval::ANNOTATION])[0].as_str());
-    approval::given(stored.as_deref(), sent.as_deref()).is_none().then(|| {
+    change::approval(write).is_none().then(|| {
         let problem = format!(
             "spec.featureSet would turn on {set}, which can never be turned off and ends minor updates"
         );

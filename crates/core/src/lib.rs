@@ -7,6 +7,7 @@
 
 pub mod approval;
 mod catalogue;
+mod change;
 mod condition;
 pub mod config;
 mod feature_gate;

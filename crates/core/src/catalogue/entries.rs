@@ -370,7 +370,19 @@ catalogue! {
             remedy: "Add it, even if a mirror serves it.",
         }
     }
-    "FeatureGate" {
+    "What a write does to nodes" {
+        ChangeReboots("change-reboots", Warn, OtherObjects) {
+            summary: "A write will reboot nodes, now or when their pool is unpaused. At the level `deny` it is refused, unless the pools are paused or the write is approved.",
+            reason: "Nothing else says so before the first node is drained.",
+            example: "kubectl apply -f examples/chrony.yaml --dry-run=server",
+            remedy: "Pause the pool first to hold it back.",
+        }
+        ChangeDrains("change-drains", Warn, OtherObjects) {
+            summary: "A write will drain nodes with no reboot. If this rule is stricter than `change-reboots`, it also covers the nodes that reboot.",
+            reason: "Every pod of those nodes is evicted.",
+            example: "kubectl patch images.config.openshift.io cluster --type=merge -p '{\"spec\":{\"registrySources\":{\"blockedRegistries\":[\"apps.example\"]}}}'",
+            remedy: "Pause the pool first to hold it back.",
+        }
         ChangeIrreversible("change-irreversible", Deny, Request) {
             summary: "A write turns on the feature set `TechPreviewNoUpgrade`, `DevPreviewNoUpgrade` or `CustomNoUpgrade`, and does not set or change the annotation `statusguard/approved`.",
             reason: "It can never be turned off, and the cluster takes no minor update again. A warning would come too late.",

@@ -21,12 +21,16 @@ pub struct Verdict {
     pub allowed: bool,
     /// Everything that the rules found.
     pub findings: Vec<Finding>,
+    /// The reason with which the write approves its own change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub approval: Option<String>,
 }
 
 impl Verdict {
     pub(crate) fn new(findings: Vec<Finding>) -> Self {
         let allowed = findings.iter().all(|finding| finding.level != Level::Deny);
-        Self { allowed, findings }
+        Self { allowed, findings, approval: None }
     }
 
     /// The findings that refuse the write.
@@ -111,6 +115,8 @@ pub enum Softening {
     WarnMode,
     /// The status came along in an exported manifest, beside a real edit.
     Exported,
+    /// The write has a new `statusguard/approved` annotation.
+    Approved,
 }
 
 impl Softening {
@@ -123,6 +129,7 @@ impl Softening {
             Self::Automation => "automation",
             Self::WarnMode => "warn-mode",
             Self::Exported => "exported",
+            Self::Approved => "approved",
         }
     }
 }

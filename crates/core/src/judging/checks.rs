@@ -24,7 +24,7 @@ impl<'s> Checks<'s> {
         }
     }
 
-    fn is_on(&self, rule: Rule) -> bool {
+    pub fn is_on(&self, rule: Rule) -> bool {
         [Reads::Request, self.reach].contains(&rule.reads())
             && self.settings.level(rule) != Level::Off
     }

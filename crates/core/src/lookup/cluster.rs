@@ -15,7 +15,7 @@ use crate::selector::is_dns_subdomain;
 pub(crate) struct Cluster<'a> {
     lookup: Option<&'a dyn Lookup>,
     /// By kind. A list that was not given has no text.
-    lists: FrozenVec<Box<(&'static str, Option<Cow<'a, str>>)>>,
+    lists: FrozenVec<Box<(&'static Query, Option<Cow<'a, str>>)>>,
     kept: FrozenVec<Box<Cow<'a, str>>>,
     /// An optional kind whose failure has cost an answer.
     missed: Cell<Option<&'static Query>>,
@@ -107,9 +107,9 @@ impl<'a> Cluster<'a> {
 
     pub fn list(&self, query: &'static Query) -> Option<Vec<Listed<'_>>> {
         let (_, text) =
-            self.lists.iter().find(|(kind, _)| *kind == query.kind).unwrap_or_else(|| {
+            self.lists.iter().find(|(own, _)| own.is_of_kind(query)).unwrap_or_else(|| {
                 let text = self.source_of(query).and_then(|it| self.text_of(query, it.list(query)));
-                self.lists.push_get(Box::new((query.kind, text)))
+                self.lists.push_get(Box::new((query, text)))
             });
         let items = items(text.as_deref()?).ok().flatten();
         if items.is_none() {

@@ -14,7 +14,7 @@ use crate::catalogue::finding::Fault;
 use crate::config::ignition::Flaws;
 use crate::config::irreconcilable::{Overrides, obstacles};
 use crate::lookup::pools::{MASTER, PoolView, WORKER};
-use crate::lookup::query;
+use crate::lookup::{Freshness, query};
 use crate::release::{Fact, Holds};
 
 pub(super) const RENDER_DEGRADED: &str = "RenderDegraded";
@@ -76,14 +76,14 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
         self.pools.get(self.pools.binary_search_by_key(&name, |pool| &pool.name).ok()?)
     }
 
-    /// The release that renders for the pool. One that has stopped may have an earlier one's target.
+    /// One controller renders for every pool. A part of a cluster may show only this pool's target.
     pub fn release_of(&self, pool: &Pool<'w>) -> Option<Release> {
-        let rendering = pool.before.as_ref().filter(|old| !old.is(RENDER_DEGRADED));
-        let target = rendering.and_then(|old| self.stored(&old.target));
-        let annotations =
-            target.and_then(|target| Some(target.configs.first()?.listed.annotations));
         let cluster = self.world.cluster;
-        cluster.release_at_hand(annotations.unwrap_or_default()).or_else(|| cluster.release())
+        cluster.release().or_else(|| {
+            let old = pool.before.as_ref().filter(|old| !old.is(RENDER_DEGRADED))?;
+            let target = cluster.get(&query::CONFIG_METADATA, &old.target, Freshness::Cached);
+            cluster.release_at_hand(target.found()?.listed().annotations)
+        })
     }
 
     pub fn render(&self, pool: &Pool<'w>, new: &PoolView<'w>) -> Outcome<'w> {

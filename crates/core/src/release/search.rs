@@ -25,6 +25,7 @@ pub(crate) struct ReleaseSearch {
     given: Option<Release>,
     of_cluster: OnceCell<Option<Release>>,
     unjudged: Cell<Option<Unjudged>>,
+    may_lag: Cell<bool>,
 }
 
 /// The release that renders for a pool, or else the cluster's. It may be one outside the table.
@@ -36,6 +37,15 @@ pub fn find(lookup: &dyn Lookup, pool: Option<&str>) -> Option<Release> {
 impl ReleaseSearch {
     pub fn given(release: Option<Release>) -> Self {
         Self { given: release, ..Self::default() }
+    }
+
+    /// From here on a cached answer will do, which spares the API server.
+    pub fn allow_lag(&self) {
+        self.may_lag.set(true);
+    }
+
+    fn freshness(&self) -> Freshness {
+        if self.may_lag.get() { Freshness::Cached } else { Freshness::Fresh }
     }
 
     pub fn unjudged(&self) -> Option<Unjudged> {
@@ -100,14 +110,17 @@ impl Cluster<'_> {
         let pools = self.pools_in(parts)?;
         let rendered = pools.filter(|pool| !pool.target.is_empty() && is_chosen(pool));
         let releases = rendered.take(MAX_POOLS).filter_map(|pool| {
-            let target = self.get(&query::CONFIG_METADATA, &pool.target, Freshness::Fresh);
+            let target =
+                self.get(&query::CONFIG_METADATA, &pool.target, self.release_search.freshness());
             Release::in_annotations(target.found()?.listed().annotations)
         });
         releases.max_by_key(|release| release.number)
     }
 
     fn newest_completed(&self) -> Option<Release> {
-        let version = self.get(&query::CLUSTER_VERSION, "version", Freshness::Fresh).found()?;
+        let version = self
+            .get(&query::CLUSTER_VERSION, "version", self.release_search.freshness())
+            .found()?;
         let [history] = version.listed().status.pick(["history"]);
         let mut entries = history.records(["state", "version"]).flatten();
         let [_, newest] =

@@ -13,8 +13,10 @@ use crate::request::document::Document;
 use crate::request::reader::Reader;
 use crate::request::{Action, Writer, WrittenKind};
 use crate::request::{Request, RequestError};
-use crate::route;
-use crate::{Finding, Level, Reads, Rule, Settings, Verdict};
+use crate::wording::text::clipped;
+use crate::{Finding, Kind, Level, Reads, Rule, Settings, Verdict, change, route};
+
+const REASON_BYTES: usize = 256;
 
 pub(crate) fn judge_in(
     request: &Request<'_>,
@@ -58,12 +60,26 @@ pub(crate) fn judge_in(
         read: Reader::default(),
         sent_conditions: OnceCell::new(),
     };
-    match missing_object(&write) {
-        Some(error) => checks.run(Rule::Unreadable, || Some(unreadable::request(&error))),
-        None if is_stale(&write) => {}
-        None => run_rules(&write, &mut checks),
+    let missing = missing_object(&write);
+    let is_judged = missing.is_none() && !is_stale(&write);
+    if is_judged {
+        run_rules(&write, &mut checks);
     }
-    let verdict = Verdict::new(findings(&write, checks));
+    checks.run(Rule::Unreadable, || missing.as_ref().map(unreadable::request));
+    let mut verdict = Verdict::new(findings(&write, checks));
+    // A refused write moves no node.
+    if is_judged
+        && verdict.allowed
+        && (lookup.is_some() || write.kind.guarded == Some(Kind::FeatureGate))
+    {
+        verdict = with_forecast(verdict, &write, Checks::new(settings, reach));
+    }
+    // A failed lookup is not the writer's doing, so it denies at no level.
+    let failed_lookup =
+        unreadable::lookup(&write).filter(|_| settings.level(Rule::Unreadable) != Level::Off);
+    verdict
+        .findings
+        .extend(failed_lookup.map(|fault| fault.into_finding(Rule::Unreadable, Level::Warn, None)));
     Ok(Review { verdict, unjudged: write.cluster.release_search.unjudged() })
 }
 
@@ -91,6 +107,13 @@ fn run_rules(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     checks.run(Rule::Unreadable, || unreadable::fields(write));
 }
 
+fn with_forecast(mut verdict: Verdict, write: &Inspection<'_>, mut checks: Checks<'_>) -> Verdict {
+    change::inspect(write, &mut checks);
+    verdict.findings.extend(findings(write, checks));
+    let approval = change::approval(write).map(|reason| clipped(reason, REASON_BYTES));
+    Verdict { approval, ..Verdict::new(verdict.findings) }
+}
+
 fn findings(write: &Inspection<'_>, checks: Checks<'_>) -> Vec<Finding> {
     let graded = checks.faults.into_iter().filter_map(|(rule, fault)| {
         let excuse = || softening::excuse(rule, &fault, write);
@@ -100,9 +123,5 @@ fn findings(write: &Inspection<'_>, checks: Checks<'_>) -> Vec<Finding> {
         };
         Some(advice::fitted(fault, rule, &write.writer).into_finding(rule, level, softened))
     });
-    // A failed lookup is not the writer's doing, so it denies at no level.
-    let failed_lookup = unreadable::lookup(write)
-        .filter(|_| write.settings.level(Rule::Unreadable) != Level::Off)
-        .map(|fault| fault.into_finding(Rule::Unreadable, Level::Warn, None));
-    graded.chain(failed_lookup).collect()
+    graded.collect()
 }

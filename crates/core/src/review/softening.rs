@@ -3,9 +3,8 @@
 
 use crate::catalogue::finding::{Fault, Weight};
 use crate::judging::inspection::Inspection;
-use crate::route;
 use crate::settings::Mode;
-use crate::{Finding, Level, PathStep, Reads, Rule, Settings, Softening};
+use crate::{Finding, Level, PathStep, Reads, Rule, Settings, Softening, change, route};
 
 /// It creates its pool over the nodes that it was told to use, and cannot act on a denial.
 const SANDBOXED_CONTAINERS: &str = "openshift-sandboxed-containers-operator";
@@ -34,6 +33,8 @@ pub(crate) fn excuse(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> Optio
         Some(Softening::BreakGlass)
     } else if !write.stored.metadata.get("deletionTimestamp").is_zero() {
         Some(Softening::BeingDeleted)
+    } else if change::RULES.contains(&rule) {
+        excuse_from_freeze(rule, fault, write)
     } else if spares_machines && is_controller(rule, write) {
         Some(Softening::Controller)
     } else if rule == Rule::StatusWriter && write.is_by_possible_controller() {
@@ -43,6 +44,18 @@ pub(crate) fn excuse(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> Optio
         Some(Softening::Automation)
     } else {
         is_edited_export(rule, fault, write).then_some(Softening::Exported)
+    }
+}
+
+/// Not even `enforceOnControllers` holds a controller, which cannot approve its write.
+fn excuse_from_freeze(rule: Rule, fault: &Fault, write: &Inspection<'_>) -> Option<Softening> {
+    let namespace = write.writer.service_account().map(|(namespace, _)| namespace);
+    if is_controller(rule, write) || namespace == Some(SANDBOXED_CONTAINERS) {
+        Some(Softening::Controller)
+    } else if change::approval(write).is_some() {
+        Some(Softening::Approved)
+    } else {
+        is_automation(rule, fault, write).then_some(Softening::Automation)
     }
 }
 

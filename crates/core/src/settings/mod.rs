@@ -101,6 +101,14 @@ impl Settings {
         self
     }
 
+    /// The same settings, without `change-reboots` and `change-drains`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_forecasts(mut self) -> Self {
+        self.levels.splice(..0, crate::change::RULES.map(|rule| (rule, Level::Off)));
+        self
+    }
+
     /// The group whose members are never denied.
     pub fn break_glass_group(&self) -> &str {
         &self.break_glass_group

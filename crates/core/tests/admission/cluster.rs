@@ -16,6 +16,10 @@ pub struct FakeCluster {
     /// What lists and cached gets show, if that differs.
     pub cache: Option<Vec<Value>>,
     pub outage: Option<(&'static str, Outage)>,
+    /// The tests of the other rules count lookups, and findings, without those of a forecast.
+    pub forecasts: bool,
+    /// With the objects as they were before it.
+    pub last_write: Option<(Vec<Value>, Write)>,
     /// Each call, such as `list Node` or `get MachineConfig a`.
     pub calls: RefCell<Vec<String>>,
 }
@@ -52,7 +56,12 @@ impl FakeCluster {
     }
 
     pub fn verdict(&self, write: &Write) -> Verdict {
-        let payload = write.clone().under(json!({"lookups": true})).payload();
+        let mut write = write.clone().under(json!({"lookups": true}));
+        if !self.forecasts {
+            write =
+                write.under(json!({"rules": {"change-reboots": "off", "change-drains": "off"}}));
+        }
+        let payload = write.payload();
         let verdict = review_payload(&payload, Some(self));
         {
             let calls = self.calls.take();

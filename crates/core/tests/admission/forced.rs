@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use statusguard_core::model::{self, Counting, Failure, History, Question};
-use statusguard_testkit::configs::{ROLE, config};
+use statusguard_testkit::configs::ROLE;
 use statusguard_testkit::{Write, merged};
 
 use crate::cluster::FakeCluster;
@@ -15,6 +15,7 @@ impl FakeCluster {
             object["kind"] == write.request["kind"]["kind"]
                 && object["metadata"]["name"] == write.request["name"]
         };
+        self.last_write = Some((self.objects.clone(), write.clone()));
         self.objects.retain(|object| !is_written(object));
         if sent.is_null() {
             return self;
@@ -25,27 +26,31 @@ impl FakeCluster {
         self.with(sent)
     }
 
-    /// The cluster once each pool has a new target, or has said that it cannot render. No node
-    /// has moved. Of the sources, only their storage and FIPS reach a new target.
+    /// The cluster once each pool has a new target, or has said that it cannot render. No node has
+    /// moved. Of the sources, only their storage and FIPS reach a new target.
     pub fn rendered(mut self) -> Self {
-        // An empty config has each pool render, and changes nothing.
-        let probes =
-            ["master", "worker"].map(|role| (role, config(role, role, json!({})).to_string()));
-        let writes = probes.each_ref().map(|(name, text)| model::Write {
-            group: "machineconfiguration.openshift.io",
-            kind: "MachineConfig",
-            name,
-            before: None,
-            after: Some(text),
+        let Some((earlier, write)) = self.last_write.take() else { return self };
+        let (kind, name) = (&write.request["kind"], write.request["name"].as_str().unwrap());
+        let [before, after] = ["oldObject", "object"].map(|side| {
+            Some(&write.request[side]).filter(|it| !it.is_null()).map(Value::to_string)
         });
+        let writes = [model::Write {
+            group: kind["group"].as_str().unwrap(),
+            kind: kind["kind"].as_str().unwrap(),
+            name,
+            before: before.as_deref(),
+            after: after.as_deref(),
+        }];
         let question = Question {
             writes: &writes,
             counting: Counting::PoolStatus,
             history: History::Cluster,
             is_unfilled: |_| false,
         };
-        for pool in model::forecast(&self, None, question).pools {
-            let Some(Failure::New(cause)) = pool.failure else { continue };
+        for pool in model::forecast(&Self::of(earlier), None, question).pools {
+            let Some(Failure::New(cause)) = pool.failure.filter(|_| pool.held_by.is_none()) else {
+                continue;
+            };
             let name = self.target_of(&pool.name);
             let target = self.objects.iter().find(|object| object["metadata"]["name"] == name);
             let Some(target) = target.cloned() else { continue };

@@ -11,6 +11,7 @@ mod config_fatal;
 mod config_releases;
 mod controllers;
 mod forced;
+mod freeze;
 mod hostile;
 mod kubelet_alone;
 mod kubelet_cluster;

@@ -137,8 +137,8 @@ fn the_undoing_of_a_forced_write_is_never_denied() {
         if denied.is_empty() {
             return Ok(());
         }
+        let later = FakeCluster::of(objects.clone()).after(&forced).rendered();
         let at_once = cluster.after(&forced);
-        let later = FakeCluster::of(at_once.objects.clone()).rendered();
         for cluster in [at_once, later] {
             let verdict = cluster.verdict(&undoing(&cluster, original.clone(), &forced));
             prop_assert!(verdict.allowed, "{denied:?} on {release:?}: {}\n{verdict:#?}", forced.request["object"]);

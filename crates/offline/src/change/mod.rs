@@ -110,7 +110,8 @@ impl Change {
     pub fn new(purpose: Purpose, settings: &Settings, update: Update) -> Self {
         let (applied, deleted, unjudged) = Default::default();
         Self {
-            settings: settings.clone(),
+            // A plan forecasts the whole change, and not each write.
+            settings: settings.clone().without_forecasts(),
             update,
             release: None,
             purpose,

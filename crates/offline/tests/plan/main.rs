@@ -5,6 +5,7 @@ mod cluster;
 mod cut_short;
 mod disruption;
 mod drains;
+mod forecasts;
 mod from_git;
 mod kinds;
 mod pruning;

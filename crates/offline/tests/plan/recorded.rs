@@ -46,7 +46,7 @@ fn each_scene_ends_as_it_did() {
                 != request["oldObject"]["spec"]["configuration"]
                 && request["operation"] == "UPDATE";
         let is_stranded = outcome["nodesNamingNoConfig"][0].is_string();
-        let rules = ["config-missing", "config-in-use"];
+        let rules = ["config-missing", "config-in-use", "pool-in-use"];
         let is_told = plan.findings.iter().any(|found| rules.contains(&found.finding.rule.id()));
         assert!(is_beyond_a_plan || !is_stranded || is_told, "{name}");
     }
