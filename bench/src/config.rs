@@ -36,7 +36,7 @@ fn units_of(bytes: usize) -> Value {
 }
 
 /// Mostly files of a few kilobytes, and some units, as a rendered config has.
-fn mixed(bytes: usize) -> Value {
+pub fn mixed(bytes: usize) -> Value {
     let mut all = files_of(bytes * 9 / 10, 4000, PERCENT);
     let encoded = files_of(bytes * 9 / 10, 4000, BASE64);
     let pairs = all.as_array_mut().unwrap().iter_mut().zip(encoded.as_array().unwrap());

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use statusguard_testkit::configs::{config, file, files};
 use statusguard_testkit::fixtures::{node, pool, version};
 use statusguard_testkit::merged;
+use statusguard_testkit::registries::{digest_set, entry};
+use statusguard_testkit::sources::kubelet_config;
 use tempfile::TempDir;
 
 use crate::command::measure_program;
@@ -47,11 +49,66 @@ pub fn run() {
         write(folder, "old/cluster.yaml", pools(tenths).chain(nodes(tenths)).chain([base]));
         write(folder, "new/configs.yaml", configs(tenths));
     });
+    sources();
+    identical_trees();
     table(
         "plan --old --apply on two renders of 5,000 objects",
         "of which MachineConfigs | seconds | to parse alone | ratio (budget 1.5)",
     );
     [100, 1_000, 5_000].into_iter().for_each(renders);
+}
+
+/// Each adds to a repository that has nothing else of OpenShift's.
+fn sources() {
+    fn adding(folder: &Path, objects: impl IntoIterator<Item = Value>) {
+        write(folder, "old/app.yaml", [deployment(0)]);
+        write(folder, "new/objects.yaml", objects);
+    }
+    fn pods(n: usize, pool: &str) -> Value {
+        kubelet_config(&format!("pods-{n}"), pool, json!({"maxPods": 200 + n}))
+    }
+    let plan = "plan --old old --apply new";
+    growth("plan --old, 300 new pools with a KubeletConfig each", plan, |folder, tenths| {
+        let own = (0..POOLS * tenths).map(|n| (n, role(n, tenths))).flat_map(|(n, role)| {
+            let label = format!("pools.operator.machineconfiguration.openshift.io/{role}");
+            let labelled = merged(pool(&role), json!({"metadata": {"labels": {label: ""}}}));
+            [as_manifest(labelled), pods(n, &role)]
+        });
+        adding(folder, own);
+    });
+    growth("plan --old, 1,000 configs of as many roles", plan, |folder, tenths| {
+        adding(folder, (0..CONFIGS * tenths).map(|n| config_for(n, &format!("role-{n}"))));
+    });
+    growth("plan --old, 1,000 mirror sets", plan, |folder, tenths| {
+        let set = |n| {
+            digest_set(
+                &format!("set-{n}"),
+                [entry(&format!("apps.example/{n}"), &["mirror.example"])],
+            )
+        };
+        adding(folder, (0..CONFIGS * tenths).map(set));
+    });
+    growth("plan --old, 1,000 KubeletConfigs of one pool", plan, |folder, tenths| {
+        adding(folder, (0..CONFIGS * tenths).map(|n| pods(n, "worker")));
+    });
+}
+
+fn identical_trees() {
+    let folder = TempDir::new().unwrap();
+    for (side, cluster) in (0..CLUSTERS).flat_map(|n| [("old", n), ("new", n)]) {
+        let pods = kubelet_config("pods", "worker", json!({"maxPods": 200 + cluster}));
+        let objects =
+            (0..10).map(|n| config_for(n, "worker")).chain([pods, as_manifest(pool("infra"))]);
+        write(folder.path(), &format!("{side}/{cluster}/nodes.yaml"), objects);
+        write(folder.path(), &format!("{side}/{cluster}/apps.yaml"), (0..20).map(deployment));
+    }
+    let runs = ["plan --old old --apply new", "check new --old old"];
+    let [(planned, _), (checked, _)] = in_turns(runs.map(|args| (folder.path(), args, CLEAR)));
+    table(
+        "Two identical trees of 200 clusters",
+        "plan --old, seconds | check --old | ratio (budget 2)",
+    );
+    println!("| {planned:.3} | {checked:.3} | {:.2} |", planned / checked);
 }
 
 fn growth(name: &str, args: &str, fill: fn(&Path, usize)) {

@@ -35,7 +35,7 @@ fn model_node() -> Value {
 }
 
 /// Every tenth is in the pool `infra`, and the others are in racks.
-fn nodes(count: usize) -> Vec<Value> {
+pub fn nodes(count: usize) -> Vec<Value> {
     let model = model_node();
     let nodes = (0..count).map(|index| {
         let labels = json!({
@@ -56,7 +56,7 @@ fn pool_for_rack(rack: &str) -> Write {
     Write::create(canary).under(json!({"lookups": true}))
 }
 
-async fn create(client: Client, nodes: &[Value]) {
+pub async fn create(client: Client, nodes: &[Value]) {
     let api = &Api::<DynamicObject>::all_with(client, &resource_of(Kind::Node));
     let each = stream::iter(nodes).for_each_concurrent(8, |node| async move {
         api.create(&PostParams::default(), &serde_json::from_value(node.clone()).unwrap())

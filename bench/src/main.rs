@@ -6,6 +6,7 @@ mod config;
 mod connection;
 mod dumps;
 mod fleets;
+mod forecast;
 mod gate;
 mod guest;
 mod lookups;
@@ -24,7 +25,7 @@ use statusguard_testkit::find_program;
 
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
-    let parts: [(&str, fn()); 14] = [
+    let parts: &[(&str, fn())] = &[
         ("fuel", guest::cost),
         ("limits", guest::limits),
         ("config", config::run),
@@ -38,6 +39,7 @@ fn main() {
         ("room", room::run),
         ("server", server::run),
         ("lookups", lookups::run),
+        ("forecast", forecast::run),
         ("budgets", budgets::run),
     ];
     for (name, run) in parts {

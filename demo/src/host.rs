@@ -1,7 +1,9 @@
-//! As much of a waPC host as the policy needs when it looks nothing up.
+//! As much of a waPC host as the policy needs.
 
 use anyhow::{Result, ensure};
 use wasmi::{Caller, Engine, Error, Extern, Linker, Module, Store};
+
+use crate::cluster::Cluster;
 
 const WASI: &str = "wasi_snapshot_preview1";
 const WASI_SUCCESS: i32 = 0;
@@ -11,6 +13,9 @@ struct Call {
     function: &'static str,
     payload: Vec<u8>,
     reply: Vec<u8>,
+    cluster: Cluster,
+    /// To the last lookup, or its error.
+    answer: String,
 }
 
 pub struct Host {
@@ -35,15 +40,25 @@ impl Host {
             .func_wrap("wapc", "__guest_request", give_request)?
             .func_wrap("wapc", "__guest_response", take_reply)?
             .func_wrap("wapc", "__guest_error", take_reply)?
+            .func_wrap("wapc", "__host_call", look_up)?
+            .func_wrap("wapc", "__host_response_len", answer_length)?
+            .func_wrap("wapc", "__host_error_len", answer_length)?
+            .func_wrap("wapc", "__host_response", give_answer)?
+            .func_wrap("wapc", "__host_error", give_answer)?
             // It only seeds hash maps, which any bytes will do for here.
             .func_wrap(WASI, "random_get", |_at: u32, _length: u32| WASI_SUCCESS)?;
         Ok(Self { module, linker })
     }
 
     /// Calls a function in a fresh instance, as policy-server does.
-    pub fn call(&self, function: &'static str, payload: Vec<u8>) -> Result<Vec<u8>> {
+    pub fn call(
+        &self,
+        function: &'static str,
+        payload: Vec<u8>,
+        cluster: Cluster,
+    ) -> Result<Vec<u8>> {
         let lengths = (u32::try_from(function.len())?, u32::try_from(payload.len())?);
-        let call = Call { function, payload, reply: Vec::new() };
+        let call = Call { function, payload, reply: Vec::new(), cluster, answer: String::new() };
         let mut store = Store::new(self.module.engine(), call);
         let instance = self.linker.instantiate_and_start(&mut store, &self.module)?;
         instance.get_typed_func::<(), ()>(&store, "wapc_init")?.call(&mut store, ())?;
@@ -69,6 +84,39 @@ fn give_request(
 fn take_reply(mut guest: Caller<'_, Call>, at: u32, length: u32) -> Result<(), Error> {
     let (memory, call) = memory_and_call(&mut guest)?;
     call.reply = span(memory, at, length as usize)?.to_vec();
+    Ok(())
+}
+
+#[allow(
+    clippy::too_many_arguments,
+    reason = "waPC passes four texts, each as a place and a length"
+)]
+fn look_up(
+    mut guest: Caller<'_, Call>,
+    _binding_at: u32,
+    _binding_length: u32,
+    _namespace_at: u32,
+    _namespace_length: u32,
+    _operation_at: u32,
+    _operation_length: u32,
+    at: u32,
+    length: u32,
+) -> Result<u32, Error> {
+    let (memory, call) = memory_and_call(&mut guest)?;
+    let request = serde_json::from_slice(span(memory, at, length as usize)?);
+    let answer = call.cluster.answer(&request.map_err(|error| Error::new(error.to_string()))?);
+    let succeeded = answer.is_ok();
+    call.answer = answer.unwrap_or_else(|error| error);
+    Ok(succeeded.into())
+}
+
+fn answer_length(guest: Caller<'_, Call>) -> u32 {
+    guest.data().answer.len() as u32
+}
+
+fn give_answer(mut guest: Caller<'_, Call>, at: u32) -> Result<(), Error> {
+    let (memory, call) = memory_and_call(&mut guest)?;
+    span(memory, at, call.answer.len())?.copy_from_slice(call.answer.as_bytes());
     Ok(())
 }
 

@@ -6,6 +6,10 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+/// An [`Outcome`] leaves these warnings out. They follow from what a scene measured, and have tests
+/// of their own.
+pub const FORECASTS: [&str; 2] = ["change-reboots", "change-drains"];
+
 /// A verdict, reduced to what every front end can show.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 pub struct Outcome {
@@ -43,9 +47,8 @@ impl Outcome {
         .without_forecasts()
     }
 
-    /// Those follow from a scene's measured outcome, and have tests of their own.
     fn without_forecasts(mut self) -> Self {
-        self.warn.retain(|rule| !["change-reboots", "change-drains"].contains(&rule.as_str()));
+        self.warn.retain(|rule| !FORECASTS.contains(&rule.as_str()));
         self
     }
 

@@ -73,6 +73,8 @@ export interface PlanOptions {
   release?: string;
   /** A maintenance window that the rollout should fit, such as `4h`. It needs a dump. */
   window?: string;
+  /** The policy's settings, which give the plan's findings their levels. */
+  settings?: Settings | null;
 }
 
 /** The flags of `statusguard preflight`. */

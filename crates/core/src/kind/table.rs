@@ -268,7 +268,12 @@ kinds! {
         version: "v2",
         owner: "the node tuning operator",
         controllers: &[NODE_TUNING_OPERATOR, GARBAGE_COLLECTOR],
-        looked_up_fields: &[SPEC, &["metadata", "annotations", "kubeletconfig.experimental"]],
+        looked_up_fields: &[
+            SPEC,
+            &["metadata", "annotations", "kubeletconfig.experimental"],
+            &["metadata", "annotations", "performance.openshift.io/enable-rps"],
+            &["metadata", "annotations", "performance.openshift.io/enable-physical-dev-rps"],
+        ],
         rules: &[route::inspect_listed, source::profile::inspect],
         ..source("performanceprofiles")
     },

@@ -11,11 +11,13 @@ use crate::json::{Cursor, Json, Malformed};
 use crate::release::{Release, ReleaseSearch};
 use crate::selector::is_dns_subdomain;
 
+/// A list that was not given has no text.
+type Asked<'a> = (&'static Query, Option<Cow<'a, str>>);
+
 #[derive(Default)]
 pub(crate) struct Cluster<'a> {
     lookup: Option<&'a dyn Lookup>,
-    /// By kind. A list that was not given has no text.
-    lists: FrozenVec<Box<(&'static Query, Option<Cow<'a, str>>)>>,
+    lists: FrozenVec<Box<Asked<'a>>>,
     kept: FrozenVec<Box<Cow<'a, str>>>,
     /// An optional kind whose failure has cost an answer.
     missed: Cell<Option<&'static Query>>,

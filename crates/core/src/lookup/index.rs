@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 use super::pools::PoolView;
 use super::{Listed, Part};
 use crate::json::{Json, Object};
-use crate::selector::{LabelIndex, SelectorIndex, ascending};
+use crate::selector::{LabelIndex, Selector, SelectorIndex, ascending};
+use crate::source::registries::mirrored_sources;
 
 /// An index of one list's objects.
 pub struct ListIndex {
@@ -14,6 +15,8 @@ pub struct ListIndex {
     by_label: LabelIndex,
     node_selectors: SelectorIndex,
     config_selectors: SelectorIndex,
+    pool_selectors: SelectorIndex,
+    by_mirrored: BTreeMap<String, Vec<usize>>,
 }
 
 impl ListIndex {
@@ -22,6 +25,14 @@ impl ListIndex {
         let objects = Vec::from_iter(objects.into_iter().map(Listed::of_text));
         let mut by_label = LabelIndex::default();
         objects.iter().for_each(|object| by_label.push(labels(object.labels.source())));
+        let mut by_mirrored = BTreeMap::<_, Vec<_>>::new();
+        for (position, object) in objects.iter().enumerate() {
+            for source in mirrored_sources(*object) {
+                by_mirrored.entry(source.into_owned()).or_default().push(position);
+            }
+        }
+        let of_pools = objects.iter().map(|it| it.spec.pick(["machineConfigPoolSelector"])[0]);
+        let of_pools = Vec::from_iter(of_pools.map(Selector::read));
         // Any other object has no such selectors, and so selects nothing.
         let pools = Vec::from_iter(objects.into_iter().map(PoolView::of));
         let of_nodes = Vec::from_iter(pools.iter().map(|pool| pool.node_selector.as_ref()));
@@ -31,6 +42,10 @@ impl ListIndex {
             by_label,
             node_selectors: SelectorIndex::new(&of_nodes),
             config_selectors: SelectorIndex::new(&of_configs),
+            pool_selectors: SelectorIndex::new(&Vec::from_iter(
+                of_pools.iter().map(Option::as_ref),
+            )),
+            by_mirrored,
         }
     }
 
@@ -41,6 +56,8 @@ impl ListIndex {
             Part::SelectedBy(selector) => self.by_label.candidates(selector),
             Part::PoolsOfNode(json) => self.node_selectors.candidates(labels(json)),
             Part::PoolsOfConfig(json) => self.config_selectors.candidates(labels(json)),
+            Part::SourcesOfPool(json) => self.pool_selectors.candidates(labels(json)),
+            Part::MirrorsOf(source) => self.by_mirrored.get(*source).cloned().unwrap_or_default(),
         });
         ascending(positions.collect())
     }

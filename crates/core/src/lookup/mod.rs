@@ -73,6 +73,10 @@ pub enum Part<'p> {
     PoolsOfNode(&'p str),
     /// Likewise for a MachineConfig.
     PoolsOfConfig(&'p str),
+    /// The KubeletConfigs or ContainerRuntimeConfigs that select a pool with these labels.
+    SourcesOfPool(&'p str),
+    /// The mirror sets that have an entry for this source.
+    MirrorsOf(&'p str),
 }
 
 /// How old an answer may be.

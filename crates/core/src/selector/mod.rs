@@ -107,6 +107,12 @@ impl<'a> Selector<'a> {
         self.0.iter().find(is_unmet).map(|required| &*required.key)
     }
 
+    /// The values to which it limits a label, if it does.
+    pub(crate) fn values_for(&self, key: &str) -> Option<&[Cow<'a, str>]> {
+        let limiting = self.0.iter().find(|it| it.key == key && it.relation == Relation::In);
+        limiting.map(|it| &it.values[..])
+    }
+
     pub(crate) fn selects_labels(&self, labels: &Object<'_>) -> bool {
         self.selects(|key| labels.get(key).as_str())
     }

@@ -42,8 +42,7 @@ fn runtime_config_invalid(edit: &Edit<'_, '_>) -> Vec<Fault> {
     let cluster = &edit.write.cluster;
     let after = refusals(edit.after, &edit.write.read);
     if after.is_empty() {
-        let list = || cluster.list(&RUNTIME_CONFIGS);
-        return Vec::from_iter(targeting::no_name_left(edit, &RUNTIME_CONFIGS, list));
+        return Vec::from_iter(targeting::no_name_left(edit, &RUNTIME_CONFIGS));
     }
     let before = edit.before.map(|spec| refusals(spec, &Reader::default()));
     faults(&after.new_since(before.as_ref(), &|fact| cluster.holds(fact)), REFUSED)

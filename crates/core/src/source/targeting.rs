@@ -9,7 +9,7 @@ use crate::json::{Json, Object};
 use crate::judging::inspection::Inspection;
 use crate::lookup::pools::PoolView;
 use crate::lookup::query::{self, ROLE};
-use crate::lookup::{Freshness, Got, Listed, Query};
+use crate::lookup::{Cluster, Freshness, Got, Listed, Part, Query};
 use crate::release::{Fact, Holds, Unjudged};
 use crate::request::Action;
 use crate::request::reader::Reader;
@@ -67,9 +67,29 @@ impl<'w, 'a> Edit<'w, 'a> {
         if is_empty(before) {
             return !is_empty(after);
         }
-        let pools = self.write.cluster.pools().unwrap_or_default();
-        pools.iter().any(|pool| selects(after, pool) && !selects(before, pool))
+        let pools = pools_of(&self.write.cluster, after).unwrap_or_default();
+        pools.iter().any(|pool| !selects(before, pool))
     }
+}
+
+/// The pools that a source with this selector selects.
+pub(super) fn pools_of<'c>(
+    cluster: &'c Cluster<'_>,
+    selector: Json<'_>,
+) -> Option<Vec<PoolView<'c>>> {
+    let selector = cluster.has_lookups().then(|| Selector::read(selector).unwrap_or_default())?;
+    let pools = cluster.pools_in(&[Part::SelectedBy(&selector)])?;
+    Some(pools.filter(|pool| selector.selects_labels(&Object::split(pool.labels))).collect())
+}
+
+/// At least the sources of one kind that select any of these pools.
+pub(super) fn sources_of<'c>(
+    cluster: &'c Cluster<'_>,
+    query: &'static Query,
+    pools: &[PoolView<'_>],
+) -> Option<impl Iterator<Item = Listed<'c>> + use<'c>> {
+    let parts = Vec::from_iter(pools.iter().map(|pool| Part::SourcesOfPool(pool.labels.source())));
+    cluster.list_parts(query, &parts)
 }
 
 fn is_empty(selector: Json<'_>) -> bool {
@@ -120,18 +140,17 @@ pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
     if !cluster.has_lookups() && text.ends_with(r#":""}}"#) && !text.contains(',') {
         return None;
     }
-    let (pools, selector) = (cluster.pools(), Selector::read(json)?);
-    if !pools.iter().flatten().any(|pool| selects(json, pool))
+    let (selected, selector) = (pools_of(cluster, json), Selector::read(json)?);
+    if selected.as_ref().is_none_or(Vec::is_empty)
         && let Some(fault) = matches_no_pool(&selector)
     {
         return Some(fault.assuming_whole_object());
     }
-    let pools = pools?;
-    let selected = Vec::from_iter(pools.iter().filter(|pool| selects(json, pool)));
+    let selected = selected?;
     if !selected.is_empty() {
         let is_deaf =
             |pool: &&PoolView<'_>| pool.config_selector.is_some() && !merges_role(pool, &pool.name);
-        let name = Quoted(&selected.into_iter().find(is_deaf)?.name);
+        let name = Quoted(&selected.iter().find(is_deaf)?.name);
         let problem =
             format!("pool {name} does not select the role {name}, so it will not get this");
         let remedy = "Add the pool's name to the roles in its machineConfigSelector.";
@@ -144,6 +163,7 @@ pub(super) fn config_unselected(edit: &Edit<'_, '_>) -> Option<Fault> {
     {
         return None;
     }
+    let pools = cluster.pools()?;
     let by_role =
         |pool: &&PoolView<'_>| selector.selects(|key| (key == ROLE).then_some(&pool.name));
     let has_own_label = |pool: &&PoolView<'_>| {
@@ -191,24 +211,20 @@ fn select(pool: &str) -> String {
 }
 
 /// The operator numbers a new config one above the highest of its pool, and has no eleventh name.
-pub(super) fn no_name_left<'c>(
-    edit: &Edit<'c, '_>,
-    query: &'static Query,
-    list: impl FnOnce() -> Option<Vec<Listed<'c>>>,
-) -> Option<Fault> {
+pub(super) fn no_name_left(edit: &Edit<'_, '_>, query: &'static Query) -> Option<Fault> {
     if !edit.changes(SELECTOR) || edit.suffix().is_some() {
         return None;
     }
     let (cluster, selector) = (&edit.write.cluster, edit.after.get(SELECTOR));
     let is_last =
         |other: &Listed<'_>| naming::suffix(other.annotations).as_deref() == Some(LAST_SUFFIX);
-    list()?.into_iter().filter(is_last).find_map(|last| {
+    let pools = pools_of(cluster, selector)?;
+    sources_of(cluster, query, &pools)?.filter(is_last).find_map(|last| {
         let name = last.name.as_str().filter(|name| *name != edit.write.name())?;
         let fresh = cluster.get(query, &name, Freshness::Fresh).found()?;
         let [theirs] = fresh.listed().spec.pick([SELECTOR]);
-        let pools = cluster.pools()?.into_iter();
-        let full = pools.filter(|pool| selects(selector, pool) && selects(theirs, pool));
-        let full = Some(Vec::from_iter(full.map(|pool| pool.name))).filter(|it| !it.is_empty())?;
+        let full = pools.iter().filter(|pool| selects(theirs, pool));
+        let full = Some(Vec::from_iter(full.map(|pool| &pool.name))).filter(|it| !it.is_empty())?;
         let problem = format!(
             "{} has the last of the ten names for the generated configs of {}, so the operator would refuse this one",
             Quoted(&name),

@@ -1,6 +1,6 @@
 //! One run over a change: each edit becomes a request, a verdict and a line in the report.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde_json::{Value, json};
 use statusguard_core::config::new_appends;
@@ -18,9 +18,12 @@ use crate::cluster::lookup::{CRD, Snapshot};
 use crate::error::quoted;
 use crate::manifests::write::Extent;
 use crate::manifests::{Form, Unrendered};
-use crate::read::Manifest;
+use crate::read::{Manifest, digest};
 use crate::{About, Change, Diagnostic, Dump, Subject, Unjudged, Update};
 
+/// The operator has ten names for the sources of one kind and pool. Those far past the tenth reach no
+/// node, so they are not compared with all the others.
+const MAX_RIVALS: usize = 20;
 const ORDINARY_USER: &str = "user";
 const STATUS_PATTERN: &str = "has a status and no spec, so it is taken for a pattern that a policy \
                               compares with; name the file to judge it as a write";
@@ -64,11 +67,17 @@ impl<'a> Run<'a> {
         let snapshot = Snapshot::new(collected, &batch.before, &batch.after);
         let elsewhere = Snapshot::new(&nothing, &nothing, &nothing);
         let mut at_first_boot = self.first_boot_changes(batch);
+        let mut rivals = HashMap::<_, usize>::new();
         for edit in &batch.edits {
             if self.is_guarded(edit.written) && self.can_judge(edit) {
                 let more = at_first_boot.remove(&std::ptr::from_ref(edit.written));
                 let is_elsewhere = self.dump.is_some() && edit.written.is_hosted();
-                let snapshot = if is_elsewhere { &elsewhere } else { &snapshot };
+                let selector = edit.manifest().tree.get(&["spec", "machineConfigPoolSelector"]);
+                let place = selector.map_or(0, |selector| {
+                    let count = rivals.entry(digest(&(edit.manifest().kind(), selector)));
+                    *count.and_modify(|count| *count += 1).or_default()
+                });
+                let snapshot = if is_elsewhere || place >= MAX_RIVALS { &elsewhere } else { &snapshot };
                 self.judge_edit(edit, snapshot, more.unwrap_or_default());
             }
         }

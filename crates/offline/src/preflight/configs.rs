@@ -90,11 +90,11 @@ fn conflicts_of_sources(list: &mut Checklist<'_>) {
 
 /// Reports what the rules would say if each object of the kind were created beside the others.
 fn as_if_created(list: &mut Checklist<'_>, kind: Kind, is_wanted: fn(&Finding) -> bool) {
-    let dump = list.dump;
+    let (dump, settings) = (list.dump, list.settings.clone().without_forecasts());
     let snapshot = Snapshot::of(dump);
     let context = Context { lookup: Some(&snapshot.as_it_is()), release: dump.release() };
     for source in dump.list(kind.group(), kind.name()) {
-        let review = review_in(&creation_by("user", source), list.settings, context);
+        let review = review_in(&creation_by("user", source), &settings, context);
         for finding in review.verdict.findings.iter().filter(|finding| is_wanted(finding)) {
             list.adopt(source, finding);
         }

@@ -1,5 +1,6 @@
 //! Plans of a cluster as it stands, and of changes to it.
 
+mod agreement;
 mod change;
 mod cluster;
 mod cut_short;
@@ -7,6 +8,7 @@ mod disruption;
 mod drains;
 mod forecasts;
 mod from_git;
+mod gates;
 mod kinds;
 mod pruning;
 mod recorded;

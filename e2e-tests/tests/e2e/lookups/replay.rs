@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rstest::rstest;
 use serde_json::json;
 use statusguard_e2e::{Backend, Cluster, Deployment, Kubectl, Output, wait_until};
-use statusguard_testkit::cases::Outcome;
+use statusguard_testkit::cases::{FORECASTS, Outcome};
 use statusguard_testkit::scenes::{self, Scene};
 use statusguard_testkit::{merged, needs};
 
@@ -27,7 +27,7 @@ fn write(cluster: &Cluster, stage: &Stage, scene: &Scene) -> Kubectl {
 fn is_as_expected(output: &Output, expected: &Outcome) -> bool {
     let rules_after = |mark: &str| {
         let ids = output.stderr.split(mark).skip(1).filter_map(|rest| rest.split(']').next());
-        BTreeSet::from_iter(ids.map(str::to_owned))
+        BTreeSet::from_iter(ids.filter(|id| !FORECASTS.contains(id)).map(str::to_owned))
     };
     match expected.allowed {
         true => output.succeeded && rules_after("Warning: [") == expected.warn,

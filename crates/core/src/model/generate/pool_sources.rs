@@ -16,12 +16,16 @@ use crate::source::{KUBELET_CONF, PoolSource, Values, config_names};
 use crate::wording::text::Few;
 use crate::{Kind, Release};
 
+/// A source's title, and the place of its write.
+type Holder = (String, Option<usize>);
+type Labels<'w> = BTreeMap<Cow<'w, str>, Cow<'w, str>>;
+
 /// A pool does not render, and gets no condition that says so, while a source that matches it is
 /// refused.
 #[derive(Default)]
 pub(in crate::model) struct Holds {
-    /// By pool: the first such source before the writes, and after them, with its write.
-    by_pool: BTreeMap<String, [Option<(String, Option<usize>)>; 2]>,
+    /// By pool: the first such source before the writes, and after them.
+    by_pool: BTreeMap<String, [Option<Holder>; 2]>,
     /// Whether a source that stops the kubelet is edited or deleted.
     replaces_fatal_source: bool,
 }
@@ -190,7 +194,7 @@ fn has_failed(source: Listed<'_>) -> Option<bool> {
 
 /// The pools on one side, as sources see them.
 struct PoolLabels<'w> {
-    pools: Vec<(Cow<'w, str>, BTreeMap<Cow<'w, str>, Cow<'w, str>>)>,
+    pools: Vec<(Cow<'w, str>, Labels<'w>)>,
     index: LabelIndex,
 }
 

@@ -2,16 +2,21 @@
 
 use std::borrow::Cow;
 
+use serde_json::json;
+
 use super::Spec;
 use crate::config::MergeOrder;
 use crate::json::Object;
 use crate::judging::inspection::Inspection;
+use crate::lookup::Part;
 use crate::lookup::pools::PoolView;
+use crate::lookup::query::{KUBELET_CONFIGS, ROLE};
 use crate::request::reader::Reader;
+use crate::selector::Selector;
 use crate::source::naming::{self, config_names};
-use crate::source::targeting::{Edit, SELECTOR, merges_role, selects};
+use crate::source::targeting::{Edit, SELECTOR, merges_role, pools_of, sources_of};
 
-/// The cluster's pools and KubeletConfigs, around one that is written.
+/// The pools and the KubeletConfigs that bear on one that is written.
 pub(super) struct Layers<'c, 'a> {
     write: &'c Inspection<'a>,
     pub pools: Vec<PoolView<'c>>,
@@ -47,8 +52,8 @@ pub(super) struct Layer<'l> {
 impl<'c, 'a> Layers<'c, 'a> {
     pub fn of(edit: &Edit<'c, 'a>) -> Option<Self> {
         let (write, written) = (edit.write, edit.write.name());
-        let (listed, pools) =
-            (write.cluster.list(&crate::lookup::query::KUBELET_CONFIGS)?, write.cluster.pools()?);
+        let pools = pools_around(edit)?;
+        let listed = sources_of(&write.cluster, &KUBELET_CONFIGS, &pools)?;
         let (mut others, mut turn) = (Vec::new(), None);
         for listed in listed {
             let (name, json) = (listed.name.as_str()?, Object::split(listed.spec));
@@ -84,6 +89,10 @@ impl<'c, 'a> Layers<'c, 'a> {
         // If it claims another's suffix, it overwrites that one's config.
         let turn = if self.suffix.is_some() { sources.len() } else { self.turn };
         sources.insert(turn, (Origin::Written, spec.get(SELECTOR), self.suffix.as_deref()));
+        let sources =
+            Vec::from_iter(sources.into_iter().filter_map(|(origin, selector, suffix)| {
+                Some((origin, Selector::read(selector)?, suffix))
+            }));
         let mut layers = Vec::new();
         for pool in &self.pools {
             let role = &*pool.name;
@@ -93,7 +102,8 @@ impl<'c, 'a> Layers<'c, 'a> {
             if merged.any(|name| is_base_of(&name, &base)) {
                 layers.push(Layer { name: base, role, origin: Origin::Base });
             }
-            let own = Vec::from_iter(sources.iter().filter(|source| selects(source.1, pool)));
+            let labels = Object::split(pool.labels);
+            let own = Vec::from_iter(sources.iter().filter(|it| it.1.selects_labels(&labels)));
             let names = config_names(role, "kubelet", &Vec::from_iter(own.iter().map(|it| it.2)));
             let named = own.iter().zip(names).filter_map(|(source, name)| Some((source.0, name?)));
             layers.extend(named.map(|(origin, name)| Layer { name, role, origin }));
@@ -119,6 +129,24 @@ impl<'c, 'a> Layers<'c, 'a> {
         let is_settled = precedes(MergeOrder::ByName) == precedes(MergeOrder::WorkerFirst);
         precedes(MergeOrder::on(if is_settled { None } else { self.write.cluster.release() }))
     }
+}
+
+/// The pools that the written object selects, those that merge their configs, and those whose
+/// configs these merge.
+fn pools_around<'c>(edit: &Edit<'c, '_>) -> Option<Vec<PoolView<'c>>> {
+    let (cluster, mut selected) = (&edit.write.cluster, Vec::new());
+    for spec in edit.before.into_iter().chain([edit.after]) {
+        selected.extend(pools_of(cluster, spec.get(SELECTOR))?);
+    }
+    let labels = Vec::from_iter(selected.iter().map(|pool| json!({ROLE: pool.name}).to_string()));
+    let mut parts = Vec::from_iter(labels.iter().map(|labels| Part::PoolsOfConfig(labels)));
+    let merging = Vec::from_iter(cluster.pools_in(&parts)?);
+    for selector in merging.iter().filter_map(|pool| pool.config_selector.as_ref()) {
+        let Some(roles) = selector.values_for(ROLE) else { return cluster.pools() };
+        parts.extend(roles.iter().map(|role| Part::Named(role)));
+    }
+    parts.extend(selected.iter().map(|pool| Part::Named(&pool.name)));
+    Some(cluster.pools_in(&parts)?.collect())
 }
 
 /// The `97-` and the `98-` config of a pool hold the same file.

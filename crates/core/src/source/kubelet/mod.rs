@@ -43,13 +43,11 @@ fn stored<'a>(edit: &Edit<'_, 'a>) -> Option<Spec<'a>> {
 }
 
 fn kubelet_config_invalid(edit: &Edit<'_, '_>, after: &Spec<'_>) -> Vec<Fault> {
-    let cluster = &edit.write.cluster;
     let before = if after.refused.is_empty() { None } else { stored(edit) };
     let old = before.as_ref().map(|before| &before.refused);
     let flaws = after.refused.new_since(old, &|fact| edit.holds(fact));
     if flaws.is_empty() {
-        let list = || cluster.list(&KUBELET_CONFIGS);
-        return Vec::from_iter(targeting::no_name_left(edit, &KUBELET_CONFIGS, list));
+        return Vec::from_iter(targeting::no_name_left(edit, &KUBELET_CONFIGS));
     }
     faults(&flaws, REFUSED)
 }

@@ -8,7 +8,7 @@ use crate::PathStep;
 use crate::catalogue::finding::Fault;
 use crate::config::Index;
 use crate::judging::inspection::Inspection;
-use crate::lookup::{Cluster, Freshness};
+use crate::lookup::{Cluster, Freshness, Part};
 use crate::source::flaw::MAX_FAULTS;
 use crate::wording::text::Quoted;
 
@@ -115,8 +115,10 @@ pub(super) fn registry_mirror_conflict(
     }
     // The written set stands first, so each new conflict is told of it.
     let mut sets = vec![after.clone()];
+    let sources = Vec::from_iter(after.entries().map(|entry| entry.source));
+    let parts = Vec::from_iter(sources.iter().map(|source| Part::MirrorsOf(source)));
     for kind in MIRROR_KINDS {
-        for listed in write.cluster.list(kind.query).unwrap_or_default() {
+        for listed in write.cluster.list_parts(kind.query, &parts).into_iter().flatten() {
             let other = MirrorSet::of_listed(kind, listed);
             if kind.kind != after.kind.kind || other.name != after.name {
                 sets.push(other);

@@ -112,6 +112,12 @@ impl MirrorKind {
     }
 }
 
+/// The source of each entry, in a mirror set of any kind.
+pub(crate) fn mirrored_sources(object: Listed<'_>) -> impl Iterator<Item = Cow<'_, str>> {
+    let sets = MIRROR_KINDS.into_iter().map(move |kind| MirrorSet::of_listed(kind, object));
+    sets.flat_map(|set| set.entries()).map(|entry| entry.source)
+}
+
 impl<'a> MirrorSet<'a> {
     /// From the JSON of its spec. `None` for another kind, and for text that is not JSON.
     pub fn parse(kind: Kind, name: &'a str, spec: &'a str) -> Option<Self> {

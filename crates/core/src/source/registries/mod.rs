@@ -11,6 +11,7 @@ pub use image::{IMAGE_NAME, RegistrySources};
 pub use invalid::Harm;
 pub use invalid::Soundness;
 use mirror_set::MirrorKind;
+pub(crate) use mirror_set::mirrored_sources;
 pub use mirror_set::{MirrorEntry, MirrorSet, Pull, SourcePolicy};
 
 use crate::Rule;

@@ -187,8 +187,8 @@ impl<'a> Config<'a> {
 
 fn items_of<'a>(ignition: &Record<'a>) -> Items<'a> {
     let mut items = Items::new();
-    let lists: [(_, fn(String) -> Item); 3] = [
-        (["storage", "files"], Item::File),
+    let lists = [
+        (["storage", "files"], Item::File as fn(String) -> Item),
         (UNITS, Item::Unit),
         (["passwd", "users"], Item::User),
     ];
@@ -302,3 +302,6 @@ impl<'a> Render<'a> {
         units.map(|unit| Item::Unit(unit.identity().into_owned())).filter(|unit| other.has(unit))
     }
 }
+
+#[cfg(test)]
+mod tests;
