@@ -122,7 +122,7 @@ kinds! {
         status_writers: &[INSTALLER],
         judged: &[Create, Update, UpdateStatus, Delete],
         looked_up: &[Update],
-        looked_up_fields: &[&["spec", "desiredUpdate"]],
+        looked_up_fields: &[&["spec", "desiredUpdate"], &["spec", "channel"]],
         rules: &[route::inspect, version::inspect, condition::inspect],
     },
     /// An OpenShift operator's report on itself.

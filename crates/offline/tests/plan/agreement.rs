@@ -94,7 +94,7 @@ fn check_and_plan_never_disagree_on_a_finding() {
         let report = checking.check(cluster, &CheckOptions::default());
         let checked = Vec::from_iter(report.objects.into_iter().flat_map(|object| object.findings));
         prop_assert_eq!(&checked, &planning.plan(cluster, &[]).findings);
-        found.borrow_mut().extend(checked.iter().map(|it| it.finding.rule));
+        found.borrow_mut().extend(checked.iter().map(|it| it.finding.rule.id()));
     });
     assert!(found.borrow().len() >= 10, "{found:?}");
 }
