@@ -756,6 +756,30 @@ questions:
     release, or `blockedRegistries` covers it and every mirror of it. The second only warns.
   type: enum
   variable: rules.registry-release-blocked
+- default: warn
+  group: Rules
+  label: change-reboots
+  options:
+  - deny
+  - warn
+  - "off"
+  tooltip: >-
+    A write will reboot nodes, now or when their pool is unpaused. At the level
+    `deny` it is refused, unless the pools are paused or the write is approved.
+  type: enum
+  variable: rules.change-reboots
+- default: warn
+  group: Rules
+  label: change-drains
+  options:
+  - deny
+  - warn
+  - "off"
+  tooltip: >-
+    A write will drain nodes with no reboot. If this rule is stricter than
+    `change-reboots`, it also covers the nodes that reboot.
+  type: enum
+  variable: rules.change-drains
 - default: deny
   group: Rules
   label: change-irreversible

@@ -782,7 +782,7 @@ window: WindowAnswer | null, };
 /**
  * Why a denial became a warning.
  */
-export type Softening = "break-glass" | "being-deleted" | "controller" | "automation" | "warn-mode" | "exported";
+export type Softening = "break-glass" | "being-deleted" | "controller" | "automation" | "warn-mode" | "exported" | "approved";
 
 /**
  * Something that the answer does not cover, and why. It displays as whole sentences.
@@ -828,7 +828,11 @@ allowed: boolean,
 /**
  * Everything that the rules found.
  */
-findings: Array<Finding>, };
+findings: Array<Finding>,
+/**
+ * The reason with which the write approves its own change.
+ */
+approval?: string, };
 
 /**
  * Whether the work fits a window, and what would make it.

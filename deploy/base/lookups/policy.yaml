@@ -108,7 +108,9 @@ spec:
           != (has(oldObject.metadata) && has(oldObject.metadata.labels) ? oldObject.metadata.labels : null))
       || request.kind.group + '/' + request.kind.kind in ['config.openshift.io/ClusterVersion'] && (
         (has(object.spec) && has(object.spec.desiredUpdate) ? object.spec.desiredUpdate : null)
-          != (has(oldObject.spec) && has(oldObject.spec.desiredUpdate) ? oldObject.spec.desiredUpdate : null))
+          != (has(oldObject.spec) && has(oldObject.spec.desiredUpdate) ? oldObject.spec.desiredUpdate : null)
+        || (has(object.spec) && has(object.spec.channel) ? object.spec.channel : null)
+          != (has(oldObject.spec) && has(oldObject.spec.channel) ? oldObject.spec.channel : null))
       || request.kind.group + '/' + request.kind.kind in ['machineconfiguration.openshift.io/MachineConfig'] && (
         (has(object.spec) ? object.spec : null)
           != (has(oldObject.spec) ? oldObject.spec : null)
@@ -133,7 +135,11 @@ spec:
         (has(object.spec) ? object.spec : null)
           != (has(oldObject.spec) ? oldObject.spec : null)
         || (has(object.metadata) && has(object.metadata.annotations) && 'kubeletconfig.experimental' in object.metadata.annotations ? object.metadata.annotations['kubeletconfig.experimental'] : null)
-          != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'kubeletconfig.experimental' in oldObject.metadata.annotations ? oldObject.metadata.annotations['kubeletconfig.experimental'] : null))
+          != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'kubeletconfig.experimental' in oldObject.metadata.annotations ? oldObject.metadata.annotations['kubeletconfig.experimental'] : null)
+        || (has(object.metadata) && has(object.metadata.annotations) && 'performance.openshift.io/enable-rps' in object.metadata.annotations ? object.metadata.annotations['performance.openshift.io/enable-rps'] : null)
+          != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'performance.openshift.io/enable-rps' in oldObject.metadata.annotations ? oldObject.metadata.annotations['performance.openshift.io/enable-rps'] : null)
+        || (has(object.metadata) && has(object.metadata.annotations) && 'performance.openshift.io/enable-physical-dev-rps' in object.metadata.annotations ? object.metadata.annotations['performance.openshift.io/enable-physical-dev-rps'] : null)
+          != (has(oldObject.metadata) && has(oldObject.metadata.annotations) && 'performance.openshift.io/enable-physical-dev-rps' in oldObject.metadata.annotations ? oldObject.metadata.annotations['performance.openshift.io/enable-physical-dev-rps'] : null))
     name: needs-a-lookup
   mutating: true
   policyServer: statusguard

@@ -136,6 +136,8 @@ spec:
     - group: "*"
       kind: "*"
     rules:
+      change-drains: "off"
+      change-reboots: "off"
       config-in-use: "off"
       config-irreconcilable: "off"
       config-missing: "off"

@@ -77,7 +77,8 @@ impl<'a> Run<'a> {
                     let count = rivals.entry(digest(&(edit.manifest().kind(), selector)));
                     *count.and_modify(|count| *count += 1).or_default()
                 });
-                let snapshot = if is_elsewhere || place >= MAX_RIVALS { &elsewhere } else { &snapshot };
+                let snapshot =
+                    if is_elsewhere || place >= MAX_RIVALS { &elsewhere } else { &snapshot };
                 self.judge_edit(edit, snapshot, more.unwrap_or_default());
             }
         }
