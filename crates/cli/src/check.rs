@@ -13,7 +13,7 @@ use statusguard_offline::{
 
 use crate::args::{CheckFormat, ReleaseArg};
 use crate::by_cluster::{self, ByCluster};
-use crate::commands::{Exit, Output};
+use crate::commands::{Exit, Output, read_old};
 use crate::input::{Ignores, Named, Search};
 use crate::live::{self, Cluster, LiveArgs};
 use crate::render;
@@ -113,7 +113,7 @@ fn check_files(
         let ignores = Ignores::for_baseline(&args.exclude)?;
         let search = Search::run(&args.old, Named::AsNamed, &ignores, &prefilter);
         search.tell_of_dangling_links();
-        errors = change.read(Part::Old, search.parts(), &search.guides());
+        errors = read_old(&mut change, &search, settings);
         if errors.is_empty() && change.has_blank_base() && !search.has_skipped_content {
             let message = "holds no object; did the command that writes it fail?";
             errors.push(InputError::new("--old", message));
@@ -127,7 +127,6 @@ fn check_files(
         cluster.read_partners(&places)?;
         let mut report = change.check(Some(&cluster.dump), options);
         note_unseen_partners(&cluster, &places, args.strict, &mut report);
-        live::explain(&mut report.unjudged, &cluster.unread);
         report
     } else {
         change.check(None, options)
@@ -147,10 +146,10 @@ fn note_unseen_partners(
     is_strict: bool,
     report: &mut Report,
 ) {
-    for unread in &cluster.unread {
-        let kind = &unread.listing.kind;
+    for unread in cluster.dump.unread() {
+        let kind = &unread.kind;
         if places.iter().any(|place| place.kind == *kind) {
-            let why = format!("shows no {kind} to compare with: {}", unread.why());
+            let why = format!("shows no {kind} to compare with: {}", unread.reason);
             let why = InputError::new(live::SOURCE_NAME, why);
             if !report.not_checked.contains(kind) {
                 report.not_checked.push(kind.clone());

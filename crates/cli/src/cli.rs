@@ -7,6 +7,7 @@ use statusguard_offline::{InputError, read_settings};
 
 use crate::check::{self, CheckArgs};
 use crate::commands::{Exit, Output};
+use crate::dump::{self, DumpArgs};
 use crate::explain::{self, ExplainArgs};
 use crate::input;
 use crate::manifests::{self, ManifestsArgs};
@@ -39,6 +40,8 @@ enum Command {
     Plan(PlanArgs),
     /// Say whether an update of the cluster would start now, and finish
     Preflight(PreflightArgs),
+    /// Save what check, plan and preflight read of a cluster, with digests in place of secrets
+    Dump(DumpArgs),
     /// Print the objects that install the policy in a cluster that has Kubewarden
     Manifests(ManifestsArgs),
     /// List the rules, or explain one
@@ -59,6 +62,7 @@ pub fn run(cli: Cli) -> Result<Output, InputError> {
         Command::Review(args) => return review::run(&args, &settings),
         Command::Plan(args) => return plan::run(&args, &settings),
         Command::Preflight(args) => return Ok(preflight::run(&args, &settings)),
+        Command::Dump(args) => return dump::run(&args, &settings),
         Command::Manifests(args) => manifests::run(&args, settings_file.as_ref())?,
         Command::Explain(args) => explain::run(&args, &settings),
         Command::Completions { shell } => {
@@ -79,6 +83,7 @@ fn refuse_stdin_twice(cli: &Cli) -> Result<(), InputError> {
         }
         Command::Review(args) => args.old.iter().chain([&args.file]).collect(),
         Command::Preflight(args) => args.paths.iter().chain(&args.alerts).collect(),
+        Command::Dump(args) => args.paths.iter().collect(),
         Command::Manifests(_) | Command::Explain(_) | Command::Completions { .. } => Vec::new(),
     };
     match paths.into_iter().chain(&cli.settings).filter(|path| *path == input::STDIN).count() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 use statusguard_core::Settings;
-use statusguard_offline::{Dump, InputError, Parsed, Prefilter, Source};
+use statusguard_offline::{Change, Dump, InputError, Part, Prefilter, Source};
 
 use crate::input::{Ignores, Named, Search};
 
@@ -42,22 +42,48 @@ const MAX_BATCH_BYTES: usize = 8 << 20;
 /// A file in a folder is parsed only if it passes the prefilter. A must-gather has thousands of
 /// others, some of them broken.
 pub fn read_dump(paths: &[PathBuf], prefilter: &Prefilter) -> (Dump, Vec<InputError>) {
+    let mut dump = Dump::default();
+    let errors = fill_dump(&mut dump, paths, prefilter);
+    (dump, errors)
+}
+
+pub fn fill_dump(dump: &mut Dump, paths: &[PathBuf], prefilter: &Prefilter) -> Vec<InputError> {
     let search = Search::run(paths, Named::AsNamed, &Ignores::none(), prefilter);
     search.tell_of_dangling_links();
-    let (settings, mut parts) = (Settings::default(), search.parts());
-    let (mut dump, mut errors) = (Dump::under(&settings), Vec::new());
-    let mut batch = next_batch(&mut parts);
-    // One thread cuts the next batch, and then joins the others in parsing this one.
-    while !batch.is_empty() && !dump.is_overfull() {
-        let parse = |part: Result<Source, InputError>| Ok(Parsed::of(&part?, &settings));
-        let parse_all = || Vec::from_par_iter(batch.into_par_iter().map(parse));
-        let (next, parsed) = rayon::join(|| next_batch(&mut parts), parse_all);
-        for part in parsed {
-            errors.extend(part.map_or_else(|error| vec![error], |part| dump.merge(part)));
+    let (empty, mut errors) = (dump.emptied(), Vec::new());
+    let parse = |part: Result<Source, InputError>| Ok(empty.parse(&part?));
+    for parsed in on_all_cores(search.parts(), &parse) {
+        errors.extend(parsed.map_or_else(|error| vec![error], |parsed| dump.merge(parsed)));
+        if dump.is_overfull() {
+            break;
         }
-        batch = next;
     }
-    (dump, errors)
+    errors
+}
+
+/// Gives a change what `--old` names, which may be a dump of any length.
+pub fn read_old(change: &mut Change, search: &Search, settings: &Settings) -> Vec<InputError> {
+    let empty = Dump::under(settings);
+    let parse = |part: Result<Source, InputError>| {
+        let later = part.as_ref().ok().filter(|part| part.is_continuation());
+        let parsed = later.map(|part| empty.parse(part));
+        (part, parsed)
+    };
+    change.read_parsed(Part::Old, on_all_cores(search.parts(), &parse), &search.guides())
+}
+
+/// In order. One thread cuts the next batch, and then joins the others in parsing this one.
+fn on_all_cores<T: Send>(
+    mut parts: impl Iterator<Item = Result<Source, InputError>> + Send,
+    parse: &(impl Fn(Result<Source, InputError>) -> T + Sync),
+) -> impl Iterator<Item = T> {
+    let mut next = next_batch(&mut parts);
+    let batches = std::iter::from_fn(move || {
+        let batch = Some(std::mem::take(&mut next)).filter(|batch| !batch.is_empty())?;
+        let parse_all = || Vec::from_par_iter(batch.into_par_iter().map(parse));
+        Some(rayon::join(|| next = next_batch(&mut parts), parse_all).1)
+    });
+    batches.flatten()
 }
 
 fn next_batch(

@@ -5,6 +5,7 @@ mod by_cluster;
 mod check;
 mod cli;
 mod commands;
+mod dump;
 mod explain;
 mod input;
 mod live;

@@ -195,7 +195,7 @@ impl State {
         settings: &Settings,
     ) -> Result<(), InputError> {
         if let Self::Live(cluster) = self {
-            plans.iter_mut().for_each(|plan| plan.not_checked = cluster.unread_kinds());
+            plans.iter_mut().for_each(|plan| plan.not_checked = cluster.dump.unread_kinds());
             if plans.iter().any(|plan| plan.drains_nodes()) && !cluster.dump.is_single_node() {
                 cluster.read_needs(Needs::PLAN_DRAINS)?;
             }

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use statusguard_core::Settings;
-use statusguard_offline::{Alerts, Answer, InputError, Needs, Preflight, PreflightOptions};
+use statusguard_offline::{
+    Alerts, Answer, InputError, Needs, Preflight, PreflightOptions, Refusal, Unread,
+};
 
 use crate::commands::{Exit, Output, read_dump};
-use crate::live::{Cluster, Listing, LiveArgs, Refusal, Unread};
+use crate::live::{Cluster, Listing, LiveArgs};
 use crate::{input, render};
 
 /// No budget holds any other pod.
@@ -65,18 +67,16 @@ fn ask(
     args: &PreflightArgs,
     settings: &Settings,
 ) -> Result<(Preflight, Vec<Unread>), Vec<InputError>> {
-    let mut options = options(args).map_err(|error| vec![error])?;
-    if args.cluster.live {
-        let cluster = read_cluster(args, settings).map_err(|error| vec![error])?;
-        let unread = cluster.unread.iter();
-        options.unread = unread.map(|unread| (unread.listing.kind.clone(), unread.why())).collect();
-        return Ok((cluster.dump.preflight_with(&options, settings), cluster.unread));
-    }
-    let (dump, errors) = read_dump(&args.paths, &Needs::PREFLIGHT.prefilter(&Settings::default()));
+    let options = options(args).map_err(|error| vec![error])?;
+    let (dump, errors) = if args.cluster.live {
+        (read_cluster(args, settings).map_err(|error| vec![error])?.dump, Vec::new())
+    } else {
+        read_dump(&args.paths, &Needs::PREFLIGHT.prefilter(&Settings::default()))
+    };
     if !errors.is_empty() {
         return Err(errors);
     }
-    Ok((dump.preflight_with(&options, settings), Vec::new()))
+    Ok((dump.preflight_with(&options, settings), dump.unread().cloned().collect()))
 }
 
 fn options(args: &PreflightArgs) -> Result<PreflightOptions, InputError> {
@@ -85,7 +85,6 @@ fn options(args: &PreflightArgs) -> Result<PreflightOptions, InputError> {
         alerts: args.alerts.as_ref().map(|path| Alerts::read(&input::read(path)?)).transpose()?,
         waivers: args.waive.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,
         window: args.window.as_deref().map(str::parse).transpose()?,
-        unread: Vec::new(),
     };
     options.validate()?;
     Ok(options)
@@ -110,8 +109,8 @@ fn read_cluster(args: &PreflightArgs, settings: &Settings) -> Result<Cluster, In
 fn read_pods(cluster: &mut Cluster) -> Result<(), InputError> {
     cluster.read_kinds(&["Pod"])?;
     let is_forbidden =
-        |unread: &Unread| unread.listing.kind == "Pod" && unread.refusal == Refusal::Forbidden;
-    if cluster.unread.iter().any(is_forbidden) {
+        |unread: &Unread| unread.kind == "Pod" && unread.refusal == Refusal::Forbidden;
+    if cluster.dump.unread().any(is_forbidden) {
         for namespace in cluster.dump.namespaces_that_may_block_drains() {
             let (namespace, field_selector) = (Some(namespace), Some(STARTED_PODS.to_owned()));
             cluster.read(Listing { namespace, field_selector, ..Listing::of("Pod") })?;

@@ -2,9 +2,23 @@
 
 use std::borrow::Cow;
 
-const HIDDEN: &str = "***";
+/// What a message shows in place of a secret.
+pub const HIDDEN: &str = "***";
 const SECRET_WORDS: [&str; 7] =
     ["apikey", "auth", "credential", "header", "passw", "secret", "token"];
+
+/// In a redacted dump, a text is this word and so many hexadecimal digits of its SHA-256. That fits
+/// in a URL, in a host's name and in base64.
+pub const DIGEST_PREFIX: &str = "redacted";
+pub const DIGEST_DIGITS: usize = 32;
+
+/// The digest by which a text of a redacted dump stands for its original.
+pub fn digest_in(text: &str) -> Option<&str> {
+    text.match_indices(DIGEST_PREFIX).find_map(|(at, _)| {
+        let digest = text.get(at..at + DIGEST_PREFIX.len() + DIGEST_DIGITS)?;
+        digest.bytes().skip(DIGEST_PREFIX.len()).all(|it| it.is_ascii_hexdigit()).then_some(digest)
+    })
+}
 
 /// The text, without the user, the password and the query of an address in it.
 pub fn without_credentials(text: &str) -> Cow<'_, str> {

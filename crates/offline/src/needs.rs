@@ -2,6 +2,7 @@
 //! manual's table all follow this.
 
 use statusguard_core::Settings;
+use statusguard_core::model::kinds;
 
 use crate::{DumpKind, Prefilter};
 
@@ -83,6 +84,14 @@ impl Needs {
     pub fn kinds(self) -> impl Iterator<Item = DumpKind> {
         let others = self.others.iter().copied().flatten().copied();
         self.required.into_iter().chain(others).filter_map(DumpKind::named)
+    }
+
+    /// Picks out a folder's files with a kind that any command reads. CRDs are large and many, and
+    /// only `otherKinds` needs them.
+    pub fn prefilter_of_all(settings: &Settings) -> Prefilter {
+        let kept = DumpKind::ALL.iter().map(|kind| kind.name);
+        let kept = kept.filter(|kind| *kind != "CustomResourceDefinition");
+        Prefilter::new(settings).and_kinds(kept.chain(kinds::names()))
     }
 
     /// Picks out a folder's files with these kinds, or with those that the settings judge.

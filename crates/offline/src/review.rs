@@ -6,6 +6,7 @@ use statusguard_core::in_context::{Context, try_review_in};
 use statusguard_core::{RequestError, Settings, Verdict};
 
 use crate::cluster::lookup::Snapshot;
+use crate::read::Manifest;
 use crate::{Dump, InputError, Source, Unjudged};
 
 /// Judges an AdmissionReview, or the bare request in one, as the policy does.
@@ -58,7 +59,9 @@ pub fn review_against(
     settings: &Settings,
     cluster: &Dump,
 ) -> Result<Reviewed, InputError> {
-    let snapshot = Snapshot::of(cluster);
+    let request = serde_json::from_str(source.text()).ok().map(|it| Manifest::from_value(&it));
+    let cluster = cluster.revealed_by(request.iter());
+    let snapshot = Snapshot::of(&cluster);
     let context = Context { lookup: Some(&snapshot.as_it_is()), release: None };
     let verdict = judge(source, settings, context)?;
     let unjudged = snapshot.lacked();

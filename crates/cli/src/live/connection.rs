@@ -9,8 +9,9 @@ use backon::{ConstantBuilder, Retryable};
 use kube::Client;
 use kube::client::Body;
 use serde_json::Value;
+use statusguard_offline::Refusal;
 
-use super::failure::{Failure, Refusal};
+use super::failure::Failure;
 
 /// How often a busy server is asked again, as in kubectl.
 const PATIENT_RETRIES: usize = 10;

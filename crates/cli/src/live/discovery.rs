@@ -3,12 +3,13 @@
 use kube::Client;
 use kube::client::Body;
 use kube::core::GroupVersionKind;
-use kube::discovery::{Scope, pinned_kind, verbs};
+use kube::discovery::{ApiGroup, ApiResource, Discovery, Scope, pinned_kind, verbs};
 use kube::error::DiscoveryError;
+use statusguard_offline::Refusal;
 
 use super::connection::Connection;
-use super::failure::{Failure, Refusal};
-use super::listing::encoded;
+use super::failure::Failure;
+use super::listing::{Listing, encoded};
 
 /// Where the server lists a kind.
 pub(super) struct Resource {
@@ -32,14 +33,41 @@ pub(super) async fn resource(
         Ok(_) | Err(kube::Error::Discovery(DiscoveryError::MissingKind(_))) => {
             Err(Failure::Refused(Refusal::NotServed))
         }
-        Err(kube::Error::Service(cause)) => Err(match cause.downcast() {
+        Err(error) => Err(failure_of(error, &format!("the kinds in {}", wanted.api_version()))),
+    }
+}
+
+/// Every kind that can be listed in the wanted groups, each in its most stable version.
+pub(super) async fn listings(
+    connection: &Connection,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Listing>, Failure> {
+    let client = client_over(connection.clone());
+    let served = client.list_api_groups().await.map_err(|error| failure_of(error, "its groups"))?;
+    let names = served.groups.iter().map(|group| &*group.name).chain([""]);
+    let wanted = Vec::from_iter(names.filter(|name| is_wanted(name)));
+    let found = Discovery::new(client).filter(&wanted).run().await;
+    let found = found.map_err(|error| failure_of(error, "its kinds"))?;
+    let resources = found.groups().flat_map(ApiGroup::resources_by_stability);
+    let listable =
+        resources.filter(|(_, capabilities)| capabilities.supports_operation(verbs::LIST));
+    let listings = listable.map(|(ApiResource { group, version, kind, plural, .. }, _)| Listing {
+        group,
+        version,
+        kind,
+        plural,
+        ..Listing::default()
+    });
+    Ok(listings.collect())
+}
+
+fn failure_of(error: kube::Error, asked_for: &str) -> Failure {
+    match error {
+        kube::Error::Service(cause) => match cause.downcast() {
             Ok(failure) => *failure,
             Err(cause) => Failure::of_client(kube::Error::Service(cause)),
-        }),
-        Err(_) => Err(Failure::Other(format!(
-            "is no Kubernetes API server: it has no list of the kinds in {}",
-            wanted.api_version()
-        ))),
+        },
+        _ => Failure::Other(format!("is no Kubernetes API server: it has no list of {asked_for}")),
     }
 }
 

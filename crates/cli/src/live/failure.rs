@@ -10,18 +10,12 @@ use http::response::Parts;
 use kube::client::AuthError;
 use kube::core::Status;
 use serde::Deserialize;
+use statusguard_offline::Refusal;
 
 const QUOTE_CHARS: usize = 200;
 const USUAL_PAUSE: Duration = Duration::from_secs(1);
 /// The API server's whole answer for a group that it does not know. Any Go program says the same.
 const GO_NOT_FOUND: &str = "404 page not found";
-
-/// Why the cluster did not show a kind. Neither is a failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
-    NotServed,
-    Forbidden,
-}
 
 /// Why a GET gave no text. It displays as what follows the server's address in an error.
 #[derive(Debug)]
@@ -108,7 +102,7 @@ impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Refused(Refusal::Forbidden) => f.write_str("answered 403 Forbidden"),
-            Self::Refused(Refusal::NotServed) | Self::BareNotFound => f.write_str(
+            Self::Refused(_) | Self::BareNotFound => f.write_str(
                 "answered 404, and not as an API server does; check the address, and any proxy",
             ),
             Self::Expired => f.write_str("answered 410 Gone"),

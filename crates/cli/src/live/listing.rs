@@ -3,18 +3,16 @@
 use kube::core::params::ListParams;
 use kube::core::{ApiResource, DynamicObject, GroupVersionKind, Request, Resource, request};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
-use statusguard_offline::DumpKind;
+use statusguard_offline::{DumpKind, Refusal, Unread};
 
-use super::Refusal;
-
-const CRD: &str = "CustomResourceDefinition";
+pub(super) const CRD: &str = "CustomResourceDefinition";
 const PAGE: u32 = 500;
 /// A rendered MachineConfig, or a CRD, can take most of a megabyte.
 const PAGE_OF_LARGE: u32 = 50;
 const NOT_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
 
 /// Some objects of one kind.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Listing {
     pub group: String,
     pub version: String,
@@ -52,6 +50,14 @@ impl Listing {
         format!("{}{group}{}", self.plural, namespace.unwrap_or_default())
     }
 
+    pub(super) fn refused(&self, refusal: Refusal) -> Unread {
+        let reason = match refusal {
+            Refusal::NotServed => format!("the cluster does not serve {}", self.title()),
+            _ => format!("you may not list {}", self.title()),
+        };
+        Unread::new(&self.group, &self.kind, refusal, &reason)
+    }
+
     pub(super) fn page_size(&self) -> u32 {
         if matches!(self.kind.as_str(), "MachineConfig" | CRD) { PAGE_OF_LARGE } else { PAGE }
     }
@@ -76,19 +82,4 @@ impl Listing {
 
 pub(super) fn encoded(text: &str) -> PercentEncode<'_> {
     utf8_percent_encode(text, NOT_IN_NAME)
-}
-
-/// A listing that the cluster did not answer.
-pub struct Unread {
-    pub listing: Listing,
-    pub refusal: Refusal,
-}
-
-impl Unread {
-    pub fn why(&self) -> String {
-        match self.refusal {
-            Refusal::NotServed => format!("the cluster does not serve {}", self.listing.title()),
-            Refusal::Forbidden => format!("you may not list {}", self.listing.title()),
-        }
-    }
 }

@@ -3,6 +3,7 @@
 mod args;
 mod connection;
 mod discovery;
+mod everything;
 mod failure;
 mod kubeconfig;
 mod listing;
@@ -17,11 +18,10 @@ mod server;
 use std::collections::BTreeSet;
 
 use statusguard_core::Settings;
-use statusguard_offline::{Dump, InputError, Needs, Unjudged};
+use statusguard_offline::{Dump, InputError, Needs};
 
 pub use args::LiveArgs;
-pub use failure::Refusal;
-pub use listing::{Listing, Unread};
+pub use listing::Listing;
 use pages::List;
 use progress::Progress;
 use server::Server;
@@ -32,22 +32,18 @@ pub const SOURCE_NAME: &str = "<cluster>";
 pub struct Cluster {
     server: Server,
     progress: Progress,
-    settings: Settings,
     asked: BTreeSet<Listing>,
     pub dump: Dump,
-    pub unread: Vec<Unread>,
 }
 
 impl Cluster {
     pub fn connect(args: &LiveArgs, settings: &Settings) -> Result<Self, InputError> {
-        Ok(Self {
-            server: Server::new(args)?,
-            progress: Progress::start(),
-            settings: settings.clone(),
-            asked: BTreeSet::new(),
-            dump: Dump::under(settings),
-            unread: Vec::new(),
-        })
+        Self::filling(Dump::under(settings), args)
+    }
+
+    pub fn filling(dump: Dump, args: &LiveArgs) -> Result<Self, InputError> {
+        let server = Server::new(args)?;
+        Ok(Self { server, progress: Progress::start(), asked: BTreeSet::new(), dump })
     }
 
     /// Adds every object of the kinds that a command needs. It fails without the required one.
@@ -68,18 +64,12 @@ impl Cluster {
 
     /// Fails if the cluster did not show a kind without which there is no answer.
     pub fn require(&self, kind: &str) -> Result<(), InputError> {
-        match self.unread.iter().find(|unread| unread.listing.kind == kind) {
+        match self.dump.unread().find(|unread| unread.kind == kind) {
             Some(unread) => {
-                Err(self.server.error(format_args!("shows no {kind}: {}", unread.why())))
+                Err(self.server.error(format_args!("shows no {kind}: {}", unread.reason)))
             }
             None => Ok(()),
         }
-    }
-
-    /// The kinds that the cluster did not show, wholly or in part.
-    pub fn unread_kinds(&self) -> Vec<String> {
-        let kinds = self.unread.iter().map(|unread| unread.listing.kind.clone());
-        Vec::from_iter(BTreeSet::from_iter(kinds))
     }
 
     /// Adds the objects of a listing, unless it was asked for before.
@@ -92,24 +82,8 @@ impl Cluster {
                 self.dump.absorb(*objects);
                 self.dump.mark_listed(&listing.group, &listing.kind);
             }
-            List::Refused(refusal) => self.leave_unread(listing, refusal),
+            List::Refused(refusal) => self.dump.mark_unread(listing.refused(refusal)),
         }
         Ok(())
-    }
-
-    fn leave_unread(&mut self, listing: Listing, refusal: Refusal) {
-        self.dump.mark_unread(&listing.group, &listing.kind);
-        if self.unread.iter().all(|unread| unread.listing != listing) {
-            self.unread.push(Unread { listing, refusal });
-        }
-    }
-}
-
-/// Gives the cluster's own reason for each kind that went unjudged because it was not shown.
-pub fn explain(unjudged: &mut [Unjudged], unread: &[Unread]) {
-    for lacked in unjudged {
-        if let Some(unread) = unread.iter().find(|unread| unread.listing.kind == lacked.subject) {
-            (lacked.reason, lacked.remedy) = (unread.why(), None);
-        }
     }
 }

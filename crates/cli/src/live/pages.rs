@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use kube::core::ListMeta;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use statusguard_offline::{Dump, InputError, Source};
+use statusguard_offline::{Dump, InputError, Refusal, Source};
 
 use super::failure::Failure;
-use super::{Cluster, Listing, Refusal, SOURCE_NAME};
+use super::{Cluster, Listing, SOURCE_NAME};
 
 /// A million objects. A list that is longer does not end.
 const MAX_PAGES: usize = 2000;
@@ -38,7 +38,7 @@ impl Cluster {
     }
 
     fn unless_it_expires(&self, listing: &Listing, limit: u32) -> Result<Option<List>, InputError> {
-        let (mut objects, mut count) = (Dump::under(&self.settings), 0);
+        let (mut objects, mut count) = (self.dump.emptied(), 0);
         let path_of = |next: Option<&str>| {
             listing.page(limit, next).map_err(|error| self.server.error(error))
         };

@@ -16,13 +16,7 @@ impl Cluster {
         if guarded.any(|kind| !kind.row().looked_up.is_empty()) {
             self.read_needs(Needs::CHECK)?;
         }
-        for listing in self.read_counterparts(places)? {
-            // The group of a custom resource always has a dot.
-            if Kind::find(&listing.group, &listing.kind).is_none() && listing.group.contains('.') {
-                self.read(listing.definition())?;
-            }
-        }
-        Ok(())
+        self.read_counterparts(places)?.iter().try_for_each(|listing| self.read_definition(listing))
     }
 
     /// Reads the manifests' own kinds in their namespaces, and gives what was asked for.
@@ -56,7 +50,7 @@ impl Cluster {
                 Ok(Some(listing(resource.plural, namespace)))
             }
             Err(Failure::Refused(refusal)) => {
-                self.leave_unread(listing(place.kind.clone(), None), refusal);
+                self.dump.mark_unread(listing(place.kind.clone(), None).refused(refusal));
                 Ok(None)
             }
             Err(failure) => Err(self.server.error(failure)),

@@ -12,7 +12,7 @@ use super::connection::Connection;
 use super::discovery::{self, Resource};
 use super::failure::Failure;
 use super::panics::unless_it_panics;
-use super::{LiveArgs, kubeconfig};
+use super::{Listing, LiveArgs, kubeconfig};
 
 pub(super) struct Server {
     connection: Connection,
@@ -59,6 +59,10 @@ impl Server {
 
     pub fn discover(&self, group: &str, version: &str, kind: &str) -> Result<Resource, Failure> {
         self.wait_for(discovery::resource(&self.connection, group, version, kind))
+    }
+
+    pub fn discover_all(&self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Listing>, Failure> {
+        self.wait_for(discovery::listings(&self.connection, is_wanted))
     }
 
     fn wait_for<T>(&self, answer: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 
 use statusguard_core::{Level, Rule};
 use statusguard_offline::words::counted;
-use statusguard_offline::{Answer, Diagnostic, Preflight, Schedule, Unjudged};
+use statusguard_offline::{Answer, Diagnostic, Preflight, Refusal, Schedule, Unjudged, Unread};
 
 use super::comment::{Comment, escaped};
 use super::layout::{WIDTH, wrapped};
 use super::{BOLD, DIM, GREEN, RED, YELLOW, level_style, printable, styled};
-use crate::live::{Refusal, Unread};
 use crate::preflight::PreflightFormat;
 
 const NEEDED: &str = "Needed for an answer";
@@ -18,7 +17,7 @@ const SCHEDULE: &str = "How long it takes, if nothing stalls";
 /// A large cluster can have hundreds of one sort, which would bury the others.
 const SHOWN_PER_RULE: usize = 10;
 
-/// `unread` says why a live cluster did not show a kind.
+/// `unread` says why the cluster did not show a kind.
 pub fn render(preflight: &Preflight, unread: &[Unread], format: PreflightFormat) -> String {
     let headline = Headline::of(preflight, unread);
     let (report, closing) = (|| preflight.to_report(), || closing(preflight, &headline));
@@ -83,9 +82,8 @@ fn reservation(preflight: &Preflight, unread: &[Unread]) -> &'static str {
     // These were waived or lowered, or the cluster is updated by image.
     let refusals = [Rule::UpdateBlocked, Rule::UpdateUnlisted, Rule::OperatorNotUpgradeable];
     // A cluster has nothing to hide of a kind that it does not serve.
-    let is_served = |kind: &&str| {
-        !unread.iter().any(|it| it.listing.kind == *kind && it.refusal == Refusal::NotServed)
-    };
+    let is_served =
+        |kind: &&str| !unread.iter().any(|it| it.kind == *kind && it.refusal == Refusal::NotServed);
     if refusals.into_iter().any(|rule| has(preflight, rule)) {
         ", once it is accepted"
     } else if preflight.not_checked.iter().any(is_served) {

@@ -3,6 +3,7 @@
 mod building;
 mod cases;
 mod comments;
+mod dump;
 mod faults;
 mod files;
 mod formats;

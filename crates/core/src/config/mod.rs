@@ -8,6 +8,7 @@ mod generated;
 pub(crate) mod ignition;
 pub(crate) mod irreconcilable;
 pub(crate) mod on_node;
+mod redaction;
 pub(crate) mod rendering;
 pub(crate) mod spec;
 
@@ -15,6 +16,7 @@ pub use admission::new_appends;
 pub(crate) use admission::{differences_for_a_node, inspect};
 pub use generated::{GENERATED_BY, is_generated_name};
 pub(crate) use ignition::Index;
+pub use redaction::IgnitionRedactor;
 pub(crate) use rendering::MergeOrder;
 
 /// Whether a config with this name, and owners of these kinds, is one that a pool rendered.

@@ -15,6 +15,8 @@ pub enum Unjudged {
     LargeFile,
     /// A file in it is in a form that our parser and the node's may read differently.
     OddFile,
+    /// A dump has only the digest of a file in it, which could not be judged before either.
+    RedactedFile,
 }
 
 impl Unjudged {
@@ -24,6 +26,7 @@ impl Unjudged {
             Self::DependsOnRelease => "only some releases take it, and the release is unknown",
             Self::TooLarge => "it has too many entries",
             Self::LargeFile => "a file in it is too large to be judged",
+            Self::RedactedFile => "the dump has only the digest of a file in it",
             Self::OddFile => "a file in it has syntax that this program cannot judge",
         }
     }

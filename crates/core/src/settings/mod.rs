@@ -124,6 +124,11 @@ impl Settings {
         Kind::named(kind).is_some() || self.other_kinds.iter().any(|entry| entry.matches_name(kind))
     }
 
+    /// Whether `otherKinds` has an entry that may match a kind of this group.
+    pub fn lists_group(&self, group: &str) -> bool {
+        self.other_kinds.iter().any(|entry| entry.matches_group(group))
+    }
+
     /// Whether `otherKinds` has an entry.
     pub fn has_other_kinds(&self) -> bool {
         !self.other_kinds.is_empty()

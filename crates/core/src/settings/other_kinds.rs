@@ -31,7 +31,11 @@ impl OtherKind {
     }
 
     pub(super) fn matches(&self, group: &str, kind: &str) -> bool {
-        (self.group == ANY || self.group == group) && self.matches_name(kind)
+        self.matches_group(group) && self.matches_name(kind)
+    }
+
+    pub(super) fn matches_group(&self, group: &str) -> bool {
+        self.group == ANY || self.group == group
     }
 
     pub(super) fn matches_name(&self, kind: &str) -> bool {

@@ -8,7 +8,7 @@ use statusguard_core::Settings;
 use statusguard_core::model::kinds;
 
 use super::{Address, Paired, Part, Purpose, is_looked_up, rows};
-use crate::cluster::{Live, POOL};
+use crate::cluster::{Live, POOL, is_record};
 use crate::manifests::audience::Placements;
 use crate::manifests::placeholders::ENCRYPTED;
 use crate::manifests::write::{Extent, Origin, Write};
@@ -185,6 +185,7 @@ impl File {
         let documents = self.files.writes.iter().filter(|write| write.is_whole_document());
         documents.map(|write| &write.manifest).chain(&self.others).any(|manifest| {
             manifest.is_stored()
+                || is_record(manifest)
                 || (manifest.has_status()
                     && (manifest.is_node() || manifest.kind() == POOL)
                     && manifest
@@ -200,7 +201,7 @@ impl File {
         let name = self.source.as_deref().map(Source::name).unwrap_or_default();
         let documents = self.files.writes.into_iter().filter(|write| write.host.is_none());
         for manifest in documents.map(|written| written.write.manifest).chain(self.others) {
-            if manifest.is_stored() {
+            if manifest.is_stored() || is_record(&manifest) {
                 self.errors.extend(dump.add(name, manifest).err());
             } else if matches!(dump.partner(&manifest), Ok(None)) {
                 dump.put(Live { file: name.to_owned(), manifest });

@@ -27,7 +27,7 @@ pub(crate) use self::pairing::{Address, Paired};
 use crate::manifests::placeholders::is_unfilled;
 use crate::manifests::{AUDIENCE_KINDS, Guides, Unrendered};
 use crate::read::Manifest;
-use crate::{Dump, InputError, Prefilter, Source, Unjudged};
+use crate::{Dump, InputError, Parsed, Prefilter, Source, Unjudged};
 
 /// Manifests to apply and to delete. An object that is both applied and deleted, as when its file
 /// is renamed, is applied.
@@ -167,17 +167,37 @@ impl Change {
         sources: impl IntoIterator<Item = Result<Source, InputError>>,
         guides: &[Source],
     ) -> Vec<InputError> {
+        self.read_parsed(part, sources.into_iter().map(|source| (source, None)), guides)
+    }
+
+    /// The same, where a long file's later parts have been through [`Dump::parse`]. That counts if
+    /// its first part shows it to be a dump.
+    #[must_use]
+    pub fn read_parsed(
+        &mut self,
+        part: Part,
+        sources: impl IntoIterator<Item = (Result<Source, InputError>, Option<Parsed>)>,
+        guides: &[Source],
+    ) -> Vec<InputError> {
         let (prefilter, guides) = (self.prefilter(), Guides::read(guides));
         let Self { purpose, is_of_a_repository, .. } = *self;
         let settings = &self.settings;
         let reading = files::Reading { purpose, is_of_a_repository, settings, prefilter, guides };
         self.prunes |= part == Part::Base;
         self.applied.was_read |= part == Part::Applied;
-        let mut errors = Vec::new();
-        for source in sources {
+        let (mut errors, mut is_dump) = (Vec::new(), false);
+        for (source, parsed) in sources {
+            if let Some((parsed, dump)) = parsed.zip(self.old_dump.as_mut()).filter(|_| is_dump) {
+                errors.extend(dump.merge(parsed));
+                if dump.is_overfull() {
+                    break;
+                }
+                continue;
+            }
             let mut found = reading.file(source, part);
+            is_dump = part == Part::Old && found.is_dump();
             match part {
-                Part::Old if found.is_dump() => {
+                Part::Old if is_dump => {
                     errors.extend(found.into_dump(
                         self.old_dump.get_or_insert_with(|| Dump::under(&self.settings)),
                     ))
@@ -229,6 +249,12 @@ impl Change {
             namespace: manifest.namespace().map(str::to_owned),
         });
         places.collect()
+    }
+
+    /// Those of every part.
+    pub(crate) fn manifests(&self) -> impl Iterator<Item = &Manifest> {
+        let parts = self.base.iter().chain([&self.applied, &self.deleted]);
+        parts.flat_map(|files| &files.writes).map(|written| &written.manifest)
     }
 
     /// What [`Part::Old`] has shown of a cluster.

@@ -31,10 +31,13 @@ impl Change {
     /// Judges each manifest as an update of its partner in the dump or the base. The rules that read
     /// other objects see the cluster with the other manifests applied.
     pub fn check(&self, dump: Option<&Dump>, options: &CheckOptions) -> Report {
-        let dump = dump.or(self.old_dump());
+        let revealed = dump.or(self.old_dump()).map(|dump| dump.revealed_by(self.manifests()));
+        let dump = revealed.as_deref();
         let edits = self.pair(dump);
         let mut run = Run::new(self, dump, options);
         self.batches(&edits, dump).for_each(|batch| run.judge(&batch));
-        run.finish(&edits)
+        let mut report = run.finish(&edits);
+        dump.iter().for_each(|dump| dump.explain(&mut report.unjudged));
+        report
     }
 }

@@ -62,7 +62,7 @@ impl Dump {
         if known == "CustomResourceDefinition" && self.holds(group, kind) {
             return Coverage::Partial(Gap::Chosen);
         }
-        if self.is_unread(group, kind) {
+        if self.unread().any(|unread| unread.group == group && unread.kind == kind) {
             let has_some = self.holds(group, kind);
             return if has_some { Coverage::Partial(Gap::Refused) } else { Coverage::Absent };
         }
@@ -189,7 +189,7 @@ pub(super) fn is_beyond_a_must_gather(file: &str, namespace: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Source;
+    use crate::{Refusal, Source, Unread};
 
     const GROUP: &str = "config.openshift.io";
 
@@ -199,12 +199,12 @@ mod tests {
         let mut dump = Dump::default();
         assert_eq!(dump.read(&Source::decode("image.yaml", image).unwrap()), []);
         assert_eq!(dump.coverage_of("ImageTagMirrorSet"), Coverage::Complete);
-        dump.mark_unread(GROUP, "ImageTagMirrorSet");
+        dump.mark_unread(Unread::new(GROUP, "ImageTagMirrorSet", Refusal::Forbidden, ""));
         assert_eq!(dump.coverage_of("ImageTagMirrorSet"), Coverage::Absent);
 
         // One namespace was listed, and another was refused.
         dump.mark_listed("", "Pod");
-        dump.mark_unread("", "Pod");
+        dump.mark_unread(Unread::new("", "Pod", Refusal::Forbidden, ""));
         assert_eq!(dump.coverage_of("Pod"), Coverage::Partial(Gap::Refused));
     }
 }

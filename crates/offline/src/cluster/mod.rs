@@ -9,6 +9,7 @@ mod mirror_sets;
 mod object;
 pub(crate) mod pod;
 mod reading;
+mod record;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -26,6 +27,8 @@ use object::resource_version;
 pub(crate) use pod::Pod;
 use pod::SharedParts;
 pub use reading::Parsed;
+pub(crate) use record::is_record;
+pub use record::{Refusal, Unread};
 
 use crate::error::quoted;
 use crate::read::Manifest;
@@ -52,10 +55,12 @@ pub struct Dump {
     /// The groups and kinds that a cluster was asked for.
     listed: BTreeSet<(String, String)>,
     /// Those that it would not show, wholly or in part.
-    unread: BTreeSet<(String, String)>,
+    unread: Vec<Unread>,
     /// By namespace, then name. A copy of the dump shares them.
     pods: Arc<BTreeMap<String, BTreeMap<String, Pod>>>,
     pod_parts: Arc<SharedParts>,
+    /// The same as redacted JSON, if the dump is to be written.
+    redacted_pods: Option<BTreeMap<(String, String), Box<str>>>,
     /// Whether some pod shows that the pods were listed in every namespace.
     has_users_pods: bool,
     objects_read: usize,
@@ -72,23 +77,16 @@ impl Dump {
         Self { settings: settings.clone(), ..Self::default() }
     }
 
-    /// Records that a kind was read from the cluster, so that having none of it is an answer.
-    pub fn mark_listed(&mut self, group: &str, kind: &str) {
-        self.objects_mut(group, kind);
-        self.listed.insert((group.to_owned(), kind.to_owned()));
+    /// The same for [`Self::write_redacted`]. It takes several times the memory.
+    pub fn for_redaction(settings: &Settings) -> Self {
+        Self { redacted_pods: Some(BTreeMap::new()), ..Self::under(settings) }
     }
 
-    /// Records that the cluster would not show a kind, so that nothing passes for all of it.
-    pub fn mark_unread(&mut self, group: &str, kind: &str) {
-        self.unread.insert((group.to_owned(), kind.to_owned()));
-    }
-
-    fn is_unread(&self, group: &str, kind: &str) -> bool {
-        self.unread.contains(&(group.to_owned(), kind.to_owned()))
-    }
-
-    fn was_listed(&self, group: &str, kind: &str) -> bool {
-        self.listed.contains(&(group.to_owned(), kind.to_owned()))
+    /// An empty dump that keeps what this one keeps.
+    #[must_use]
+    pub fn emptied(&self) -> Self {
+        let redacted_pods = self.redacted_pods.as_ref().map(|_| BTreeMap::new());
+        Self { redacted_pods, ..Self::under(&self.settings) }
     }
 
     /// Whether it has an object of this kind, or knows that the cluster has none.
@@ -112,6 +110,16 @@ impl Dump {
 
     fn objects_mut(&mut self, group: &str, kind: &str) -> &mut Objects {
         self.groups.entry(group.to_owned()).or_default().entry(kind.to_owned()).or_default()
+    }
+
+    /// Every object but the pods.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Live> {
+        self.groups.values().flat_map(BTreeMap::values).flat_map(BTreeMap::values)
+    }
+
+    /// Those that `otherKinds` has made it keep whole are among [`Self::all`].
+    pub(crate) fn redacted_pods(&self) -> impl Iterator<Item = &str> {
+        self.redacted_pods.iter().flat_map(BTreeMap::values).map(|pod| &**pod)
     }
 
     /// The objects of a kind, by name and then namespace.

@@ -5,15 +5,14 @@ use std::sync::{Arc, LazyLock};
 
 use statusguard_core::Settings;
 
-use super::{Dump, DumpKind, Live, Pod, coverage, key, pod};
-use crate::read::fields::{ALL, Fields};
+use super::{Dump, DumpKind, Live, Pod, coverage, key, pod, record};
+use crate::read::fields::{ALL, Fields, Paths};
 use crate::read::{self, Manifest};
+use crate::redaction::redacted_pod;
 use crate::{InputError, Source, change};
 
 /// Kubernetes allows 150,000 pods.
 const MAX_OBJECTS: usize = 1_000_000;
-
-type Paths = &'static [&'static [&'static str]];
 
 const IDENTITY: Paths = &[
     &["apiVersion"],
@@ -35,8 +34,12 @@ const NODE: Paths = &[
     &["status", "conditions"],
     &["status", "nodeInfo"],
 ];
-const VOLUME: Paths =
-    &[&["spec", "claimRef", "namespace"], &["spec", "claimRef", "name"], &["spec", "nodeAffinity"]];
+const VOLUME: Paths = &[
+    &["spec", "claimRef", "namespace"],
+    &["spec", "claimRef", "name"],
+    &["spec", "nodeAffinity"],
+    &["status", "phase"],
+];
 
 /// The fields that are read of the core kinds, of which a cluster has the most.
 static CORE_KINDS: LazyLock<[(&str, Fields); 3]> = LazyLock::new(|| {
@@ -51,7 +54,7 @@ fn fields_of(settings: &Settings, api_version: &str, kind: &str) -> &'static Fie
     row.map_or(&ALL, |(_, fields)| fields)
 }
 
-/// What a dump keeps of one file, or of a part of one. Any thread can make it.
+/// What a dump keeps of one file, or of a part of one.
 pub struct Parsed {
     file: String,
     objects: Vec<Result<Kept, InputError>>,
@@ -59,43 +62,51 @@ pub struct Parsed {
 
 /// What a dump keeps of one object: mostly one of these, or neither.
 struct Kept {
-    /// With its name and its namespace.
-    pod: Option<((String, String), Pod)>,
+    pod: Option<KeptPod>,
     whole: Option<Manifest>,
 }
 
-impl Parsed {
-    /// For a dump that is [`Dump::under`] these settings.
-    pub fn of(source: &Source, settings: &Settings) -> Self {
-        let objects = read::wanted_of_objects(
-            source,
-            &|api_version, kind| fields_of(settings, api_version, kind),
-            |manifest| Kept::of(source.name(), manifest, settings),
-        );
-        Self { file: source.name().to_owned(), objects }
-    }
-}
-
-impl Kept {
-    fn of(file: &str, manifest: Manifest, settings: &Settings) -> Self {
-        let (group, kind) = (manifest.group(), manifest.kind());
-        let is_pod = (group, kind) == ("", "Pod");
-        let is_whole = (!is_pod && DumpKind::find(group, kind).is_some())
-            || change::rows(&manifest).next().is_some()
-            || settings.judges(group, kind);
-        let pod = is_pod.then(|| (key(&manifest), Pod::of(file, &manifest)));
-        Self { pod, whole: is_whole.then_some(manifest) }
-    }
+struct KeptPod {
+    name: String,
+    namespace: String,
+    pod: Pod,
+    redacted: Option<Box<str>>,
 }
 
 impl Dump {
     /// Adds a file's objects, and returns what is wrong with the rest of it.
     #[must_use]
     pub fn read(&mut self, source: &Source) -> Vec<InputError> {
-        self.merge(Parsed::of(source, &self.settings))
+        self.merge(self.parse(source))
     }
 
-    /// The same for a file that has been parsed.
+    /// The first half of that, which many threads can do at once.
+    pub fn parse(&self, source: &Source) -> Parsed {
+        let objects = read::wanted_of_objects(
+            source,
+            &|api_version, kind| fields_of(&self.settings, api_version, kind),
+            |manifest| self.kept(source.name(), manifest),
+        );
+        Parsed { file: source.name().to_owned(), objects }
+    }
+
+    fn kept(&self, file: &str, manifest: Manifest) -> Kept {
+        let (group, kind) = (manifest.group(), manifest.kind());
+        let is_pod = (group, kind) == ("", "Pod");
+        let is_whole = (!is_pod && DumpKind::find(group, kind).is_some())
+            || change::rows(&manifest).next().is_some()
+            || self.settings.judges(group, kind)
+            || record::is_record(&manifest);
+        let pod = is_pod.then(|| {
+            let (name, namespace) = key(&manifest);
+            let redacted = (self.redacted_pods.is_some() && !is_whole)
+                .then(|| redacted_pod(&manifest, fields_of(&self.settings, "v1", kind)));
+            KeptPod { name, namespace, pod: Pod::of(file, &manifest), redacted }
+        });
+        Kept { pod, whole: is_whole.then_some(manifest) }
+    }
+
+    /// The second half.
     #[must_use]
     pub fn merge(&mut self, Parsed { file, objects }: Parsed) -> Vec<InputError> {
         objects.into_iter().filter_map(|kept| self.store(&file, kept).err()).collect()
@@ -107,7 +118,7 @@ impl Dump {
     }
 
     pub(crate) fn add(&mut self, file: &str, manifest: Manifest) -> Result<(), InputError> {
-        self.store(file, Ok(Kept::of(file, manifest, &self.settings)))
+        self.store(file, Ok(self.kept(file, manifest)))
     }
 
     fn store(&mut self, file: &str, kept: Result<Kept, InputError>) -> Result<(), InputError> {
@@ -120,12 +131,11 @@ impl Dump {
             return Err(InputError::new(file, problem));
         }
         let Kept { pod, whole } = kept?;
-        if let Some(((name, namespace), pod)) = pod {
-            self.has_users_pods =
-                self.has_users_pods || coverage::is_beyond_a_must_gather(file, &namespace);
-            self.store_pod(namespace, name, pod);
-        }
+        pod.into_iter().for_each(|pod| self.store_pod(file, pod));
         let Some(manifest) = whole else { return Ok(()) };
+        if record::is_record(&manifest) {
+            return self.add_record(file, &manifest);
+        }
         let entry = self.objects_mut(manifest.group(), manifest.kind()).entry(key(&manifest));
         let new = Live { file: file.to_owned(), manifest };
         match entry {
@@ -137,12 +147,17 @@ impl Dump {
         }
     }
 
-    fn store_pod(&mut self, namespace: String, name: String, pod: Pod) {
+    fn store_pod(&mut self, file: &str, KeptPod { name, namespace, pod, redacted }: KeptPod) {
+        self.has_users_pods =
+            self.has_users_pods || coverage::is_beyond_a_must_gather(file, &namespace);
         if self.pods.is_empty() {
             self.objects_mut("", "Pod");
         }
-        let pods = Arc::make_mut(&mut self.pods).entry(namespace).or_default();
+        let pods = Arc::make_mut(&mut self.pods).entry(namespace.clone()).or_default();
         if pods.get(&name).is_none_or(|known| known.resource_version < pod.resource_version) {
+            if let Some((all, redacted)) = self.redacted_pods.as_mut().zip(redacted) {
+                all.insert((namespace, name.clone()), redacted);
+            }
             pods.insert(name, pod.sharing(Arc::make_mut(&mut self.pod_parts)));
         }
     }
@@ -153,6 +168,9 @@ impl Dump {
             for (kind, objects) in kinds {
                 self.objects_mut(&group, &kind).extend(objects);
             }
+        }
+        if let Some((own, later)) = self.redacted_pods.as_mut().zip(later.redacted_pods) {
+            own.extend(later);
         }
         for (namespace, mut pods) in Arc::unwrap_or_clone(later.pods) {
             Arc::make_mut(&mut self.pods).entry(namespace).or_default().append(&mut pods);

@@ -70,7 +70,7 @@ pub(super) fn inspect(list: &mut Checklist<'_>, update: &Update<'_>) {
 impl Checklist<'_> {
     /// Whether an object of this kind that the dump lacks is one that the cluster lacks.
     pub fn sees_every(&self, kind: &str) -> bool {
-        self.dump.coverage_of(kind).is_complete() && self.refusals(kind).is_empty()
+        self.dump.coverage_of(kind).is_complete()
     }
 
     /// Lists the topic as not checked, unless the dump has all of it.
@@ -107,8 +107,9 @@ impl Checklist<'_> {
     }
 
     fn refusals(&self, kind: &str) -> Vec<&str> {
-        let unread = self.options.unread.iter().filter(|(unread, _)| unread == kind);
-        unread.map(|(_, why)| why.as_str()).collect()
+        let group = DumpKind::named(kind).map(|kind| kind.group);
+        let unread = self.dump.unread().filter(|it| it.kind == kind && Some(&*it.group) == group);
+        unread.map(|unread| unread.reason.as_str()).collect()
     }
 }
 

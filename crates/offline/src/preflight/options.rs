@@ -22,8 +22,6 @@ pub struct PreflightOptions {
     pub waivers: Vec<Waiver>,
     /// The maintenance window that the update should fit.
     pub window: Option<Window>,
-    /// Each kind that a live cluster did not show, wholly or in part, with the reason.
-    pub unread: Vec<(String, String)>,
 }
 
 impl PreflightOptions {

@@ -4,6 +4,9 @@
 #[derive(Debug)]
 pub(crate) struct Fields(Vec<(&'static str, Fields)>);
 
+/// The keys that lead to each of some fields.
+pub(crate) type Paths = &'static [&'static [&'static str]];
+
 pub(crate) static ALL: Fields = Fields(Vec::new());
 
 /// What is wanted of the objects with this API version and kind.

@@ -172,6 +172,10 @@ impl Manifest {
         self.api_version.split_once('/').map_or("", |(group, _)| group)
     }
 
+    pub fn api_version(&self) -> &str {
+        &self.api_version
+    }
+
     pub fn version(&self) -> &str {
         self.api_version.rsplit('/').next().unwrap_or_default()
     }

@@ -130,6 +130,37 @@ impl Tree {
         Self { line: to(self.line), content }
     }
 
+    pub fn each_text<'t>(&'t self, found: &mut dyn FnMut(&'t str)) {
+        self.text(&[]).into_iter().for_each(&mut *found);
+        let children = self.items().iter().chain(self.members().iter().map(|(_, member)| member));
+        children.for_each(|child| child.each_text(found));
+    }
+
+    /// The same with other texts, or `None` if `replace` gives none. That is also told the key.
+    pub fn with_texts(
+        &self,
+        key: &str,
+        replace: &dyn Fn(&str, &str) -> Option<String>,
+    ) -> Option<Self> {
+        fn edited<T: Clone>(all: &[T], edit: impl Fn(&T) -> Option<T>) -> Option<Arc<[T]>> {
+            let mut copy = None;
+            for (at, new) in all.iter().enumerate().filter_map(|(at, old)| Some((at, edit(old)?))) {
+                copy.get_or_insert_with(|| all.to_vec())[at] = new;
+            }
+            copy.map(Arc::from)
+        }
+        let content = match &self.content {
+            Content::Scalar(value) => {
+                Content::Scalar(Arc::new(replace(key, value.as_str()?)?.into()))
+            }
+            Content::List(items) => Content::List(edited(items, |it| it.with_texts(key, replace))?),
+            Content::Map(members) => Content::Map(edited(members, |(key, member)| {
+                Some((Arc::clone(key), member.with_texts(key, replace)?))
+            })?),
+        };
+        Some(Self { line: self.line, content })
+    }
+
     fn child(&self, step: &PathStep) -> Option<&Tree> {
         match step {
             PathStep::Key(key) => self.get(&[key]),

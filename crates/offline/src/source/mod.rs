@@ -91,7 +91,8 @@ impl Source {
         self.is_continuation = true;
     }
 
-    pub(crate) fn is_continuation(&self) -> bool {
+    /// Whether it is a later part of a long file.
+    pub fn is_continuation(&self) -> bool {
         self.is_continuation
     }
 

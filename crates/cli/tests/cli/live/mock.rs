@@ -46,6 +46,7 @@ impl Mock {
     pub fn secure_cluster() -> Self {
         let pair = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
         let key = PrivateKeyDer::Pkcs8(pair.signing_key.serialize_der().into());
+        #[allow(deprecated, reason = "a loopback test server needs no post-quantum key exchange")]
         let config = ServerConfig::builder_with_provider(ring::default_provider().into());
         let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
         let config = Arc::new(config.with_single_cert(vec![pair.cert.into()], key).unwrap());

@@ -6,6 +6,7 @@ mod lists;
 mod mock;
 mod needs;
 mod proxies;
+mod saved;
 
 use std::time::Duration;
 

@@ -10,6 +10,7 @@ mod merge;
 mod read;
 mod schema;
 mod special_modes;
+pub(super) mod stand_in;
 mod tree;
 mod unit_file;
 mod upgrade;

@@ -5,7 +5,7 @@ use memchr::{memchr, memchr_iter, memchr2};
 use crate::json::Json;
 
 /// The parser refuses a longer line, but only if that much of it is in its buffer.
-const LINE_BYTES: usize = 2048;
+pub(super) const LINE_BYTES: usize = 2048;
 const BUFFER_BYTES: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

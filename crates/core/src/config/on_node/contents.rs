@@ -8,6 +8,7 @@ use super::{Nodes, Parser, Unsound};
 use crate::config::ignition::data_of;
 use crate::json::Json;
 use crate::release::Unjudged;
+use crate::secrets::{DIGEST_PREFIX, digest_in};
 
 /// For one config. They keep a review within its time, whatever the files unpack to.
 const MAX_UNPACKED_BYTES: u64 = 8 << 20;
@@ -16,6 +17,9 @@ const MAX_PARSED_BYTES: usize = 512 << 10;
 const MAX_PARSED_FILE_BYTES: usize = 64 << 10;
 
 const TOO_LARGE: Unsound = Unsound::Unjudged(Unjudged::LargeFile);
+
+pub(super) const FATAL_ENDING: &str = "-fatal";
+pub(super) const UNJUDGED_ENDING: &str = "-unjudged";
 
 #[derive(Default)]
 pub(super) struct Decoder {
@@ -35,7 +39,11 @@ impl Decoder {
         if parser.is_none() && compression.is_empty() && source.source().starts_with("\"data:") {
             return Ok(());
         }
-        let mut bytes = decoded(&source.as_str().unwrap_or_default())?;
+        let source = source.as_str().unwrap_or_default();
+        if let Some(verdict) = verdict_of_stand_in(&source) {
+            return verdict;
+        }
+        let mut bytes = decoded(&source)?;
         if !compression.is_empty() {
             bytes = self.unpack(&bytes)?;
         }
@@ -69,6 +77,20 @@ impl Decoder {
             )),
         }
     }
+}
+
+/// `None` unless it is what a redacted dump has in place of a file, which was judged then.
+fn verdict_of_stand_in(url: &str) -> Option<Result<(), Unsound>> {
+    let data = url.strip_prefix("data:,").filter(|data| data.starts_with(DIGEST_PREFIX))?;
+    Some(match data.strip_prefix(digest_in(data)?)? {
+        "" => Ok(()),
+        FATAL_ENDING => Err(Unsound::Fatal(
+            "was found unreadable for a node before it was redacted".into(),
+            "Check the config itself, or use --live, to see why.",
+        )),
+        UNJUDGED_ENDING => Err(Unsound::Unjudged(Unjudged::RedactedFile)),
+        _ => return None,
+    })
 }
 
 fn decoded(url: &str) -> Result<Vec<u8>, Unsound> {

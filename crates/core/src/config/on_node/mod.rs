@@ -11,6 +11,8 @@ mod toml_files;
 use self::contents::Decoder;
 use super::ignition::{Flaws, Record, Value};
 use super::irreconcilable::FILES;
+use crate::Release;
+use crate::json::Json;
 use crate::release::{Fact, Holds, Unjudged};
 use crate::source::kubelet::conf;
 
@@ -48,6 +50,23 @@ pub(super) fn flaws<'a>(config: &Record<'a>, nodes: &Nodes<'_>) -> Flaws<'a> {
     paths::check_nesting(config, &mut flaws);
     services::check(config, &mut flaws);
     flaws.within_config()
+}
+
+/// What a redacted dump adds to a file's digest, to tell what a node makes of the file.
+pub(super) fn ending_of_stand_in(
+    path: &str,
+    source: &str,
+    compression: &str,
+    release: Option<Release>,
+) -> &'static str {
+    let nodes = Nodes { holds: &|fact| fact.on(release), leave_unjudged: &|_| {} };
+    let source = serde_json::Value::from(source).to_string();
+    let source = Json::parse(&source).unwrap_or_default();
+    match Decoder::default().check(source, compression, parser_of(path, &nodes), &nodes) {
+        Ok(()) => "",
+        Err(Unsound::Fatal(..)) => contents::FATAL_ENDING,
+        Err(Unsound::Unjudged(_)) => contents::UNJUDGED_ENDING,
+    }
 }
 
 fn parser_of(path: &str, nodes: &Nodes<'_>) -> Option<Parser> {

@@ -38,23 +38,34 @@ fn starts_nothing(unit: &Record<'_>) -> bool {
     for (_, dropin) in unit.records(&["dropins"]) {
         files.insert(files.partition_point(|it| it.text("name") < dropin.text("name")), dropin);
     }
-    let mut starts = !unit.is_set("contents");
-    for file in [unit].into_iter().chain(files) {
-        let text = file.get("contents").and_then(Value::as_text).unwrap_or_default();
-        let mut is_in_service = false;
-        for line in text.lines().map(str::trim) {
-            if line.starts_with('[') && line.ends_with(']') {
-                is_in_service = line == "[Service]";
-            } else if let Some((key, command)) = line.split_once('=')
-                && is_in_service
-                && key.trim_end() == "ExecStart"
-            {
-                starts = command.split_whitespace().next().is_some_and(|program| {
-                    starts
-                        || !IDLE_PROGRAMS.contains(&program.rsplit('/').next().unwrap_or(program))
-                });
-            }
+    !([unit].into_iter().chain(files)).fold(!unit.is_set("contents"), |starts, file| {
+        starts_after(&file.get("contents").and_then(Value::as_text).unwrap_or_default(), starts)
+    })
+}
+
+/// Whether a unit starts something once this file of it is read too.
+fn starts_after(text: &str, mut starts: bool) -> bool {
+    let mut is_in_service = false;
+    for line in text.lines().map(str::trim) {
+        if line.starts_with('[') && line.ends_with(']') {
+            is_in_service = line == "[Service]";
+        } else if let Some((key, command)) = line.split_once('=')
+            && is_in_service
+            && key.trim_end() == "ExecStart"
+        {
+            starts = command.split_whitespace().next().is_some_and(|program| {
+                starts || !IDLE_PROGRAMS.contains(&program.rsplit('/').next().unwrap_or(program))
+            });
         }
     }
-    !starts
+    starts
+}
+
+/// For a redacted dump: a file with the digest that starts something, or clears that, as this does.
+pub(crate) fn stand_in(text: &str, digest: &str) -> String {
+    match (starts_after(text, false), starts_after(text, true)) {
+        (true, _) => format!("[Service]\nExecStart=/{digest}\n"),
+        (_, true) => format!("# {digest}\n"),
+        _ => format!("# {digest}\n[Service]\nExecStart=\n"),
+    }
 }

@@ -67,17 +67,19 @@ pub(super) fn remediation(edit: &Edit<'_, '_>) -> Effect {
 
 /// Whether a ConfigMap's text is one of the objects that a NodePool can name.
 pub(super) fn is_node_config(text: &str) -> bool {
-    ["machineconfiguration", "config", "operator", "tuned", "performance"]
-        .iter()
-        .any(|group| text.contains(&format!("{group}.openshift.io/v")))
-        && [
-            "MachineConfig",
-            "KubeletConfig",
-            "ContainerRuntimeConfig",
-            "Image",
-            "Tuned",
-            "PerformanceProfile",
-        ]
-        .iter()
-        .any(|kind| text.contains(kind))
+    // A redacted dump has only the ConfigMaps that counted when it was made.
+    crate::secrets::digest_in(text) == Some(text)
+        || ["machineconfiguration", "config", "operator", "tuned", "performance"]
+            .iter()
+            .any(|group| text.contains(&format!("{group}.openshift.io/v")))
+            && [
+                "MachineConfig",
+                "KubeletConfig",
+                "ContainerRuntimeConfig",
+                "Image",
+                "Tuned",
+                "PerformanceProfile",
+            ]
+            .iter()
+            .any(|kind| text.contains(kind))
 }

@@ -82,6 +82,14 @@ fn rows_of_kind(group: &str, kind: &str) -> impl Iterator<Item = &'static Row> {
     listed.chain(is_operators_own.then_some(&OPERATORS_OWN))
 }
 
+/// The names by which rows count objects of this kind.
+pub fn object_names(group: &str, kind: &str) -> impl Iterator<Item = &'static str> {
+    rows_of_kind(group, kind).filter_map(|row| match row.objects {
+        Objects::Named(name) => Some(name),
+        _ => None,
+    })
+}
+
 /// The names of the kinds that have a row.
 pub fn names() -> impl Iterator<Item = &'static str> {
     ROWS.iter().map(|row| row.kind).chain(OPERATORS_OTHER_KINDS)

@@ -27,6 +27,8 @@ impl Change {
     /// Plans each pool as it would be afterwards. With no dump, the plan has only the pools that the
     /// change touches, and no counts or waves. `limits` asks what if pools had another `maxUnavailable`.
     pub fn plan(&self, dump: Option<&Dump>, limits: &[(String, MaxUnavailable)]) -> Plan {
+        let revealed = dump.map(|dump| dump.revealed_by(self.manifests()));
+        let dump = revealed.as_deref();
         let mut plan = Plan { errors: self.faults_for_a_plan(), ..Plan::default() };
         if let Some(dump) = dump {
             plan.update = update::under_way(dump);
