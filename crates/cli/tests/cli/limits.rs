@@ -46,6 +46,7 @@ fn nested_policies(levels: usize, comment: &str) -> String {
 #[case::many_values(pool_with(&format!("x:\n{}", "  - a: 1\n".repeat(2_000_000))), "limit of 250000 values")]
 #[case::in_flow_style(pool_with(&format!("x: [{}]", "{},".repeat(7_000_000))), "limit of 250000 values")]
 #[case::one_long_value(pool_with(&format!("x: {}", "a".repeat(20_000_000))), "limit of 16 MiB")]
+#[case::all_in_flow_style(format!("{{apiVersion: v1, kind: Node, spec: [{}]}}", "1,".repeat(300_000)), "limit of 250000 values")]
 #[case::json(
     format!(r#"{{"apiVersion": "v1", "kind": "Node", "spec": [{}1]}}"#, "{},".repeat(7_000_000)),
     "limit of 250000 values"

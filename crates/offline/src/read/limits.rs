@@ -29,6 +29,11 @@ pub(super) fn too_large() -> String {
     format!("has an object over the limit of {} MiB", MAX_OBJECT_BYTES >> 20)
 }
 
+/// Such text may be sound otherwise.
+pub(super) fn is_broken_by(error: &InputError) -> bool {
+    error.message.contains("over the limit of")
+}
+
 fn too_many_aliases(limit: usize) -> String {
     format!("has aliases that expand over the limit of {} MiB", limit >> 20)
 }

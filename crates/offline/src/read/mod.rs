@@ -150,7 +150,9 @@ fn starts_as_json(source: &Source) -> bool {
 fn is_yaml(source: &Source) -> bool {
     let (mut is_malformed, mut has_document) = (false, false);
     yaml::read(source, Lists::ItemByItem, &mut |piece| match piece {
-        Piece::Unreadable(flaw) => is_malformed |= flaw.cause != Cause::Template,
+        Piece::Unreadable(Unreadable { error, cause, .. }) => {
+            is_malformed |= cause != Cause::Template && !limits::is_broken_by(&error);
+        }
         Piece::Document(_) => has_document = true,
         Piece::Item { .. } => {}
     });
