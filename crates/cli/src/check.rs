@@ -120,7 +120,7 @@ fn check_files(
         }
     }
     let search = Search::run(&args.paths, named, &ignores, &prefilter);
-    errors.extend(change.read(Part::Applied, search.sources(), &search.guides()));
+    errors.extend(change.read(Part::Applied, search.sources(), &search.usage_files()));
     let mut report = if args.cluster.live {
         let (mut cluster, places) =
             (Cluster::connect(&args.cluster, settings)?, change.partner_places());

@@ -69,7 +69,7 @@ pub fn read_old(change: &mut Change, search: &Search, settings: &Settings) -> Ve
         let parsed = later.map(|part| empty.parse(part));
         (part, parsed)
     };
-    change.read_parsed(Part::Old, on_all_cores(search.parts(), &parse), &search.guides())
+    change.read_parsed(Part::Old, on_all_cores(search.parts(), &parse), &search.usage_files())
 }
 
 /// In order. One thread cuts the next batch, and then joins the others in parsing this one.

@@ -216,7 +216,7 @@ fn read_change(
     for (part, paths) in parts.into_iter().filter(|(_, paths)| !paths.is_empty()) {
         let search = Search::run(paths, Named::AsNamed, &ignores, &change.prefilter());
         search.tell_of_dangling_links();
-        errors.extend(change.read(part, search.all_sources(), &search.guides()));
+        errors.extend(change.read(part, search.all_sources(), &search.usage_files()));
     }
     let is_paired =
         args.apply.len() == 1 && args.old.iter().all(|old| old.is_dir()) && args.old.len() <= 1;

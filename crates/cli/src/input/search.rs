@@ -25,7 +25,7 @@ pub enum Named {
 pub struct Search {
     files: Vec<Result<FilePath, InputError>>,
     /// The kustomizations and generators among the files.
-    guides: BTreeSet<PathBuf>,
+    usage_files: BTreeSet<PathBuf>,
     /// The files that name no wanted kind.
     others: Vec<FilePath>,
     pub dangling: Vec<InputError>,
@@ -53,7 +53,7 @@ impl Search {
 
     fn add(&mut self, file: FilePath, scanned: Option<FileScan>) {
         if file.is_kustomization() || scanned.is_some_and(|scanned| scanned.has_policy_generator) {
-            self.guides.insert(file.full.clone());
+            self.usage_files.insert(file.full.clone());
         }
         if file.is_named || scanned.is_none_or(|scanned| scanned.may_hold_objects) {
             self.files.push(Ok(file));
@@ -96,7 +96,7 @@ impl Search {
     }
 
     /// With the kustomizations above each file, since only a changed patch may be named.
-    pub fn guides(&self) -> Vec<Source> {
+    pub fn usage_files(&self) -> Vec<Source> {
         let files = self.files.iter().flatten().filter(|file| !file.is_stdin());
         let folders: HashSet<&Path> =
             files.flat_map(|file| file.full.ancestors().skip(1)).collect();
@@ -105,7 +105,7 @@ impl Search {
         }
         let above = folders.iter().flat_map(|folder| KUSTOMIZATIONS.map(|name| folder.join(name)));
         let paths: BTreeSet<_> =
-            above.filter(|path| path.is_file()).chain(self.guides.clone()).collect();
+            above.filter(|path| path.is_file()).chain(self.usage_files.clone()).collect();
         paths.iter().filter_map(|path| read(path).ok()).collect()
     }
 }

@@ -15,7 +15,7 @@ use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use rayon::prelude::*;
 use statusguard_offline::repository::{Files, Item, Options, compare};
-use statusguard_offline::{Change, InputError, Purpose, Unjudged};
+use statusguard_offline::{Change, InputError, Part, Purpose, Unjudged};
 
 use self::folders::Contents;
 use self::git::Repository;
@@ -109,7 +109,10 @@ impl Sides<'_> {
         // A pull request must not be able to hide itself.
         let ignores = IgnoresInCommit::new(base.as_ref().unwrap_or(&head), self.exclude, &scope)?;
         let is_ignored = &|path: &str| ignores.excludes(path);
-        let options = Options { change: empty, scope: &scope, is_ignored };
+        // `check --old` may be given only a few of the manifests, so it deletes none of them.
+        let is_partial = empty.purpose() == Purpose::Check && self.repository.base.is_none();
+        let loose_base = if is_partial { Part::Old } else { Part::Base };
+        let options = Options { change: empty, loose_base, scope: &scope, is_ignored };
         let parts = compare(base.as_ref(), &head, &options, &Programs::new(network));
         let clusters = parts
             .into_par_iter()

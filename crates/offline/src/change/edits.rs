@@ -47,6 +47,15 @@ enum Reception {
     None,
 }
 
+/// Whichever of several it was, it is new to some clusters.
+fn has_a_new_audience(new: &Written, base: &[Written]) -> bool {
+    let namesakes = base.iter().filter(|old| old.manifest.identity() == new.manifest.identity());
+    let mut hosts = namesakes.filter_map(|old| old.host.as_ref()).peekable();
+    new.host.as_ref().is_some_and(|own| {
+        hosts.peek().is_some() && !hosts.any(|old| own.audience.is_within(&old.audience))
+    })
+}
+
 fn is_same_write(old: Option<&Written>, new: Option<&Written>) -> bool {
     old.zip(new).is_some_and(|(old, new)| Write::digest(old) == Write::digest(new))
 }
@@ -93,7 +102,8 @@ impl Change {
         let versions =
             differences(base, &self.applied.writes).into_iter().filter_map(|difference| {
                 let is_unchanged = matches!(difference, Difference::Unchanged { .. });
-                let is_ambiguous = matches!(difference, Difference::Ambiguous(_));
+                let is_ambiguous =
+ matches!(difference, Difference::Ambiguous(new) if !has_a_new_audience(new, base));
                 let (old, new) = match difference {
                     Difference::Created(new) | Difference::Ambiguous(new) => (None, Some(new)),
                     Difference::Edited { old, new } | Difference::Unchanged { old, new } => {
@@ -133,7 +143,8 @@ impl Change {
         let [old_host, new_host] = [old, new].map(|write| write?.host.as_ref());
         let [before, after] =
             [old_host, new_host].map(|host| host.map_or(&everyone, |it| &it.audience));
-        let is_lost = old_host.is_some_and(|host| host.prunes) && !before.is_within(after);
+        let is_lost = old_host.into_iter().chain(new_host).any(|host| host.prunes)
+            && !before.is_within(after);
         match (old, new) {
             // The rules still judge a policy that is switched off.
             _ if self.purpose == Purpose::Check => Reception::Same,

@@ -12,7 +12,7 @@ use crate::cluster::{Live, POOL, is_record};
 use crate::manifests::audience::Placements;
 use crate::manifests::placeholders::ENCRYPTED;
 use crate::manifests::write::{Extent, Origin, Write};
-use crate::manifests::{APPLICATION_KINDS, Entry, Form, Guides, Reader, Unrendered};
+use crate::manifests::{APPLICATION_KINDS, Form, Held, Unrendered, Usages, WriteFinder};
 use crate::prefilter::POLICY_GENERATOR;
 use crate::read::{Manifest, Tree, digest};
 use crate::{Dump, InputError, Prefilter, Source};
@@ -59,7 +59,7 @@ pub(super) struct Reading<'a> {
     pub is_of_a_repository: bool,
     pub settings: &'a Settings,
     pub prefilter: Prefilter,
-    pub guides: Guides,
+    pub usages: Usages,
 }
 
 impl Deref for Written {
@@ -109,34 +109,34 @@ impl Reading<'_> {
         };
         let written = |write| Written { write, source: Arc::clone(&source) };
         let File { files, others, errors, .. } = &mut file;
-        Reader { is_wanted, guides: &self.guides }.each(&source, &mut |entry| {
-            files.has_content |= !matches!(&entry, Entry::Other(other) if other.kind().is_empty());
+        WriteFinder { is_wanted, usages: &self.usages }.each(&source, &mut |entry| {
+            files.has_content |= !matches!(&entry, Held::Other(other) if other.kind().is_empty());
             match entry {
-                Entry::Write(write) => files.writes.push(written(write)),
-                Entry::Removal(write) => {
+                Held::Write(write) => files.writes.push(written(write)),
+                Held::Removal(write) => {
                     files.not_writes += 1;
                     files.removals.push(written(write));
                 }
-                Entry::Other(manifest)
+                Held::Other(manifest)
                     if is_looked_up(&manifest) || rows(&manifest).next().is_some() =>
                 {
                     files.writes.push(written(Write::whole(manifest, &origin)));
                 }
-                Entry::Other(manifest) => {
+                Held::Other(manifest) => {
                     files.skipped += 1;
                     files.unrendered.extend(self.needing_a_tool(&manifest, &source));
                     others.extend((part == Part::Old).then_some(manifest));
                 }
-                Entry::Unrendered(text) => {
+                Held::Unrendered(text) => {
                     files.named_templates.extend(
                         (source.is_named() && text.form == Form::Template).then(|| text.clone()),
                     );
                     files.unrendered.push(text);
                 }
-                Entry::Error(error) => errors.push(error),
-                Entry::Audience(manifest) => files.audiences.push(manifest),
-                Entry::NoWrite => files.not_writes += 1,
-                Entry::Foreign => files.skipped += 1,
+                Held::Error(error) => errors.push(error),
+                Held::Audience(manifest) => files.audiences.push(manifest),
+                Held::NoWrite => files.not_writes += 1,
+                Held::Foreign => files.skipped += 1,
             }
         });
         file

@@ -25,7 +25,7 @@ pub(crate) use self::files::Written;
 pub(crate) use self::inquiry::{Inquiry, Object};
 pub(crate) use self::pairing::{Address, Paired};
 use crate::manifests::placeholders::is_unfilled;
-use crate::manifests::{AUDIENCE_KINDS, Guides, Unrendered};
+use crate::manifests::{AUDIENCE_KINDS, Unrendered, Usages};
 use crate::read::Manifest;
 use crate::{Dump, InputError, Parsed, Prefilter, Source, Unjudged};
 
@@ -158,16 +158,16 @@ impl Change {
         prefilter.and_kinds(kinds::names().chain(placing).filter(|_| self.purpose == Purpose::Plan))
     }
 
-    /// Reads all the files of one part, and returns what is wrong with them. `guides` are the
+    /// Reads all the files of one part, and returns what is wrong with them. `usage_files` are the
     /// kustomizations and generators that say how they are used.
     #[must_use]
     pub fn read(
         &mut self,
         part: Part,
         sources: impl IntoIterator<Item = Result<Source, InputError>>,
-        guides: &[Source],
+        usage_files: &[Source],
     ) -> Vec<InputError> {
-        self.read_parsed(part, sources.into_iter().map(|source| (source, None)), guides)
+        self.read_parsed(part, sources.into_iter().map(|source| (source, None)), usage_files)
     }
 
     /// The same, where a long file's later parts have been through [`Dump::parse`]. That counts if
@@ -177,12 +177,12 @@ impl Change {
         &mut self,
         part: Part,
         sources: impl IntoIterator<Item = (Result<Source, InputError>, Option<Parsed>)>,
-        guides: &[Source],
+        usage_files: &[Source],
     ) -> Vec<InputError> {
-        let (prefilter, guides) = (self.prefilter(), Guides::read(guides));
+        let (prefilter, usages) = (self.prefilter(), Usages::read(usage_files));
         let Self { purpose, is_of_a_repository, .. } = *self;
         let settings = &self.settings;
-        let reading = files::Reading { purpose, is_of_a_repository, settings, prefilter, guides };
+        let reading = files::Reading { purpose, is_of_a_repository, settings, prefilter, usages };
         self.prunes |= part == Part::Base;
         self.applied.was_read |= part == Part::Applied;
         let (mut errors, mut is_dump) = (Vec::new(), false);

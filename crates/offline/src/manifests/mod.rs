@@ -15,8 +15,8 @@ use statusguard_core::Kind;
 pub(crate) use audience::AUDIENCE_KINDS;
 pub(crate) use embedded::HOST_KINDS;
 pub(crate) use unrendered::{APPLICATION_KINDS, Form, Unrendered};
-pub(crate) use usage::Guides;
 pub use usage::KUSTOMIZATIONS;
+pub(crate) use usage::Usages;
 
 use self::embedded::{RAW_TEMPLATES, Slot};
 use self::fleet_policy::Remediation;
@@ -27,7 +27,8 @@ use crate::prefilter::names_any;
 use crate::read::{self, Cause, Manifest, Tree, Unreadable};
 use crate::{InputError, Source};
 
-pub(crate) enum Entry {
+/// One thing that a file holds.
+pub(crate) enum Held {
     Write(Write),
     /// An object that is to be deleted.
     Removal(Write),
@@ -43,19 +44,19 @@ pub(crate) enum Entry {
     Error(InputError),
 }
 
-pub(crate) struct Reader<'a> {
+pub(crate) struct WriteFinder<'a> {
     /// By API group and kind.
     pub is_wanted: &'a dyn Fn(&str, &str) -> bool,
-    pub guides: &'a Guides,
+    pub usages: &'a Usages,
 }
 
-impl Reader<'_> {
-    pub fn each(&self, source: &Source, found: &mut dyn FnMut(Entry)) {
-        let usage = self.guides.usage_of(source);
+impl WriteFinder<'_> {
+    pub fn each(&self, source: &Source, found: &mut dyn FnMut(Held)) {
+        let usage = self.usages.usage_of(source);
         let has_secrets = placeholders::may_refer_to_secrets(source.text());
         let mut file =
-            File { reader: self, source, origin: Origin::of(source), has_secrets, found };
-        let place = Place { usage, host: None, remediation: None };
+            File { finder: self, source, origin: Origin::of(source), has_secrets, found };
+        let place = Surroundings { usage, host: None, remediation: None };
         // These have no apiVersion or kind by design.
         let needs_no_object = usage == Usage::Patch
             || is_kustomization(source)
@@ -76,7 +77,7 @@ fn at_written_lines(built: Manifest, source: &Source) -> Manifest {
 
 /// Where an object stands.
 #[derive(Clone)]
-struct Place {
+struct Surroundings {
     usage: Usage,
     host: Option<Host>,
     /// The action of the Policy that it is in.
@@ -84,19 +85,19 @@ struct Place {
 }
 
 struct File<'a> {
-    reader: &'a Reader<'a>,
+    finder: &'a WriteFinder<'a>,
     source: &'a Source,
     origin: Origin,
     has_secrets: bool,
-    found: &'a mut dyn FnMut(Entry),
+    found: &'a mut dyn FnMut(Held),
 }
 
 impl File<'_> {
-    fn object(&mut self, object: Result<Manifest, Unreadable<'_>>, place: &Place) {
+    fn object(&mut self, object: Result<Manifest, Unreadable<'_>>, place: &Surroundings) {
         let manifest = match object {
             Ok(manifest) => manifest,
-            Err(flaw) => {
-                let entry = self.sort_flaw(flaw);
+            Err(unreadable) => {
+                let entry = self.sort_unreadable(unreadable);
                 return (self.found)(entry);
             }
         };
@@ -108,45 +109,46 @@ impl File<'_> {
             slots.into_iter().for_each(|slot| self.slot(slot, &host));
         } else if place.host.is_none() && is_kustomization(self.source) {
             self.inline_patches(&manifest.tree);
-            return (self.found)(Entry::Other(manifest));
+            return (self.found)(Held::Other(manifest));
         }
         if AUDIENCE_KINDS.contains(&(manifest.group(), manifest.kind())) {
-            (self.found)(Entry::Audience(manifest.clone()));
+            (self.found)(Held::Audience(manifest.clone()));
         }
-        if !(self.reader.is_wanted)(manifest.group(), manifest.kind()) {
+        if !(self.finder.is_wanted)(manifest.group(), manifest.kind()) {
             if place.host.is_none() {
-                (self.found)(Entry::Other(manifest));
+                (self.found)(Held::Other(manifest));
             }
         } else if !is_reference(&manifest) {
             let entry = self.write(manifest, place);
             (self.found)(entry);
         } else if let Some(patch) = embedded::hive_patch(self.source, &manifest.tree) {
             // Some repositories keep each patch of their SyncSets in a file of its own.
-            self.objects_in(&patch, &Place { usage: Usage::Patch, ..place.clone() });
+            self.objects_in(&patch, &Surroundings { usage: Usage::Patch, ..place.clone() });
         } else {
-            (self.found)(Entry::NoWrite);
+            (self.found)(Held::NoWrite);
         }
     }
 
-    fn sort_flaw(&self, Unreadable { error, cause, text }: Unreadable<'_>) -> Entry {
-        let is_ours = cause == Cause::Misspelt || names_any(text, self.reader.is_wanted);
+    fn sort_unreadable(&self, Unreadable { error, cause, text }: Unreadable<'_>) -> Held {
+        let is_ours = cause == Cause::Misspelt || names_any(text, self.finder.is_wanted);
         match cause {
             Cause::Template if is_ours => {
-                Entry::Unrendered(Unrendered::new(Form::Template, &self.origin, error.line, &text))
+                Held::Unrendered(Unrendered::new(Form::Template, &self.origin, error.line, &text))
             }
-            Cause::Template => Entry::Foreign,
-            _ if is_ours || self.source.is_named() => Entry::Error(error),
-            _ => Entry::Foreign,
+            Cause::Template => Held::Foreign,
+            _ if is_ours || self.source.is_named() => Held::Error(error),
+            _ => Held::Foreign,
         }
     }
 
-    fn objects_in(&mut self, tree: &Tree, place: &Place) {
+    fn objects_in(&mut self, tree: &Tree, place: &Surroundings) {
         let source = self.source;
         read::each_object_in(source, tree, &mut |object| self.object(object, place));
     }
 
     fn slot(&mut self, slot: Slot<'_>, host: &Host) {
-        let place = |usage, remediation| Place { usage, host: Some(host.clone()), remediation };
+        let place =
+            |usage, remediation| Surroundings { usage, host: Some(host.clone()), remediation };
         match slot {
             Slot::Object(tree, usage) => self.objects_in(tree, &place(usage, None)),
             Slot::PolicyTemplate(tree, action) => {
@@ -173,7 +175,7 @@ impl File<'_> {
 
     fn inline_patches(&mut self, kustomization: &Tree) {
         let host = Host::titled("Kustomization");
-        let place = Place { usage: Usage::Patch, host: Some(host), remediation: None };
+        let place = Surroundings { usage: Usage::Patch, host: Some(host), remediation: None };
         for text in usage::inline_patches(kustomization) {
             // A list is a JSON patch, whose values are no objects.
             for patch in
@@ -186,7 +188,7 @@ impl File<'_> {
 
     /// The documents in a string. The file itself is sound even if they are a template.
     fn parse_if_ours(&mut self, string: &Tree, host: Option<&Host>) -> Vec<Tree> {
-        let Some(text) = string.text(&[]).filter(|text| names_any(text, self.reader.is_wanted))
+        let Some(text) = string.text(&[]).filter(|text| names_any(text, self.finder.is_wanted))
         else {
             return Vec::new();
         };
@@ -194,15 +196,15 @@ impl File<'_> {
             if text.contains("{{") {
                 let template =
                     Unrendered::new(Form::ClusterTemplate, &self.origin, error.line, &text);
-                (self.found)(Entry::Unrendered(template.within(host)));
+                (self.found)(Held::Unrendered(template.within(host)));
             } else {
-                (self.found)(Entry::Error(error));
+                (self.found)(Held::Error(error));
             }
             Vec::new()
         })
     }
 
-    fn write(&self, manifest: Manifest, place: &Place) -> Entry {
+    fn write(&self, manifest: Manifest, place: &Surroundings) -> Held {
         // Its kustomization may be out of sight.
         let is_patch = place.usage == Usage::Whole
             && place.host.is_none()
@@ -211,7 +213,7 @@ impl File<'_> {
         let removes = usage.removes(&manifest);
         let extent = usage.extent(&manifest).or(removes.then_some(Extent::Whole));
         let Some(extent) = extent.filter(|_| !is_in_release_payload(&manifest)) else {
-            return Entry::NoWrite;
+            return Held::NoWrite;
         };
         let unknown = match place.host {
             Some(_) => placeholders::in_embedded(&manifest),
@@ -223,7 +225,7 @@ impl File<'_> {
         let (host, origin) = (place.host.clone(), self.origin.clone());
         let is_waiting = matches!(place.usage, Usage::Informs(_));
         let write = Write { manifest, extent, host, unknown, origin, is_waiting };
-        if removes { Entry::Removal(write) } else { Entry::Write(write) }
+        if removes { Held::Removal(write) } else { Held::Write(write) }
     }
 }
 

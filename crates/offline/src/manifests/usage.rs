@@ -13,37 +13,37 @@ use crate::read::{self, Tree};
 pub const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Guides {
-    /// How each file or folder that a guide names is used.
-    usages: HashMap<PathBuf, Usage>,
+pub(crate) struct Usages {
+    /// How each file or folder that one of them names is used.
+    by_path: HashMap<PathBuf, Usage>,
 }
 
-impl Guides {
+impl Usages {
     pub fn read(sources: &[Source]) -> Self {
-        let mut guides = Self::default();
+        let mut usages = Self::default();
         for source in sources {
             let folder = source.path().parent().unwrap_or(Path::new(""));
             for tree in read::documents(source).into_iter().flatten() {
                 if tree.text(&["kind"]) == Some(POLICY_GENERATOR) {
                     let inputs = generator_inputs(&tree).into_iter();
-                    guides
-                        .usages
+                    usages
+                        .by_path
                         .extend(inputs.map(|(path, usage)| (tidy(&folder.join(path)), usage)));
                 } else if is_kustomization(source) {
                     let files = patches(&tree).filter_map(patch_file);
-                    guides
-                        .usages
+                    usages
+                        .by_path
                         .extend(files.map(|path| (tidy(&folder.join(path)), Usage::Patch)));
                 }
             }
         }
-        guides
+        usages
     }
 
     pub fn usage_of(&self, source: &Source) -> Usage {
         let path = tidy(source.path());
         // A generator takes the files of a folder, unless kustomize builds that folder.
-        let named = path.ancestors().take(2).find_map(|path| self.usages.get(path));
+        let named = path.ancestors().take(2).find_map(|path| self.by_path.get(path));
         named.copied().unwrap_or(Usage::Whole)
     }
 }

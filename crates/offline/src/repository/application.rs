@@ -246,6 +246,7 @@ impl Application {
         let helm = &source["helm"];
         let mut release = Release::new(file, helm["releaseName"].as_str().unwrap_or(&self.name));
         release.namespace = helm["namespace"].as_str().unwrap_or(&self.namespace).into();
+        release.ignores_missing_files = helm["ignoreMissingValueFiles"] == true;
         release.set_capabilities(helm);
         for path in items(&helm["valueFiles"]).iter().map(text) {
             match (from_top(path), folder) {

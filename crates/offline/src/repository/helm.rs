@@ -21,6 +21,7 @@ pub(super) fn is_chart(files: &Files, folder: &str) -> bool {
 pub(super) struct Release {
     name: String,
     pub namespace: String,
+    pub ignores_missing_files: bool,
     /// The later one wins.
     values: Vec<File>,
     values_in_chart: Vec<String>,
@@ -40,6 +41,7 @@ impl Release {
         Self {
             name,
             namespace,
+            ignores_missing_files: false,
             values,
             values_in_chart,
             parameters,
@@ -66,8 +68,6 @@ impl Release {
         self.values.push(File { path: String::new(), name: self.recipe.name.clone(), blob });
     }
 
-    /// A file that is missing adds nothing, as when Argo CD is told to ignore it. Without that, the
-    /// sync fails and the cluster gets less than this gives.
     pub fn add_file(&mut self, commit: &Commit<'_>, folder: &str, path: &str) {
         // helm-secrets writes secrets://FILE, or secrets+age-import://KEY?FILE.
         let secret = path.strip_prefix("secrets").and_then(|rest| rest.split_once("://"));
@@ -85,6 +85,10 @@ impl Release {
         } else if let Target::File(file) = target {
             self.encrypted.extend(secret.map(|_| file.clone()));
             self.values.push(file);
+        } else if !self.ignores_missing_files && !path.is_empty() && !path.contains("{{") {
+            let fault = format!("{} names {local}, which does not exist", self.recipe.name);
+            // A secret's file is often kept out of Git.
+            self.recipe.fault = self.recipe.fault.take().or(secret.is_none().then_some(fault));
         }
     }
 
@@ -232,7 +236,9 @@ fn gather(
                 let is_vendored = |path: &String| {
                     let rest =
                         path.strip_prefix("charts/").and_then(|rest| rest.strip_prefix(name));
-                    rest.is_some_and(|rest| rest.starts_with(['/', '-']))
+                    rest.is_some_and(|rest| {
+                        rest.starts_with('/') || (rest.starts_with('-') && rest.ends_with(".tgz"))
+                    })
                 };
                 if own.keys().any(is_vendored) {
                     return true;

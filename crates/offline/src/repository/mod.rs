@@ -55,6 +55,8 @@ pub enum Failure {
 pub struct Options<'a> {
     /// An empty change, for its purpose and its settings.
     pub change: &'a Change,
+    /// How to read the base's manifests that nothing builds.
+    pub loose_base: Part,
     /// The folders and files to judge, by their paths from the top. What they lead to is judged too.
     pub scope: &'a [String],
     /// Such a path is judged only as a part of something else.
@@ -80,7 +82,8 @@ pub struct ChangedPart {
     /// Its Application's destination, or its folder.
     pub name: String,
     grouping: Grouping,
-    has_base: bool,
+    /// How the base is to be read, if there is one.
+    base_part: Option<Part>,
     base: Vec<Result<Source, InputError>>,
     head: Vec<Result<Source, InputError>>,
     /// The PolicyGenerators that say how those are used, in the base and in the head.
@@ -91,7 +94,15 @@ pub struct ChangedPart {
 impl ChangedPart {
     fn new(name: &str, grouping: Grouping) -> Self {
         let (base, head, generators, unjudged) = Default::default();
-        Self { name: name.into(), grouping, has_base: true, base, head, generators, unjudged }
+        Self {
+            name: name.into(),
+            grouping,
+            base_part: Some(Part::Base),
+            base,
+            head,
+            generators,
+            unjudged,
+        }
     }
 
     /// As a change that starts from `empty`, with what is wrong with its files.
@@ -100,8 +111,8 @@ impl ChangedPart {
         if self.grouping == Grouping::OneCluster {
             change = change.for_one_cluster();
         }
-        if self.has_base {
-            errors = change.read(Part::Base, self.base, &self.generators[0]);
+        if let Some(part) = self.base_part {
+            errors = change.read(part, self.base, &self.generators[0]);
         }
         errors.extend(change.read(Part::Applied, self.head, &self.generators[1]));
         self.unjudged.into_iter().for_each(|part| change.leave_unjudged(part));
@@ -159,7 +170,10 @@ pub fn compare(
         if got.is_empty() {
             let mut parts = comparison.build(&pairs, &contents);
             parts.extend(comparison.loose_part(&roots, loose));
-            return parts.into_iter().map(|part| ChangedPart { has_base, ..part }).collect();
+            return parts
+                .into_iter()
+                .map(|part| ChangedPart { base_part: part.base_part.filter(|_| has_base), ..part })
+                .collect();
         }
         let got = Vec::from_iter(wanted.into_iter().cloned().zip(got));
         fetched.extend(got);
@@ -210,10 +224,9 @@ impl Comparison<'_> {
         // One that a recipe reads on the other side is judged there.
         for side in 0..2 {
             let is_taken = |path: &str| {
-                let is_there = files[1 - side]
-                    .file("", path)
-                    .is_some_and(|file| roots[side].commit.contents.held_in(&file.blob).nodes);
-                is_there && !loose[1 - side].contains_key(path)
+                let matters = |file: File| roots[side].commit.contents.held_in(&file.blob).nodes;
+                !loose[1 - side].contains_key(path)
+                    && files[1 - side].file("", path).is_some_and(matters)
             };
             let taken = Vec::from_iter(loose[side].keys().copied().filter(|path| is_taken(path)));
             taken.into_iter().for_each(|path| drop(loose[side].remove(path)));
@@ -233,6 +246,7 @@ impl Comparison<'_> {
         let folder = ancestors(touched.first()?).find(shared).unwrap_or_default();
         let mut part = ChangedPart {
             unjudged,
+            base_part: Some(self.options.loose_base),
             ..ChangedPart::new(&files[1].name(folder), Grouping::ByFolder)
         };
         if !edited.is_empty() {

@@ -122,6 +122,12 @@ impl<'a> Contents<'a> {
         })
     }
 
+    /// The same question for Applications alone, which spares parsing a large file of other kinds.
+    pub fn has_applications(&self, blob: &Blob) -> bool {
+        (self.named_in(blob).applications || self.changed.contains(&blob.digest))
+            && self.held_in(blob).applications
+    }
+
     fn of_object(&self, manifest: &Manifest) -> Reach {
         let mut reach = self.of_kind(manifest.group(), manifest.kind());
         if reach.is_needed {

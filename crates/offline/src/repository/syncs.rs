@@ -127,7 +127,7 @@ impl<'r, 'a> Roots<'r, 'a> {
         let is_candidate = is_butane
             || (is_yaml_or_json(path)
                 && !commit.read.borrow().contains(path)
-                && (contents.held_in(blob).applications || blob.has(POLICY_GENERATOR)));
+                && (contents.has_applications(blob) || blob.has(POLICY_GENERATOR)));
         if !is_candidate || self.is_in_chart(path) || (self.options.is_ignored)(path) {
             return None;
         }
@@ -140,7 +140,7 @@ impl<'r, 'a> Roots<'r, 'a> {
         for config in contents.documents(blob).iter().filter(|it| it["kind"] == POLICY_GENERATOR) {
             plugins::leave_out(commit, parent(path), &file, config, &mut recipe);
         }
-        if contents.held_in(blob).applications {
+        if contents.has_applications(blob) {
             recipe.add_input(&file, Reach { applications: true, ..Reach::default() });
             shape = Shape::Applications;
         }

@@ -34,6 +34,7 @@ fn policy(state: &str, cluster_sets: &[&str]) -> Value {
 #[case::wider(sync_set("a", "Upsert", &["dev"]), sync_set("a", "Upsert", &["dev", "prod"]), 1)]
 #[case::narrower(sync_set("a", "Upsert", &["dev", "prod"]), sync_set("a", "Upsert", &["dev"]), 0)]
 #[case::narrower_and_pruned(sync_set("a", "Sync", &["dev", "prod"]), sync_set("a", "Sync", &["dev"]), 1)]
+#[case::narrower_and_now_pruned(sync_set("a", "Upsert", &["dev", "prod"]), sync_set("a", "Sync", &["dev"]), 1)]
 #[case::renamed(sync_set("a", "Sync", &["dev"]), sync_set("b", "Sync", &["dev"]), 0)]
 #[case::replaced(sync_set("a", "Sync", &["dev"]), sync_set("b", "Sync", &["prod"]), 1)]
 #[case::placed_wider(policy("on", &["dev"]), policy("on", &["dev", "prod"]), 1)]

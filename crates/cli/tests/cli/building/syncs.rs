@@ -43,6 +43,12 @@ fn with_application(old: &str, new: &str, edits: Files<'_>) -> Checkout {
 #[case::a_patch("path: overlay", &format!("path: overlay, kustomize: {{{PATCH}}}"), YES)]
 #[case::another_tool_with_the_same_result("path: overlay", "path: plain", NO)]
 #[case::an_exclusion("path: plain", "path: plain, directory: {exclude: '{mc,other}.yaml'}", YES)]
+#[case::missing_values("path: chart", "path: chart, helm: {valueFiles: [gone.yaml]}", (2, "does not exist"))]
+#[case::missing_values_ignored(
+    "path: chart",
+    "path: chart, helm: {valueFiles: [gone.yaml], ignoreMissingValueFiles: true}",
+    NO
+)]
 #[case::a_revision("path: plain", "path: plain, targetRevision: v2", (2, "another revision"))]
 #[case::a_plugin("path: plain", "path: plain, plugin: {name: envsubst}", (2, "plugin"))]
 #[case::a_remote_chart("chart: c, targetRevision: '1'", "chart: c, targetRevision: '2'", (2, "--fetch"))]
@@ -159,6 +165,39 @@ fn a_root_that_gives_the_same_in_another_way_is_no_change(#[case] edits: Files<'
     checkout.expect(GATE, NO.0, NO.1);
     checkout.git("revert --no-edit HEAD");
     checkout.expect(GATE, NO.0, NO.1);
+}
+
+#[rstest]
+#[case::its_patch("patches: [{target: {kind: MachineConfig}, patch: '- {op: add, path: /spec/fips, value: false}'}]", "patches: [{target: {kind: MachineConfig}, patch: '- {op: add, path: /spec/kernelType, value: realtime}'}]", (2, "kustomize"))]
+#[case::its_interval("interval: 1m", "interval: 2m", NO)]
+#[case::its_variables("postBuild: {substitute: {A: a}}", "postBuild: {substitute: {A: b}}", (2, "variables"))]
+fn an_edit_of_a_flux_kustomization(
+    #[case] old: &str,
+    #[case] new: &str,
+    #[case] answer: (i32, &str),
+) {
+    let flux = |field| {
+        format!(
+            "{{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {{path: ./nodes, {field}}}}}"
+        )
+    };
+    let files = [("flux.yaml", &*flux(old)), ("nodes/mc.yaml", &config("a"))];
+    Checkout::changing(&files, &[("flux.yaml", &flux(new))]).expect(GATE, answer.0, answer.1);
+}
+
+/// The npm package is given its manifests in the same way.
+#[rstest]
+#[case::an_application(application("path: a"), application("path: b"), (2, "--base"))]
+#[case::values("arg: a".into(), "arg: b".into(), (2, "is no manifest"))]
+#[case::a_harmless_manifest(NAMESPACE.into(), NAMESPACE.replace("demo", "b"), NO)]
+fn a_stream_is_not_built_and_follows_the_same_rule(
+    #[case] old: String,
+    #[case] new: String,
+    #[case] answer: (i32, &str),
+) {
+    let [old, new] = [old, new].map(|last| format!("{}---\n{last}", config("a")));
+    let checkout = Checkout::with(&[("old.yaml", &old), ("new.yaml", &new)]);
+    checkout.expect("plan --old old.yaml --apply new.yaml --fail-on-reboot", answer.0, answer.1);
 }
 
 #[test]
