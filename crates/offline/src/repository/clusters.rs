@@ -53,7 +53,12 @@ pub(super) fn pairs(
                 let is_named =
                     !roots.any(|root| root.recipe.reach.nodes || !root.recipe.reach.applications);
                 let name = files[HEAD].name(&path);
-                (if is_named { format!("in-cluster, from {name}") } else { name }, side)
+                let name = match name.as_str() {
+                    "." if is_named => "in-cluster".into(),
+                    _ if is_named => format!("in-cluster, from {name}"),
+                    _ => name,
+                };
+                (name, side)
             }
         };
         side.map_or(&mut pairs, |side| &mut single[side]).push(Pair { name, syncs });

@@ -209,6 +209,9 @@ impl<'r, 'a> Roots<'r, 'a> {
                 _ => Vec::new(),
             };
             for file in manifests {
+                if let Some(gap) = self.unreadable(&file) {
+                    Rc::make_mut(&mut synced.recipe).add_gap(gap);
+                }
                 let objects = self.commit.contents.documents(&file.blob);
                 for found in objects.iter().flat_map(|it| application::in_object(self.commit, it)) {
                     if depth == MAX_DEPTH || seen.len() > MAX_SYNCS {
@@ -245,6 +248,16 @@ impl<'r, 'a> Roots<'r, 'a> {
             tree.push((synced, is_in_scope));
         }
         tree
+    }
+
+    /// An Application that cannot be read here may still be synced, once a tool has filled it in.
+    fn unreadable(&self, file: &File) -> Option<Gap> {
+        let reach = self.commit.contents.held_in(&file.blob);
+        let source = (reach.applications && reach.is_needed).then(|| file.source().ok())??;
+        let error = crate::read::documents(&source).into_iter().find_map(Result::err)?;
+        let reason = format!("it has an Application, and cannot be read: {}", error.message);
+        let gap = Gap::new(&file.name, reason, "Repair it, or fill it in first.", &file.blob);
+        Some(Gap { counts_when_gone: false, ..gap })
     }
 
     /// The manifests in the scope that nothing here builds or syncs. Someone may apply them.

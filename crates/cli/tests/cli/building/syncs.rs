@@ -49,6 +49,7 @@ fn with_application(old: &str, new: &str, edits: Files<'_>) -> Checkout {
     "path: chart, helm: {valueFiles: [gone.yaml], ignoreMissingValueFiles: true}",
     NO
 )]
+#[case::a_syntax_error("path: plain", "path: [plain", (2, "cannot be read"))]
 #[case::a_revision("path: plain", "path: plain, targetRevision: v2", (2, "another revision"))]
 #[case::a_plugin("path: plain", "path: plain, plugin: {name: envsubst}", (2, "plugin"))]
 #[case::a_remote_chart("chart: c, targetRevision: '1'", "chart: c, targetRevision: '2'", (2, "--fetch"))]
