@@ -80,6 +80,34 @@ pub(super) fn pairs(
     pairs
 }
 
+/// If the change breaks what lists one side's Applications, those that are missing there are not
+/// known to come or go. What is broken is reported instead.
+pub(super) fn drop_unseen_applications(
+    syncs: &mut Both<Vec<Synced>>,
+    builds: &Builds,
+    purpose: Purpose,
+) {
+    for side in [HEAD, BASE] {
+        let others = HashSet::<_>::from_iter(syncs[1 - side].iter().map(|it| it.recipe.id()));
+        let is_broken = |Synced { recipe, .. }: &Synced| {
+            let output = recipe.build.as_ref().and_then(|build| builds.get(build));
+            let fails = recipe.reach.applications
+                && recipe.rewrites_applications
+                && (recipe.fault.is_some() || output.is_some_and(Result::is_err))
+                && (side == HEAD || purpose == Purpose::Plan);
+            let gaps = || syncs[BASE].iter().flat_map(|it| it.recipe.gaps());
+            let is_new = |gap: &Gap| gaps().all(|old| old.digest != gap.digest);
+            let is_unreadable =
+                side == HEAD && recipe.gaps().any(|gap| !gap.counts_when_gone && is_new(gap));
+            is_unreadable || (fails && !others.contains(&recipe.id()))
+        };
+        if syncs[side].iter().any(is_broken) {
+            let seen = HashSet::<_>::from_iter(syncs[side].iter().map(|it| it.application.clone()));
+            syncs[1 - side].retain(|it| it.application.is_none() || seen.contains(&it.application));
+        }
+    }
+}
+
 fn is_built_from(files: &Files, path: &str) -> bool {
     let has = |name: &str| matches!(files.resolve(path, name), Target::File(_));
     crate::manifests::KUSTOMIZATIONS.into_iter().chain([super::helm::CHART]).any(has)

@@ -197,7 +197,12 @@ impl Comparison<'_> {
         loop {
             let mut syncs = [0, 1].map(|side| roots[side].syncs(&self.builds, files[1 - side]));
             let loose = [0, 1].map(|side| roots[side].loose(&syncs[side]));
-            let all = syncs.each_mut().map(|syncs| std::mem::take(&mut syncs.all));
+            let mut all = syncs.each_mut().map(|syncs| std::mem::take(&mut syncs.all));
+            clusters::drop_unseen_applications(
+                &mut all,
+                &self.builds,
+                self.options.change.purpose(),
+            );
             let pairs = clusters::pairs(all, files, &loose);
             is_proved_harmless &= pairs.is_empty()
                 && !loose.iter().any(|loose| self.changed.iter().any(|it| loose.contains_key(it)));

@@ -137,7 +137,7 @@ impl Recipe {
     /// The same for two that give the same, but for their gaps.
     pub fn id(&self) -> u64 {
         let inputs = || digest(&Vec::from_iter(self.inputs.values().map(|file| &file.blob)));
-        self.build.as_ref().map_or_else(inputs, |build| build.id)
+        digest(&(self.build.as_ref().map_or_else(inputs, |build| build.id), self.fault.is_some()))
     }
 
     /// Its build, unless that is sure to fail.

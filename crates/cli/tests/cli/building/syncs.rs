@@ -124,7 +124,10 @@ fn applications_that_a_chart_generates_are_followed() {
     ];
     let checkout = Checkout::changing(&files, &[("apps/values.yaml", "path: b")]);
     checkout.expect(GATE, 2, "Put helm on the path");
-    checkout.with_renderers().expect(GATE, 1, "east");
+    let checkout = checkout.with_renderers();
+    checkout.expect(GATE, 1, "east");
+    checkout.commit(&[("apps/templates/broken.yaml", "{{ fail `no` }}")]);
+    checkout.expect(GATE, 2, "its build fails");
 }
 
 #[rstest]
