@@ -100,7 +100,7 @@ pub(crate) enum Controller {
 }
 
 /// The fields that say where a pod or a machine may run.
-#[derive(Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub(crate) struct Placement {
     pub node_selector: Option<Tree>,
     /// The required `nodeSelectorTerms`.
@@ -123,6 +123,8 @@ pub(super) struct SharedParts {
     texts: HashMap<u64, Arc<str>>,
     labels: HashMap<u64, Labels>,
     templates: HashMap<u64, Arc<Template>>,
+    /// Applications differ in their requests, and mostly agree in their tolerations.
+    placements: HashMap<u64, Placement>,
 }
 
 impl Pod {
@@ -155,8 +157,15 @@ impl Pod {
         (self.node, self.file) = (text(&self.node), text(&self.file));
         let labels = || self.labels.iter().map(|(key, value)| (text(key), text(value))).collect();
         self.labels = Arc::clone(shared.labels.entry(digest(&self.labels)).or_insert_with(labels));
-        self.template =
-            Arc::clone(shared.templates.entry(digest(&self.template)).or_insert(self.template));
+        let template = shared.templates.entry(digest(&self.template)).or_insert_with(|| {
+            let mut template = self.template;
+            if let Some(Template { placement, .. }) = Arc::get_mut(&mut template) {
+                let known = shared.placements.entry(digest(placement));
+                *placement = known.or_insert_with(|| placement.clone()).clone();
+            }
+            template
+        });
+        self.template = Arc::clone(template);
         self
     }
 
