@@ -36,6 +36,7 @@ impl Needs {
         required: None,
         others: &[
             &["ClusterVersion", POOL, "Node", "MachineConfig", "MachineConfiguration"],
+            &["MachineOSConfig", "Infrastructure"],
             SOURCES,
         ],
     };
@@ -51,6 +52,7 @@ impl Needs {
         required: Some(POOL),
         others: &[
             &["Node", "MachineOSConfig", "ClusterVersion", "MachineConfig", "MachineConfiguration"],
+            &["Infrastructure"],
             SOURCES,
         ],
     };
