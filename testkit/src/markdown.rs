@@ -11,9 +11,11 @@ pub struct Block {
     pub text: String,
 }
 
-/// The README, and every page in `docs/`.
+/// The pages at the root, and every one in `docs/`.
 pub fn pages() -> Vec<PathBuf> {
-    [vec![crate::root().join("README.md")], crate::entries(&crate::root().join("docs"))].concat()
+    let at_root = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md"];
+    let at_root = at_root.map(|page| crate::root().join(page));
+    [at_root.to_vec(), crate::entries(&crate::root().join("docs"))].concat()
 }
 
 /// A page's blocks, in order.

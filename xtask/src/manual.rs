@@ -29,14 +29,11 @@ fn rule_tables() -> String {
         Rule::ALL.chunk_by(|a, b| a.info().applies_to == b.info().applies_to).map(|group| {
             let rows = group.iter().map(|rule| rule.info()).map(|info| {
                 let note = if info.reads == Reads::OtherObjects { ", with lookups" } else { "" };
-                format!(
-                    "| `{}` | {}{note} | {} | {} |\n",
-                    info.id, info.default_level, info.summary, info.reason
-                )
+                format!("| `{}` | {}{note} | {} |\n", info.id, info.default_level, info.summary)
             });
             let heading = group[0].info().applies_to;
             format!(
-                "### {heading}\n\n| rule | default | finds | why |\n|---|---|---|---|\n{}",
+                "### {heading}\n\n| rule | default | finds |\n|---|---|---|\n{}",
                 String::from_iter(rows)
             )
         });

@@ -191,7 +191,6 @@ fn the_command_and_getting_out() {
         "docs/check.md",
         "docs/preflight.md",
         "docs/plan.md",
-        "docs/sources.md",
         "docs/break-glass.md",
     ] {
         run_page(&cluster, page);
@@ -215,6 +214,7 @@ async fn the_readme_and_lookups() {
     let (cluster, _webhook) = guarded_cluster("deploy");
     Stage::on(&cluster).await.set(&scenes::named("pool-deleted-with-nodes").cluster).await;
     run_page(&cluster, "README.md");
+    run_page(&cluster, "docs/forecasts.md");
     // Its kwctl commands write a file, and have a test of their own.
     let blocks = markdown::blocks("docs/lookups.md".as_ref());
     let said = cluster.shell(&blocks[0].text).run().stderr;

@@ -247,7 +247,7 @@ fn the_manual_gives_the_error_of_the_estimate() {
             own.push((took, estimate(&history[place + 1..])));
         }
     }
-    let manual = std::fs::read_to_string(root().join("docs/preflight.md")).unwrap();
+    let manual = std::fs::read_to_string(root().join("CONTRIBUTING.md")).unwrap();
     for results in [own, published] {
         let under = results.iter().filter(|(took, (low, _))| took < low).count();
         let over = results.iter().filter(|(took, (_, high))| took > high).count();

@@ -1,6 +1,6 @@
 //! Finds the end of a JSON value, and checks its grammar on the way.
 //!
-//! serde_json can do this, but a request then takes about twice the fuel (see `docs/performance.md`). A property test
+//! serde_json can do this, but a request then takes about twice the fuel (see `CONTRIBUTING.md`). A property test
 //! holds the two to the same answers. Each function takes the index of a first byte, and gives
 //! the index after the last.
 

@@ -1,4 +1,4 @@
-//! The table of facts by release. `docs/architecture.md` says how to add a release, and where in
+//! The table of facts by release. `CONTRIBUTING.md` says how to add a release, and where in
 //! upstream's source each fact is read. Run `make generate` after a change.
 
 use super::fact::Span::{All, Never, Since, Through};
