@@ -9,8 +9,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(source) = Source::decode("dump", bytes) else { return };
     let mut dump = Dump::default();
     let _ = dump.read(&source);
-    let mut options = PreflightOptions::default();
-    options.alerts = Alerts::read(&source).ok();
+    let mut options = PreflightOptions { alerts: Alerts::read(&source).ok(), ..Default::default() };
     if options.alerts.is_some() {
         let version = include_str!("../../examples/troubled-cluster.yaml");
         let _ = dump.read(&Source::decode("dump", version).unwrap());

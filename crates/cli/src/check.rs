@@ -16,7 +16,7 @@ use crate::by_cluster::{self, ByCluster};
 use crate::commands::{Exit, Output, read_old};
 use crate::input::{Ignores, Named, Search};
 use crate::live::{self, Cluster, LiveArgs};
-use crate::render;
+use crate::output;
 use crate::repository::{Built, RepositoryArgs, Sides};
 
 #[derive(Args)]
@@ -90,11 +90,11 @@ pub fn run(args: &CheckArgs, settings: &Settings) -> Result<Output, InputError> 
         };
     let report = &reports.whole;
     let text = match args.format {
-        CheckFormat::Text => render::clusters::check_text(&reports),
-        CheckFormat::Json => render::json(&reports),
-        CheckFormat::Junit => render::junit::report(report),
-        CheckFormat::Github => render::github::report(report),
-        CheckFormat::Sarif => render::sarif::report(report),
+        CheckFormat::Text => output::clusters::check_text(&reports),
+        CheckFormat::Json => output::json(&reports),
+        CheckFormat::Junit => output::junit::report(report),
+        CheckFormat::Github => output::github::report(report),
+        CheckFormat::Sarif => output::sarif::report(report),
     };
     Ok(Output::new(text, if report.allowed { Exit::Allowed } else { Exit::Denied }, &report.errors))
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use statusguard_core::{Rule, Settings};
 
 use crate::args::Format;
-use crate::render;
+use crate::output;
 
 #[derive(Args)]
 pub struct ExplainArgs {
@@ -17,11 +17,11 @@ pub struct ExplainArgs {
 
 pub fn run(args: &ExplainArgs, settings: &Settings) -> String {
     match (args.rule, args.format) {
-        (Some(rule), Format::Text) => render::explain::one(rule, settings),
-        (Some(rule), Format::Json) => render::json(&rule.info()),
-        (None, Format::Text) => render::explain::all(settings),
+        (Some(rule), Format::Text) => output::explain::one(rule, settings),
+        (Some(rule), Format::Json) => output::json(&rule.info()),
+        (None, Format::Text) => output::explain::all(settings),
         (None, Format::Json) => {
-            render::json(&Vec::from_iter(Rule::ALL.iter().map(|rule| rule.info())))
+            output::json(&Vec::from_iter(Rule::ALL.iter().map(|rule| rule.info())))
         }
     }
 }

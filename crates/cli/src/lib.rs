@@ -10,9 +10,9 @@ mod explain;
 mod input;
 mod live;
 mod manifests;
+mod output;
 mod plan;
 mod preflight;
-mod render;
 mod repository;
 mod review;
 mod threads;
@@ -41,7 +41,7 @@ pub fn main() -> ExitCode {
         _ => {}
     }
     for error in errors {
-        let _ = writeln!(anstream::stderr(), "{}", render::error_line(&error));
+        let _ = writeln!(anstream::stderr(), "{}", output::error_line(&error));
     }
     ExitCode::from(exit as u8)
 }

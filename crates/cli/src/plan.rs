@@ -15,7 +15,7 @@ use crate::by_cluster::{ByCluster, Cluster};
 use crate::commands::{Exit, Output, read_dump};
 use crate::input::{Ignores, Named, Search};
 use crate::live::{self, LiveArgs};
-use crate::render;
+use crate::output;
 use crate::repository::{self, Built, RepositoryArgs, Sides};
 
 #[derive(Args)]
@@ -108,10 +108,10 @@ pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
         Some((Some(false), _)) | None => Exit::Allowed,
     };
     let written = |format| match format {
-        PlanFormat::Text => render::clusters::plan_text(&plans),
-        PlanFormat::Json => render::json(&plans),
-        PlanFormat::Markdown => render::clusters::plan_markdown(&plans),
-        PlanFormat::Github => render::github::plan(&plans.whole),
+        PlanFormat::Text => output::clusters::plan_text(&plans),
+        PlanFormat::Json => output::json(&plans),
+        PlanFormat::Markdown => output::clusters::plan_markdown(&plans),
+        PlanFormat::Github => output::github::plan(&plans.whole),
     };
     for (format, file) in &args.save {
         let text = anstream::adapter::strip_str(&written(*format)).to_string();

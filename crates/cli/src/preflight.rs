@@ -10,7 +10,7 @@ use statusguard_offline::{
 
 use crate::commands::{Exit, Output, read_dump};
 use crate::live::{Cluster, Listing, LiveArgs};
-use crate::{input, render};
+use crate::{input, output};
 
 /// No budget holds any other pod.
 const STARTED_PODS: &str = "status.phase!=Pending,status.phase!=Succeeded,status.phase!=Failed";
@@ -59,7 +59,7 @@ pub fn run(args: &PreflightArgs, settings: &Settings) -> Output {
         Answer::NotReady => Exit::Denied,
         Answer::CannotTell => Exit::BadInput,
     };
-    let text = render::preflight::render(&preflight, &unread, args.format);
+    let text = output::preflight::report(&preflight, &unread, args.format);
     Output::new(text, exit, &preflight.errors)
 }
 

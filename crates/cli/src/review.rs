@@ -8,7 +8,7 @@ use statusguard_offline::{Change, InputError, Purpose, Update};
 
 use crate::args::Format;
 use crate::commands::{Exit, Output, read_dump};
-use crate::{input, render};
+use crate::{input, output};
 
 #[derive(Args)]
 pub struct ReviewArgs {
@@ -28,8 +28,8 @@ pub fn run(args: &ReviewArgs, settings: &Settings) -> Result<Output, InputError>
     if args.old.is_empty() {
         let verdict = statusguard_offline::review(&request, settings)?;
         let text = match args.format {
-            Format::Text => render::text::verdict(&verdict, &[]),
-            Format::Json => render::json(&verdict),
+            Format::Text => output::text::verdict(&verdict, &[]),
+            Format::Json => output::json(&verdict),
         };
         return Ok(Output::new(text, exit(verdict.allowed), &[]));
     }
@@ -40,8 +40,8 @@ pub fn run(args: &ReviewArgs, settings: &Settings) -> Result<Output, InputError>
     }
     let reviewed = statusguard_offline::review_against(&request, settings, &dump)?;
     let text = match args.format {
-        Format::Text => render::text::verdict(&reviewed.verdict, &reviewed.not_checked),
-        Format::Json => render::json(&reviewed),
+        Format::Text => output::text::verdict(&reviewed.verdict, &reviewed.not_checked),
+        Format::Json => output::json(&reviewed),
     };
     Ok(Output::new(text, exit(reviewed.verdict.allowed), &[]))
 }

@@ -141,8 +141,7 @@ fn change(options: PlanOptions, settings: &Settings) -> Result<Option<Change>, J
 #[wasm_bindgen]
 pub fn preflight(text: &str, options: &str) -> Result<String, JsError> {
     let PreflightOptions { to, alerts, waive, window, file, settings } = read_options(options)?;
-    let mut options = statusguard_offline::PreflightOptions::default();
-    options.to = to;
+    let mut options = statusguard_offline::PreflightOptions { to, ..Default::default() };
     options.window = window.as_deref().map(str::parse).transpose()?;
     if let Some(alerts) = alerts {
         options.alerts = Some(Alerts::read(&Source::decode("<alerts>", alerts)?)?);

@@ -10,7 +10,7 @@ use statusguard_offline::{FileScan, InputError, KUSTOMIZATIONS, Prefilter, Sourc
 
 use super::walk::{self, FilePath, Found};
 use super::{Ignores, name_of, read, stream};
-use crate::render;
+use crate::output;
 
 /// How a file on the command line is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,7 +66,7 @@ impl Search {
     /// Such a link holds no object for kubectl or a sync either, so it fails nothing.
     pub fn tell_of_dangling_links(&self) {
         for link in &self.dangling {
-            let _ = writeln!(anstream::stderr(), "{}", render::note_line(&link.to_string()));
+            let _ = writeln!(anstream::stderr(), "{}", output::note_line(&link.to_string()));
         }
     }
 

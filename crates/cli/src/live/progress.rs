@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use crate::render::printable;
+use crate::output::printable;
 
 const CLEAR_LINE: &str = "\r\x1b[K";
 /// A line that wraps could not be cleared.

@@ -6,9 +6,9 @@ use textwrap::core::display_width;
 
 use super::section::{Row, Section, sections};
 use super::{bar, outline};
-use crate::render::layout::{WIDTH, wrapped};
-use crate::render::text::diagnostic;
-use crate::render::{BOLD, YELLOW, printable, styled};
+use crate::output::layout::{WIDTH, wrapped};
+use crate::output::text::diagnostic;
+use crate::output::{BOLD, YELLOW, printable, styled};
 
 const ROW_INDENT: &str = "    ";
 const CONTINUED_INDENT: &str = "      ";

@@ -9,7 +9,7 @@ use statusguard_offline::{
 };
 
 use super::section::{LISTED, clipped};
-use crate::render::{CYAN, DIM, GREEN, RED, YELLOW, counted};
+use crate::output::{CYAN, DIM, GREEN, RED, YELLOW, counted};
 
 pub const HOW_TO_SPARE: &str = "From 4.17, the nodes need not reboot for this. Add these entries to \
     the MachineConfiguration cluster, beside any that it has, and apply that first, by itself:";

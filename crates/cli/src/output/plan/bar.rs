@@ -3,7 +3,7 @@
 use anstyle::Style;
 use statusguard_offline::{Phase, PoolPlan, PoolState};
 
-use crate::render::{CYAN, DIM, GREEN, RED, YELLOW, styled};
+use crate::output::{CYAN, DIM, GREEN, RED, YELLOW, styled};
 
 /// Leaves room on the line for the counts of a pool of thousands.
 const CELLS: usize = 34;

@@ -4,8 +4,8 @@ use statusguard_offline::{Diagnostic, Plan, PoolPlan};
 
 use super::outline;
 use super::section::{Section, sections};
-use crate::render::comment::{Comment, escaped};
-use crate::render::{counted, title};
+use crate::output::comment::{Comment, escaped};
+use crate::output::{counted, title};
 
 const OVERVIEW: [&str; 3] = ["pool", "nodes", "state"];
 

@@ -18,7 +18,7 @@ const SCHEDULE: &str = "How long it takes, if nothing stalls";
 const SHOWN_PER_RULE: usize = 10;
 
 /// `unread` says why the cluster did not show a kind.
-pub fn render(preflight: &Preflight, unread: &[Unread], format: PreflightFormat) -> String {
+pub fn report(preflight: &Preflight, unread: &[Unread], format: PreflightFormat) -> String {
     let headline = Headline::of(preflight, unread);
     let (report, closing) = (|| preflight.to_report(), || closing(preflight, &headline));
     match format {

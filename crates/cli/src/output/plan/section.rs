@@ -5,7 +5,7 @@ use statusguard_offline::{PoolChange, PoolPlan, PoolState};
 
 use super::bar::look;
 use super::outline::disruption_look;
-use crate::render::{DIM, counted};
+use crate::output::{DIM, counted};
 
 /// A longer list ends with how many more it has. The JSON form has everything.
 pub const LISTED: usize = 10;
