@@ -38,6 +38,7 @@ impl Lookup for Host {
         match call("get_resource", &request) {
             Ok(object) => Answer::Found(object.into()),
             Err(error) if error.contains(&not_found) => Answer::NotFound,
+            Err(error) if query.is_optional() && is_not_served(&error) => Answer::NotFound,
             Err(_) => FAILED,
         }
     }
@@ -55,6 +56,12 @@ impl Lookup for Host {
         };
         call("list_resources_all", &request).map_or(FAILED, |list| Answer::Found(list.into()))
     }
+}
+
+/// The kind is missing from its API group, or the group is.
+fn is_not_served(error: &str) -> bool {
+    error.contains("Cannot find resource ")
+        || (error.contains("error finding resource ") && error.contains("404"))
 }
 
 fn call(operation: &str, request: &impl Serialize) -> Result<String, String> {

@@ -1,7 +1,5 @@
 //! Turns a verdict into Kubewarden's response.
 
-use std::collections::HashMap;
-
 use kubewarden_policy_sdk::response::ValidationResponse;
 use statusguard_core::{Finding, Verdict};
 
@@ -11,14 +9,16 @@ pub(crate) fn from_verdict(verdict: &Verdict) -> ValidationResponse {
     let denials: Vec<String> = verdict.denials().map(Finding::to_string).collect();
     let warnings: Vec<String> = verdict.warnings().map(Finding::to_string).collect();
     let approval = verdict.approval.clone().map(|reason| ("approved".to_owned(), reason));
-    let annotations = HashMap::from_iter(verdict.findings.iter().map(annotation).chain(approval));
+    // Even an empty map asks the host for random bytes.
+    let has_annotations = !verdict.findings.is_empty() || approval.is_some();
+    let annotations = verdict.findings.iter().map(annotation).chain(approval);
     ValidationResponse {
         accepted: verdict.allowed,
         message: (!verdict.allowed).then(|| denials.join("\n")),
         code: (!verdict.allowed).then_some(BAD_REQUEST),
         // The policy is registered as mutating only to see the request before the server trims it.
         mutated_object: None,
-        audit_annotations: (!annotations.is_empty()).then_some(annotations),
+        audit_annotations: has_annotations.then(|| annotations.collect()),
         warnings: (!warnings.is_empty()).then_some(warnings),
     }
 }

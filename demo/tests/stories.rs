@@ -9,7 +9,11 @@ fn it_denies_the_mistakes_and_allows_the_rest() {
     let printed = String::from_utf8(output.stdout).unwrap();
     let stories = printed.lines().filter(|line| line.starts_with(char::is_uppercase));
     let verdicts = Vec::from_iter(stories.filter_map(|line| line.rsplit(' ').next()));
-    assert_eq!(verdicts.join(" "), "DENIED DENIED DENIED DENIED DENIED allowed allowed allowed");
+    let expected = "allowed allowed allowed DENIED DENIED allowed DENIED DENIED allowed allowed";
+    assert_eq!(verdicts.join(" "), expected);
+    assert!(printed.contains("Warning: [change-reboots] This reboots 4 nodes"), "{printed}");
+    assert!(printed.contains("Warning: [change-drains] "), "{printed}");
+    assert!(printed.contains("It is approved."), "{printed}");
     assert!(printed.contains("\n  [kubelet-config-fatal] "), "{printed}");
     assert!(printed.contains("\n  [update-downgrade] "), "{printed}");
     assert!(printed.contains("\n  Warning: [status-via-main] "), "{printed}");

@@ -47,6 +47,9 @@ impl HostCalls {
                 {
                     Ok(None)
                 }
+                Err(kube::Error::Api(status)) if status.code == 404 => {
+                    Err(format!("Cannot find resource {}/{}", call["api_version"], call["kind"]))
+                }
                 Err(error) => Err(error.to_string()),
             }
         }))
@@ -82,7 +85,8 @@ impl HostCalls {
 }
 
 fn url(call: &Value) -> String {
-    let query = Query::KINDS.iter().find(|query| call["kind"] == query.kind).unwrap();
+    let is_asked = |it: &&Query| call["kind"] == it.kind && call["api_version"] == it.api_version();
+    let query = Query::KINDS.iter().find(is_asked).unwrap();
     let root = if query.group.is_empty() { "api" } else { "apis" };
     let collection = format!("/{root}/{}/{}", query.api_version(), query.plural);
     match (call["name"].as_str(), call["label_selector"].as_str()) {

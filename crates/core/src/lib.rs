@@ -8,6 +8,7 @@
 pub mod approval;
 mod catalogue;
 mod change;
+mod collections;
 mod condition;
 pub mod config;
 mod feature_gate;

@@ -66,6 +66,7 @@ fn the_cluster_of_the_examples() -> Vec<Value> {
         merged(version(), troubled),
         numbered(kubelet_config("pods", "worker", json!({"maxPods": 500})), ""),
         image_config(json!({})),
+        json!({"apiVersion": "config.openshift.io/v1", "kind": "FeatureGate", "metadata": {"name": "cluster"}, "spec": {}}),
     ]
 }
 

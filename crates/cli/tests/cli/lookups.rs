@@ -101,10 +101,12 @@ fn a_kind_that_the_dump_lacks_is_listed_and_is_no_evidence(
     assert_eq!(staged(scene, &[]).run(&args).code, 1);
     let repository = staged(scene, &[kind]);
     let (text, json) = (repository.run(&args), repository.run(&format!("{args} --format json")));
-    assert_eq!((json.code, &json.json()["notChecked"]), (0, &json!([kind])));
-    assert!(
-        text.stdout.contains(&format!("kinds: {kind}.")) && !text.stdout.contains("unreadable")
-    );
+    let mut lacked = json.json()["notChecked"].as_array().unwrap().clone();
+    // A forecast asks for more.
+    lacked.retain(|other| command.starts_with("check") || other == kind);
+    assert_eq!((json.code, lacked), (0, vec![json!(kind)]));
+    let (_, listed) = text.stdout.split_once("kinds: ").unwrap();
+    assert!(listed.contains(kind) && !text.stdout.contains("unreadable"));
 }
 
 #[test]

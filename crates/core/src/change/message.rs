@@ -1,9 +1,9 @@
 //! A forecast in one sentence, and what to do about it. It names pools, paths and units alone.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use crate::catalogue::finding::Fault;
+use crate::collections::set_of;
 use crate::judging::inspection::Inspection;
 use crate::model::PoolForecast;
 use crate::request::Action;
@@ -29,7 +29,7 @@ pub(super) fn fault(
         if rule == Rule::ChangeReboots { pool.rebooting } else { pool.affected }
     };
     let mut pools = pools.to_vec();
-    pools.sort_by_key(|pool| (waits(pool), Reverse(count(pool))));
+    pools.sort_unstable_by_key(|pool| (waits(pool), Reverse(count(pool)), &pool.name));
     // To count one pool takes more room than to name it.
     let (named, rest) = pools.split_at(if pools.len() > NAMED + 1 { NAMED } else { pools.len() });
     let mut clauses = Vec::from_iter(named.iter().map(|pool| clause(pool, count(pool))));
@@ -57,7 +57,7 @@ fn clause(pool: &PoolForecast, nodes: usize) -> String {
 }
 
 fn causes(pools: &[&PoolForecast]) -> String {
-    let all = BTreeSet::from_iter(pools.iter().flat_map(|pool| pool.causes()));
+    let all = set_of(pools.iter().flat_map(|pool| pool.causes()));
     let shown = |cause: &&str| clipped(cause.escape_debug().to_string(), CAUSE_BYTES);
     let mut causes = Vec::from_iter(all.iter().take(NAMED).map(shown));
     causes.extend((all.len() > NAMED).then(|| format!("{} more", all.len() - NAMED)));

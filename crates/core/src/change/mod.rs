@@ -5,6 +5,7 @@ mod message;
 use std::borrow::Cow;
 
 use crate::catalogue::finding::Fault;
+use crate::json::Json;
 use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
 use crate::lookup::{Freshness, Query, query};
@@ -14,6 +15,14 @@ use crate::request::document::Document;
 use crate::{Kind, Level, Rule, approval};
 
 pub(crate) const RULES: [Rule; 2] = [Rule::ChangeReboots, Rule::ChangeDrains];
+
+const POOL_FIELDS: [&[&str]; 3] =
+    [&["spec", "nodeSelector"], &["spec", "machineConfigSelector"], &["metadata", "labels"]];
+
+/// Whether a write of this kind and action can reach nodes at all.
+pub(crate) fn is_followed(write: &Inspection<'_>) -> bool {
+    write.kind.guarded.is_some_and(|kind| kind.row().looked_up.contains(&write.action))
+}
 
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     // A controller only carries out a change that someone else has made, and was told of.
@@ -61,14 +70,28 @@ pub(crate) fn approval(write: &Inspection<'_>) -> Option<String> {
 
 /// Only such a write costs a lookup.
 fn may_move_nodes(write: &Inspection<'_>, kind: Kind) -> bool {
-    let differs = |field: &&[&str]| {
-        let [stored, sent] = [write.stored, write.sent].map(|object: &Document<'_>| {
-            field.iter().fold(object.json, |within, key| within.pick([*key])[0])
-        });
-        !stored.is_identical(sent)
+    let differs =
+        |field: &&[&str]| !value_at(write.stored, field).is_identical(value_at(write.sent, field));
+    match (write.action, kind) {
+        // A pause is an emergency stop, which must not wait for a lookup.
+        (Action::Update, Kind::MachineConfigPool) => {
+            let [was_paused, is_paused] = [write.stored, write.sent]
+                .map(|pool| pool.spec.get("paused").as_bool() == Some(true));
+            (was_paused && !is_paused) || POOL_FIELDS.iter().any(differs)
+        }
+        (Action::Update, _) => kind.row().looked_up_fields.iter().any(differs),
+        _ => true,
+    }
+}
+
+fn value_at<'a>(object: &Document<'a>, field: &[&str]) -> Json<'a> {
+    let (section, keys) = match field {
+        ["spec", keys @ ..] => (&object.spec, keys),
+        [_, keys @ ..] => (&object.metadata, keys),
+        [] => return object.json,
     };
-    kind.row().looked_up.contains(&write.action)
-        && (write.action != Action::Update || kind.row().looked_up_fields.iter().any(differs))
+    let Some((first, inner)) = keys.split_first() else { return section.json() };
+    inner.iter().fold(section.get(first), |within, key| within.pick([*key])[0])
 }
 
 fn ask(write: &Inspection<'_>, kind: Kind) -> Forecast {

@@ -6,7 +6,7 @@ use std::cell::{Cell, RefCell};
 
 use elsa::FrozenVec;
 
-use super::{Answer, Freshness, Lookup, Outage, Part, Query, query};
+use super::{Answer, Freshness, Lookup, Outage, Part, Query};
 use crate::json::{Cursor, Json, Malformed};
 use crate::release::{Release, ReleaseSearch};
 use crate::selector::is_dns_subdomain;
@@ -96,8 +96,7 @@ impl<'a> Cluster<'a> {
     /// The lookup to warn of.
     pub fn first_failure(&self) -> Option<&'static Query> {
         let failures = self.failures.borrow();
-        let is_needed = |failed: &&Query| query::OPTIONAL.iter().all(|it| !it.is_of_kind(failed));
-        failures.iter().copied().find(is_needed).or(self.missed.get())
+        failures.iter().copied().find(|failed| !failed.is_optional()).or(self.missed.get())
     }
 
     /// Whether asking for an optional kind has failed. If so, the writer is told.

@@ -58,6 +58,11 @@ impl Query {
         self.kind == other.kind && self.group == other.group
     }
 
+    /// Whether a sound cluster may not serve the kind, and then has no object of it.
+    pub fn is_optional(&self) -> bool {
+        OPTIONAL.iter().any(|optional| optional.is_of_kind(self))
+    }
+
     /// The `apiVersion` of its objects.
     pub fn api_version(&self) -> String {
         let slash = if self.group.is_empty() { "" } else { "/" };
@@ -129,7 +134,7 @@ pub(crate) const SOURCES: &[Query; 6] = &[
 ];
 
 /// Older clusters lack some of these, and few answers need any. Their failure gets no warning.
-pub(crate) const OPTIONAL: &[Query] =
+const OPTIONAL: &[Query] =
     &[MACHINE_CONFIGURATION, CLUSTER_VERSION, NODE_CONFIG, INFRASTRUCTURE, OS_CONFIGS];
 
 pub(crate) const MACHINE_CONFIGURATION: Query = Query {

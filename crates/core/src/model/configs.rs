@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use super::render::Config;
 use super::world::{Pool, When, World, are_same_labels};
+use crate::collections::set_of;
 use crate::config::GENERATED_BY;
 use crate::json::Json;
 use crate::lookup::pools::PoolView;
@@ -59,14 +60,14 @@ impl<'w> Configs<'w> {
             let is_same = config.before.zip(config.after).is_some_and(are_alike);
             let after =
                 if is_same { before.clone() } else { config.after.map(Config::new).map(Rc::new) };
-            let writes = BTreeSet::from_iter(config.write);
+            let writes = set_of(config.write);
             configs
                 .by_name
                 .insert(config.name, Slot { before, after, writes, is_generated: false });
         }
         let named = pools.iter().flat_map(|pool| &pool.before).flat_map(PoolView::source_names);
         let unlisted = named.filter(|name| are_complete && !configs.by_name.contains_key(name));
-        for name in BTreeSet::from_iter(unlisted).into_iter().take(MAX_UNLISTED) {
+        for name in set_of(unlisted).into_iter().take(MAX_UNLISTED) {
             if let Some(config) = world.get(&query::CONFIGS, &name).and_then(|it| it.before) {
                 configs.assume(Config::new(config));
             }

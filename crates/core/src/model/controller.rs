@@ -11,6 +11,7 @@ use super::render::{Config, Render, Unrendered};
 use super::world::{History, Pool, When, World};
 use crate::Release;
 use crate::catalogue::finding::Fault;
+use crate::collections::{map_of, set_of};
 use crate::config::ignition::Flaws;
 use crate::config::irreconcilable::{Overrides, obstacles};
 use crate::lookup::pools::{MASTER, PoolView, WORKER};
@@ -67,7 +68,7 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
         holds: SourceHolds,
     ) -> Self {
         let targets = pools.iter().filter_map(|pool| Some((&*pool.before.as_ref()?.target, pool)));
-        let by_target = targets.filter(|(target, _)| !target.is_empty()).collect();
+        let by_target = map_of(targets.filter(|(target, _)| !target.is_empty()));
         let (rendered_from, stored, merged_sources) = Default::default();
         Self { world, pools, configs, holds, by_target, rendered_from, stored, merged_sources }
     }
@@ -316,8 +317,7 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
             return;
         }
         let views = self.pools.iter().flat_map(|pool| pool.before.iter().chain(&pool.after));
-        let reached =
-            BTreeSet::from_iter(views.flat_map(|it| self.configs.changed_for(it)).map(Rc::as_ptr));
+        let reached = set_of(views.flat_map(|it| self.configs.changed_for(it)).map(Rc::as_ptr));
         for slot in self.configs.by_name.values().filter(|slot| slot.is_changed()) {
             let is_open = |config: &Rc<Config<'w>>| {
                 let lacks_its_pool =

@@ -9,6 +9,7 @@ use super::forecast::{NodeEdit, Origin};
 use super::render::Item;
 use super::world::{Pool, World};
 use crate::Release;
+use crate::collections::set_of;
 use crate::json::Json;
 use crate::lookup::{Listed, query};
 use crate::release::{Fact, Holds};
@@ -346,7 +347,7 @@ impl NodeEdit {
             cause,
             item: None,
             origin: Origin::Writes,
-            writes: BTreeSet::from([write]),
+            writes: set_of([write]),
             actions: Vec::new(),
             drains: Drains::Yes,
             caveat: None,

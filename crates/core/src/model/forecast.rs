@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::{Disruption, Drains, Item};
+use crate::collections::set_of;
 
 /// What comes of some writes.
 #[derive(Debug, Default)]
@@ -203,7 +204,7 @@ impl PoolForecast {
 
     /// What that disruption is for.
     pub fn causes(&self) -> Vec<&str> {
-        Vec::from_iter(BTreeSet::from_iter(self.worst().map(|edit| edit.cause.as_str())))
+        Vec::from_iter(set_of(self.worst().map(|edit| edit.cause.as_str())))
     }
 
     /// Adds edits that every node of the pool gets, by a new target.

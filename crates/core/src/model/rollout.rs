@@ -10,6 +10,7 @@ use super::forecast::{Failure, Forecast, NodeEdit, Origin, PoolForecast, Unknown
 use super::nodes::{Node, Nodes};
 use super::render::{Config, Item, Render};
 use super::world::{Pool, When, World};
+use crate::collections::{map_of, set_of};
 use crate::lookup::pools::PoolView;
 use crate::lookup::query;
 
@@ -158,15 +159,19 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
         {
             parties.entry(way).or_default().nodes += unseen;
         }
-        let mut own_writes = BTreeSet::from_iter(pool.write.filter(|_| {
+        let mut own_writes = set_of(pool.write.filter(|_| {
             pool.is_resumed() || pool.changes_config_selector() || pool.changes_node_selector()
         }));
         own_writes.extend(self.controller.holds.releasing_write(&pool.name));
         for (way, party) in &parties {
             planned.affected += party.nodes;
-            let Some(edits) =
-                self.edits_on(way, pool, outcome, &target, &(&party.writes | &own_writes))
-            else {
+            let Some(edits) = self.edits_on(
+                way,
+                pool,
+                outcome,
+                &target,
+                &set_of(party.writes.iter().chain(&own_writes).copied()),
+            ) else {
                 planned.unknown = Some(Unknown::lacking_configs());
                 continue;
             };
@@ -217,7 +222,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
         writes: &BTreeSet<usize>,
     ) -> Option<Vec<NodeEdit>> {
         let controller = self.controller;
-        let names = BTreeSet::from([way.bound_for, way.from]).into_iter();
+        let names = set_of([way.bound_for, way.from]).into_iter();
         let (end, starts): (_, Vec<_>) = match outcome {
             Outcome::Fresh(next) if way.to == target => {
                 (Rc::clone(next), names.filter_map(|name| controller.comparable(name)).collect())
@@ -229,7 +234,8 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
         };
         let release = controller.release_of(pool);
         let differences = starts.iter().map(|start| end.differences_from(start, release));
-        let mut items = differences.reduce(|these, those| &these & &those)?;
+        let mut items =
+            differences.reduce(|these, those| set_of(these.intersection(&those).cloned()))?;
         items.extend(self.held_back_image(way, pool));
         let old_pool = way.old_pool.and_then(|name| controller.pool(name)?.before.as_ref());
         let old =
@@ -280,8 +286,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
                     .map_or(Origin::Unknown, |config| Origin::Config(config.name.to_string())),
             };
             let slots = gained.iter().chain(lost).filter_map(|config| slot(config));
-            let mut writes =
-                BTreeSet::from_iter(slots.flat_map(|slot| &slot.writes).chain(writes).copied());
+            let mut writes = set_of(slots.flat_map(|slot| &slot.writes).chain(writes).copied());
             if writes.is_empty() {
                 // It comes of how the changed configs fit together, as the order of units does.
                 let changed = old.iter().chain(new).filter_map(|config| slot(config));
@@ -315,10 +320,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
         let own = known.filter(|name| {
             *name != new.target && name.rsplit_once('-').is_some_and(|it| it.0 == prefix)
         });
-        BTreeSet::from_iter(own)
-            .into_iter()
-            .find(is_same)
-            .map_or_else(|| new_target(&pool.name), str::to_owned)
+        set_of(own).into_iter().find(is_same).map_or_else(|| new_target(&pool.name), str::to_owned)
     }
 
     fn is_in_trouble(&self, pool: &Pool<'w>, new: &PoolView<'w>) -> bool {
@@ -349,7 +351,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
                 self.world.seen(&query::OS_CONFIGS).into_iter().filter_map(|build| build.after);
             let pools =
                 builds.map(|build| build.spec.pick(["machineConfigPool"])[0].pick(["name"])[0]);
-            pools.filter_map(|name| name.as_str().map(String::from)).collect()
+            set_of(pools.filter_map(|name| name.as_str().map(String::from)))
         });
         let mut standings = self.nodes.members(&pool.name).iter().flat_map(|node| &node.after);
         named.contains(&*pool.name) || standings.any(|node| node.takes_an_image)
@@ -371,7 +373,7 @@ fn asking_more<'a, 'w>(
     these: &'a [Rc<Config<'w>>],
     those: &[Rc<Config<'w>>],
 ) -> BTreeMap<&'a Item, Vec<&'a Config<'w>>> {
-    let namesakes = BTreeMap::from_iter(those.iter().map(|config| (&*config.name, config)));
+    let namesakes = map_of(those.iter().map(|config| (&*config.name, config)));
     let mut askers = BTreeMap::<_, Vec<_>>::new();
     for config in these {
         let namesake = namesakes.get(&*config.name);

@@ -64,22 +64,21 @@ pub(crate) fn judge_in(
     let is_judged = missing.is_none() && !is_stale(&write);
     if is_judged {
         run_rules(&write, &mut checks);
+    } else {
+        checks.run(Rule::Unreadable, || missing.as_ref().map(unreadable::request));
     }
-    checks.run(Rule::Unreadable, || missing.as_ref().map(unreadable::request));
     let mut verdict = Verdict::new(findings(&write, checks));
+    let may_be_approved = lookup.is_some() || write.kind.guarded == Some(Kind::FeatureGate);
     // A refused write moves no node.
-    if is_judged
-        && verdict.allowed
-        && (lookup.is_some() || write.kind.guarded == Some(Kind::FeatureGate))
-    {
+    if is_judged && verdict.allowed && may_be_approved && change::is_followed(&write) {
         verdict = with_forecast(verdict, &write, Checks::new(settings, reach));
     }
     // A failed lookup is not the writer's doing, so it denies at no level.
-    let failed_lookup =
-        unreadable::lookup(&write).filter(|_| settings.level(Rule::Unreadable) != Level::Off);
-    verdict
-        .findings
-        .extend(failed_lookup.map(|fault| fault.into_finding(Rule::Unreadable, Level::Warn, None)));
+    if let Some(fault) = unreadable::lookup(&write)
+        && settings.level(Rule::Unreadable) != Level::Off
+    {
+        verdict.findings.push(fault.into_finding(Rule::Unreadable, Level::Warn, None));
+    }
     Ok(Review { verdict, unjudged: write.cluster.release_search.unjudged() })
 }
 
@@ -107,6 +106,7 @@ fn run_rules(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     checks.run(Rule::Unreadable, || unreadable::fields(write));
 }
 
+#[inline(never)]
 fn with_forecast(mut verdict: Verdict, write: &Inspection<'_>, mut checks: Checks<'_>) -> Verdict {
     change::inspect(write, &mut checks);
     verdict.findings.extend(findings(write, checks));
@@ -115,6 +115,9 @@ fn with_forecast(mut verdict: Verdict, write: &Inspection<'_>, mut checks: Check
 }
 
 fn findings(write: &Inspection<'_>, checks: Checks<'_>) -> Vec<Finding> {
+    if checks.faults.is_empty() {
+        return Vec::new();
+    }
     let graded = checks.faults.into_iter().filter_map(|(rule, fault)| {
         let excuse = || softening::excuse(rule, &fault, write);
         let (level, softened) = match softening::grade(rule, write.settings, excuse)? {

@@ -78,7 +78,7 @@ impl LabelIndex {
 }
 
 pub(crate) fn ascending(mut positions: Vec<usize>) -> Vec<usize> {
-    positions.sort();
+    positions.sort_unstable();
     positions.dedup();
     positions
 }

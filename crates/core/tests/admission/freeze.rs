@@ -207,7 +207,7 @@ fn a_path_stays_text_and_many_are_counted() {
 }
 
 #[test]
-fn a_write_that_changes_no_spec_or_label_makes_no_lookup() {
+fn a_write_that_changes_nothing_that_moves_nodes_makes_no_lookup() {
     let cluster = cluster();
     for name in ["infra", "00-worker"] {
         let annotated = Write::patch(cluster.object(name), approved("CHG-1"));
@@ -216,5 +216,7 @@ fn a_write_that_changes_no_spec_or_label_makes_no_lookup() {
             cluster.verdict(&frozen(write));
         }
     }
+    let pause = json!({"spec": {"paused": true, "maxUnavailable": 2}});
+    cluster.verdict(&frozen(Write::patch(cluster.object("infra"), pause)));
     assert_eq!(*cluster.calls.borrow(), [""; 0]);
 }

@@ -1,8 +1,9 @@
 //! kwctl records the lookups of one request, and replays them with no cluster.
+//! With `RECORD_SESSION` set, the test also writes `examples/session.yaml` anew.
 
 use statusguard_e2e::Cluster;
 use statusguard_testkit::cases::Outcome;
-use statusguard_testkit::{markdown, needs, scenes};
+use statusguard_testkit::{markdown, needs, root, scenes};
 use tempfile::TempDir;
 
 use super::stage::Stage;
@@ -26,6 +27,9 @@ async fn the_manuals_commands_record_a_session_and_replay_it() {
         outcome(&cluster, &record.replace("session.yaml", session.to_str().unwrap())),
         expected
     );
+    if std::env::var_os("RECORD_SESSION").is_some() {
+        std::fs::copy(&session, root().join("examples/session.yaml")).unwrap();
+    }
     cluster.stop_api_server();
     assert_eq!(
         outcome(&cluster, &replay.replace("examples/session.yaml", session.to_str().unwrap())),

@@ -70,7 +70,8 @@ fn one_of_each_kind_is_denied_and_its_sound_twin_is_stored() {
         let in_an_emergency = cluster.kubectl("create --dry-run=server").by(ADMIN);
         in_an_emergency.arg("--as-group=statusguard-break-glass").manifest(&harmful).succeed();
         let stored = create(&cluster, &sound);
-        assert!(stored.succeeded && stored.stderr.is_empty(), "{stored:?}");
+        let is_forecast = |line: &str| line.starts_with("Warning: [change-");
+        assert!(stored.succeeded && stored.stderr.lines().all(is_forecast), "{stored:?}");
     }
 }
 

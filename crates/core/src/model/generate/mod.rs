@@ -20,6 +20,7 @@ use super::render::Config;
 use super::world::{Pool, When, World};
 use super::{Drains, Forecast};
 use crate::Kind;
+use crate::collections::map_of;
 use crate::lookup::Listed;
 use crate::lookup::query::ROLE;
 
@@ -64,7 +65,7 @@ impl<'w> Operator<'_, 'w, '_> {
         let files = files.items().filter_map(|file| {
             Some((file.pick(["path"])[0].as_str()?.into_owned(), file.source().to_owned()))
         });
-        files.collect()
+        map_of(files)
     }
 
     fn config(&self, name: &str, role: &str, files: &Files) -> Config<'w> {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::{Files, Operator, fingerprinted};
+use crate::collections::{map_of, set_of};
 use crate::json::Object;
 use crate::lookup::pools::{BUILT_IN_LABEL, MASTER, POOL_LABEL, WORKER};
 use crate::lookup::{Listed, query};
@@ -99,7 +100,7 @@ pub(super) fn sync(operator: &mut Operator<'_, '_, '_>, kind: Kind, holds: &mut 
     // Git does not show which source is the latest, so an edited one is taken to be.
     let mut stored =
         Vec::from_iter(sources.iter().filter_map(|it| Some((it, it.before.as_ref()?))));
-    stored.sort_by_key(|(source, old)| (old.model.suffix.is_none(), !is_kept(source)));
+    stored.sort_unstable_by_key(|(it, old)| (old.model.suffix.is_none(), !is_kept(it), &it.name));
     for (source, old) in stored.into_iter().filter(|(_, old)| !old.is_refused) {
         controller.recall(&source.name, old);
     }
@@ -224,7 +225,7 @@ impl<'w> PoolLabels<'w> {
             self.index.candidates(&selector).into_iter().filter_map(|at| self.pools.get(at));
         let selected = candidates.filter(|(_, labels)| selector.selects(|key| labels.get(key)));
         Source {
-            pools: selected.map(|(name, _)| name.clone()).collect(),
+            pools: set_of(selected.map(|(name, _)| name.clone())),
             is_refused: !model.refusals.is_empty(),
             holds_every_pool: !json.is_null() && selector.is_empty(),
             model,
@@ -300,7 +301,7 @@ impl<'w> Controller<'_, '_, 'w, '_> {
         for pool in self.served.remove(&*source.name).unwrap_or_default() {
             if let Some(name) = self.names.get_mut(&pool).and_then(|own| own.remove(&*source.name))
             {
-                self.operator.configs.generate(&name, None, &BTreeSet::from_iter(source.write));
+                self.operator.configs.generate(&name, None, &set_of(source.write));
             }
         }
     }
@@ -336,7 +337,7 @@ impl<'w> Controller<'_, '_, 'w, '_> {
             self.operator.configs.generate(
                 &name,
                 Some(config),
-                &source.write.into_iter().chain(relabelled).collect(),
+                &set_of(source.write.into_iter().chain(relabelled)),
             );
         }
     }
@@ -368,7 +369,7 @@ impl<'w> Controller<'_, '_, 'w, '_> {
             let known = self.texts.get(&recipe).cloned();
             ((*path).to_owned(), known.unwrap_or_else(|| fingerprinted(path, &recipe)))
         });
-        files.collect()
+        map_of(files)
     }
 
     fn recipe(&self, path: &'static str, pool: &str, values: &Values) -> Recipe {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::registries_conf::RegistriesConf;
 use super::{Operator, fingerprinted};
 use crate::Kind;
+use crate::collections::set_of;
 use crate::lookup::pools::{MASTER, WORKER};
 use crate::lookup::{Listed, query};
 use crate::model::Drains;
@@ -141,9 +142,7 @@ impl<'w> Objects<'w> {
     fn writes(&self) -> BTreeSet<usize> {
         let all = self.sets.iter().map(|(_, set)| set).chain(&self.image);
         let spec = |side: Option<Listed<'w>>| side.map(|object| object.spec.source());
-        all.filter(|object| spec(object.before) != spec(object.after))
-            .filter_map(|it| it.write)
-            .collect()
+        set_of(all.filter(|it| spec(it.before) != spec(it.after)).filter_map(|it| it.write))
     }
 
     fn settings(&self, world: &World<'w, '_>, when: When) -> Settings {
@@ -183,8 +182,7 @@ impl<'w> Objects<'w> {
             Vec::from_iter(sources.blocked().map(String::from).filter(|it| !cuts_off_release(it)));
         let insecure = Vec::from_iter(sources.insecure().map(String::from));
         let has_registries = !sets.is_empty() || !blocked.is_empty() || sources.has_insecure_list();
-        let policy =
-            [sources.allowed().map(String::from).collect(), BTreeSet::from_iter(blocked.clone())];
+        let policy = [set_of(sources.allowed().map(String::from)), set_of(blocked.clone())];
         Settings {
             registries: has_registries.then(|| RegistriesConf::new(&sets, &blocked, &insecure)),
             policy: Some(policy).filter(|lists| lists.iter().any(|list| !list.is_empty())),

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::collections::{map_of, set_of};
 use crate::source::registries::{MirrorSet, Pull, SourcePolicy, scope};
 
 /// By scope.
@@ -69,9 +70,7 @@ impl RegistriesConf {
 
     /// A scope with no mirrors of its own gets those of the widest scope around it.
     fn inherit_mirrors(&mut self) {
-        let mirrored = BTreeMap::from_iter(
-            self.0.clone().into_iter().filter(|(_, it)| !it.mirrors.is_empty()),
-        );
+        let mirrored = map_of(self.0.clone().into_iter().filter(|(_, it)| !it.mirrors.is_empty()));
         for (scope, registry) in self.0.iter_mut().filter(|(_, it)| it.mirrors.is_empty()) {
             if let Some(outer) = scope::covering(scope).find_map(|outer| mirrored.get(&outer)) {
                 registry.mirrors.clone_from(&outer.mirrors);
@@ -104,7 +103,7 @@ impl Registry {
             |own: &Self| (own.is_blocked, own.is_insecure) == (old.is_blocked, old.is_insecure);
         // Of a location that is there twice, the daemon looks only at the first.
         let [earlier, later] = [old, self].map(|registry| {
-            BTreeMap::from_iter(registry.mirrors.iter().rev().map(|it| (&it.location, it.pull)))
+            map_of(registry.mirrors.iter().rev().map(|it| (&it.location, it.pull)))
         });
         let is_harmless =
             |it: &Mirror| it.pull == Pull::ByDigest || earlier.get(&it.location) == Some(&it.pull);
@@ -130,8 +129,7 @@ fn in_one_order<'a>(lists: impl Iterator<Item = &'a Vec<String>>, source: &'a st
             previous = Some(location);
         }
     }
-    let mut free =
-        BTreeSet::from_iter(waiting.iter().filter(|(_, it)| it.0 == 0).map(|(it, _)| *it));
+    let mut free = set_of(waiting.iter().filter(|(_, it)| it.0 == 0).map(|(it, _)| *it));
     let mut ordered = Vec::new();
     while let Some(next) = free.pop_first().or_else(|| waiting.keys().next().copied()) {
         for later in waiting.remove(next).map(|(_, later)| later).unwrap_or_default() {

@@ -9,8 +9,6 @@ mod table;
 mod tuning;
 mod update;
 
-use std::collections::BTreeSet;
-
 use serde_json::Value;
 
 use self::row::{Edit, Effect, Objects};
@@ -21,6 +19,7 @@ use super::forecast::{Forecast, NodeEdit, Origin, Unknown};
 use super::world::World;
 use super::{Drains, Item};
 use crate::Kind;
+use crate::collections::set_of;
 use crate::lookup::query;
 
 /// What settles a placeholder.
@@ -127,7 +126,7 @@ fn add_effect(
     let subject = edit.row.subject;
     let rewriting = |path: &str| {
         let release = edit.world.cluster.release();
-        daemon.edit(Item::File(path.to_owned()), Origin::Writes, BTreeSet::from([write]), release)
+        daemon.edit(Item::File(path.to_owned()), Origin::Writes, set_of([write]), release)
     };
     let for_all = match edit.effect() {
         Effect::Nothing => return Ok(()),

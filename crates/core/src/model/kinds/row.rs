@@ -191,16 +191,21 @@ pub(super) fn field(object: &Value, path: &str) -> Value {
             key.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         let all = object["metadata"]["annotations"].as_object().into_iter().flatten();
-        let meant = Map::from_iter(
-            all.filter(|(key, _)| is_meant(key)).map(|(key, value)| (key.clone(), value.clone())),
-        );
-        return if meant.is_empty() { Value::Null } else { meant.into() };
+        let meant = all.filter(|(key, _)| is_meant(key));
+        return object_of(meant.map(|(key, value)| (key.clone(), value.clone())));
     }
     match object.pointer(path).map(without_empty_parts) {
         // An empty ipsecConfig is how IPsec was first turned on.
         Some(Value::Null) if path.ends_with("ipsecConfig") => Value::Bool(true),
         value => value.unwrap_or_default(),
     }
+}
+
+/// With no member it is null.
+fn object_of(members: impl Iterator<Item = (String, Value)>) -> Value {
+    let mut object = Map::new();
+    object.extend(members);
+    if object.is_empty() { Value::Null } else { object.into() }
 }
 
 /// Manifests spell "not set" in many ways.
@@ -213,8 +218,7 @@ pub(super) fn without_empty_parts(value: &Value) -> Value {
                     if key.contains('/') { member.clone() } else { without_empty_parts(member) };
                 (!kept.is_null()).then(|| (key.clone(), kept))
             });
-            let kept = Map::from_iter(kept);
-            if kept.is_empty() { Value::Null } else { Value::Object(kept) }
+            object_of(kept)
         }
         Value::Array(items) if items.is_empty() => Value::Null,
         Value::String(text) if text.is_empty() => Value::Null,

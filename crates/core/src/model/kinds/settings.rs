@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::row::Effect::{Nothing, OperatorDecides, Rewrites};
 use super::row::{Edit, Effect, items, text};
+use crate::collections::set_of;
 use crate::lookup::pools::WORKER;
 use crate::lookup::query;
 use crate::model::Unknown;
@@ -26,7 +27,7 @@ fn addresses(proxy: &Value) -> Option<(&str, &str, BTreeSet<&str>)> {
     let [http, https, exempt] =
         ["httpProxy", "httpsProxy", "noProxy"].map(|key| text(&proxy["spec"][key]));
     let hosts = exempt.split(',').filter(|host| !NEVER_PROXIED.contains(host));
-    ([http, https, exempt] != [""; 3]).then(|| (http, https, hosts.collect()))
+    ([http, https, exempt] != [""; 3]).then(|| (http, https, set_of(hosts)))
 }
 
 fn bundle_of(proxy: &Value) -> &str {
@@ -85,8 +86,7 @@ fn ciphers(server: &Value) -> Option<&Value> {
 pub(super) fn feature_gates<'e>(edit: &Edit<'e, '_>) -> Effect {
     let gates = |gate: &'e Value| {
         let set = text(&gate["spec"]["featureSet"]);
-        let listed =
-            |key| BTreeSet::from_iter(items(&gate["spec"]["customNoUpgrade"][key]).map(text));
+        let listed = |key| set_of(items(&gate["spec"]["customNoUpgrade"][key]).map(text));
         (set, (set == "CustomNoUpgrade").then(|| ["enabled", "disabled"].map(listed)))
     };
     edit.if_changed(gates, || edit.reboots_every_node())
@@ -106,7 +106,7 @@ pub(super) fn latency_profile<'e>(edit: &Edit<'e, '_>) -> Effect {
         Some(text(&node["spec"]["workerLatencyProfile"]))
             .filter(|name| !["", "Default"].contains(name))
     };
-    edit.if_changed(profile, || Effect::RebootsPools(BTreeSet::from([WORKER.to_owned()])))
+    edit.if_changed(profile, || Effect::RebootsPools(set_of([WORKER.to_owned()])))
 }
 
 /// They give the kubelet its IP families and the address of DNS.
@@ -117,7 +117,7 @@ pub(super) fn service_networks(edit: &Edit<'_, '_>) -> Effect {
 /// With a proxy, they are in every node's `NO_PROXY`.
 pub(super) fn pod_networks<'e>(edit: &Edit<'e, '_>) -> Effect {
     let ranges = |network: &'e Value| {
-        BTreeSet::from_iter(items(&network["spec"]["clusterNetwork"]).map(|it| text(&it["cidr"])))
+        set_of(items(&network["spec"]["clusterNetwork"]).map(|it| text(&it["cidr"])))
     };
     edit.if_changed(ranges, || match edit.other(&query::PROXY, "cluster") {
         Some(proxy) if addresses(&proxy).is_none() || proxy["spec"]["noProxy"] == "*" => Nothing,

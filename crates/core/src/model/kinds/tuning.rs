@@ -1,12 +1,11 @@
 //! The node tuning operator's kinds.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value, json};
 
 use super::row::Effect::{Nothing, OperatorDecides};
 use super::row::{Edit, Effect, field, items, text, without_empty_parts};
 use super::settings::is_cgroup_v1;
+use crate::collections::set_of;
 use crate::json::Object;
 use crate::lookup::pools::PoolView;
 use crate::lookup::query;
@@ -32,7 +31,7 @@ pub(super) fn performance_profile(edit: &Edit<'_, '_>) -> Effect {
         Nothing
     } else if edit.changes(generated_from) {
         let sides = [edit.before, edit.after].into_iter();
-        Effect::RebootsPools(sides.flat_map(|profile| tuned_pools(edit, profile)).collect())
+        Effect::RebootsPools(set_of(sides.flat_map(|profile| tuned_pools(edit, profile))))
     } else if is_on(edit.before, PAUSE) {
         let reason =
             "it resumes a paused profile, and nodes reboot for any edit that the pause held back";
@@ -70,7 +69,7 @@ fn generated_from(profile: &Value) -> Option<(Value, Value, [bool; 2])> {
 }
 
 /// Each release of the operator reads some more.
-fn further_annotations(profile: &Value) -> BTreeMap<&String, &Value> {
+fn further_annotations(profile: &Value) -> Vec<(&String, &Value)> {
     let is_further = |(key, value): &(&String, &Value)| match key.strip_prefix(PREFIX) {
         Some(RPS) => *value == "enable",
         Some(PAUSE | IGNORE_CGROUPS | PHYSICAL_RPS) | None => false,

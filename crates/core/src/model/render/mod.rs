@@ -7,6 +7,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use crate::Release;
+use crate::collections::set_of;
 use crate::config::ignition::{Flaw, Flaws, Record, Value, newer_version};
 use crate::config::rendering::{MergeOrder, Rendering};
 use crate::config::spec::{Kernel, Spec};
@@ -231,7 +232,7 @@ impl<'a> Render<'a> {
         is_trusted: &dyn Fn(&Rc<Config<'a>>) -> bool,
     ) -> Result<Self, Unrendered> {
         let order = MergeOrder::on(release);
-        configs.sort_by(|one, other| {
+        configs.sort_unstable_by(|one, other| {
             let (own, theirs) = (one.role(), other.role());
             order.key(&one.name, own.as_deref()).cmp(&order.key(&other.name, theirs.as_deref()))
         });
@@ -288,7 +289,7 @@ impl<'a> Render<'a> {
             Item::ExtensionsImage => false,
             item => !self.has(item),
         });
-        let mut items = BTreeSet::from_iter(set.map(|(item, _)| item).chain(lost).cloned());
+        let mut items = set_of(set.map(|(item, _)| item).chain(lost).cloned());
         if Fact::UnitOrderReboots.on(release) != Holds::No
             && !self.units_shared_with(current).eq(current.units_shared_with(self))
         {

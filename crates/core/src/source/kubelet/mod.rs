@@ -21,7 +21,7 @@ use crate::Rule;
 use crate::catalogue::finding::Fault;
 use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
-use crate::lookup::query::KUBELET_CONFIGS;
+use crate::lookup::query::{KUBELET_CONFIGS, POOLS};
 use crate::request::reader::Reader;
 use crate::wording::text::Few;
 
@@ -66,8 +66,8 @@ fn kubelet_config_fatal(edit: &Edit<'_, '_>, after: &Spec<'_>) -> Vec<Fault> {
     if flaws.is_empty() {
         return Vec::new();
     }
-    let pools =
-        Layers::of(edit).map(|layers| layers.pools_that_get(edit.after)).unwrap_or_default();
+    let layers = Layers::of(edit).filter(|_| edit.write.cluster.is_complete(&POOLS));
+    let pools = layers.map(|layers| layers.pools_that_get(edit.after)).unwrap_or_default();
     if pools.is_empty() {
         return faults(&flaws, ", so nodes would reboot and their kubelet would not start");
     }
