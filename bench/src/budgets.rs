@@ -35,7 +35,7 @@ pub fn run() {
     let mut exceeded = Vec::new();
     for Budget { what, limit, cases } in budgets {
         let (worst, which) = cases.iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect(what);
-        println!("| {what} | {limit} | {worst:.2} | {which} |");
+        println!("| {what} | {limit} | {worst:.3} | {which} |");
         if *worst > limit {
             exceeded.push(what);
         }

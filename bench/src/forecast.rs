@@ -22,7 +22,7 @@ const TOLD: &str = "[change-reboots] This reboots 2000 nodes of worker";
 /// As on a real cluster, `00-ROLE` has about 130 KB, and the others a few.
 fn sources(count: usize) -> Vec<Value> {
     let source = |at: usize| {
-        let role = if at % 4 == 0 { "master" } else { "worker" };
+        let role = if at.is_multiple_of(4) { "master" } else { "worker" };
         let spec = mixed(if at % 60 < 2 { 130_000 } else { 9000 }).to_string();
         let spec = spec.replace("file-", &format!("{at}-")).replace("prepare-", &format!("u{at}-"));
         config(&format!("{at:03}-{role}"), role, serde_json::from_str(&spec).unwrap())

@@ -122,10 +122,11 @@ mod tests {
     }
 
     #[test]
-    fn check_reads_whatever_a_rule_looks_up() {
+    fn a_plan_reads_whatever_a_rule_or_the_model_looks_up() {
+        let kinds = Vec::from_iter(Needs::PLAN_CHANGE.kinds().chain(Needs::PLAN_DRAINS.kinds()));
         let queries = Query::KINDS.iter().filter(|query| query.kind != "CustomResourceDefinition");
         for query in queries {
-            assert!(Needs::CHECK.kinds().any(|kind| kind.name == query.kind), "{}", query.kind);
+            assert!(kinds.iter().any(|kind| kind.name == query.kind), "{}", query.kind);
         }
     }
 }

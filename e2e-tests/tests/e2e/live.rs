@@ -62,7 +62,7 @@ impl Kubeconfigs {
 
 fn stored_cluster() -> Cluster {
     let cluster = Cluster::start();
-    for object in ready_cluster() {
+    for object in ready_cluster().into_iter().filter(|it| it["metadata"]["namespace"].is_null()) {
         if object["kind"] == "Node" {
             cluster.kubectl("create").manifest(&object).succeed();
         } else {

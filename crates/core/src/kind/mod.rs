@@ -10,11 +10,6 @@ use row::{Policy, Scope, StatusAt, Values};
 pub use table::Kind;
 
 impl Kind {
-    /// The guarded kind with this API group and name.
-    pub fn find(group: &str, name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|kind| kind.name() == name && kind.group() == group)
-    }
-
     /// The guarded kind with this name. `Node` is the machine, and not [`Self::NodeConfig`].
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|kind| kind.name() == name)

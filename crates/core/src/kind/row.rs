@@ -109,6 +109,15 @@ macro_rules! kinds {
             /// Every guarded kind.
             pub const ALL: &'static [Self] = &[$(Self::$kind,)*];
 
+            /// The guarded kind with this API group and name.
+            pub fn find(group: &str, name: &str) -> Option<Self> {
+                // Every request asks, and against constants most comparisons end at the length.
+                $(if name == const { Self::$kind.name() } && group == Self::$kind.group() {
+                    return Some(Self::$kind);
+                })*
+                None
+            }
+
             /// The object's `kind`.
             pub const fn name(self) -> &'static str {
                 match self { $(Self::$kind => [$($name,)? stringify!($kind)][0],)* }

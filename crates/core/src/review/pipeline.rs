@@ -61,7 +61,7 @@ pub(crate) fn judge_in(
         sent_conditions: OnceCell::new(),
     };
     let missing = missing_object(&write);
-    let is_judged = missing.is_none() && !is_stale(&write);
+    let is_judged = missing.is_none() && (action == Action::Create || !is_stale(&write));
     if is_judged {
         run_rules(&write, &mut checks);
     } else {

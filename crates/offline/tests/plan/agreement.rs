@@ -68,7 +68,7 @@ fn forms() -> Vec<Vec<Value>> {
 fn commit() -> impl Strategy<Value = Vec<Source>> {
     let each = forms().into_iter().enumerate().map(|(at, forms)| {
         let file = move |(object, folder): (Value, u8)| {
-            Source::decode(&format!("{}/{at}.json", folder / 4), object.to_string()).unwrap()
+            Source::decode(format!("{}/{at}.json", folder / 4), object.to_string()).unwrap()
         };
         prop::option::weighted(0.4, (prop::sample::select(forms), 0..5u8).prop_map(file))
     });

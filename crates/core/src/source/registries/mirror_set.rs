@@ -114,7 +114,7 @@ impl MirrorKind {
 
 /// The source of each entry, in a mirror set of any kind.
 pub(crate) fn mirrored_sources(object: Listed<'_>) -> impl Iterator<Item = Cow<'_, str>> {
-    let sets = MIRROR_KINDS.into_iter().map(move |kind| MirrorSet::of_listed(kind, object));
+    let sets = MIRROR_KINDS.iter().map(move |kind| MirrorSet::of_listed(kind, object));
     sets.flat_map(|set| set.entries()).map(|entry| entry.source)
 }
 
