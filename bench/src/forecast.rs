@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 use statusguard_e2e::{Cluster, HostCalls, Served, artifact, free_port, policy_server};
-use statusguard_testkit::configs::config;
+use statusguard_testkit::configs::{config, file, files};
 use statusguard_testkit::fixtures::{ADMIN, pool};
-use statusguard_testkit::{Write, merged, read_yaml};
+use statusguard_testkit::{Write, merged};
 use tempfile::TempDir;
 
 use crate::config::mixed;
@@ -50,8 +50,12 @@ fn pools() -> Vec<Value> {
 }
 
 pub fn run() {
-    let write =
-        Write::create(read_yaml("examples/chrony.yaml").remove(0)).under(json!({"lookups": true}));
+    let write = Write::create(config(
+        "60-chrony",
+        "worker",
+        files(json!([file("/etc/chrony.conf", "on")])),
+    ))
+    .under(json!({"lookups": true}));
     let meter = Meter::new(&artifact("policy.wasm"));
     table(
         "The forecast of a MachineConfig, in the module",

@@ -3,8 +3,9 @@
 use rstest::rstest;
 use serde_json::json;
 use statusguard_e2e::{Backend, Cluster, Deployment, Output, wait_until};
+use statusguard_testkit::configs::{config, file, files};
 use statusguard_testkit::fixtures::ADMIN;
-use statusguard_testkit::{merged, needs, read_yaml, scenes};
+use statusguard_testkit::{merged, needs, scenes};
 
 use super::stage::Stage;
 
@@ -48,7 +49,7 @@ async fn a_dry_run_says_what_would_reboot(#[case] backend: Backend) {
             "{output:?}"
         );
     }
-    assert_eq!(dry_run(&cluster, "label node worker-1 rack=7").stderr, "");
+    assert_eq!(dry_run(&cluster, "label node worker-1 team=platform").stderr, "");
 }
 
 #[rstest]
@@ -61,10 +62,11 @@ async fn a_freeze_holds_a_write_until_it_is_approved(#[case] backend: Backend) {
     Stage::on(&cluster).await.set(&scenes::cluster_on("4.18.5")).await;
     let webhook = deployment.serve(&cluster, backend);
     deployment.register(&cluster, &webhook, json!({"timeoutSeconds": 30, "failurePolicy": "Fail"}));
-    let chrony = read_yaml("examples/chrony.yaml").remove(0);
+    let chrony = config("60-chrony", "worker", files(json!([file("/etc/chrony.conf", "on")])));
     let apply = |manifest| cluster.kubectl("apply").by(ADMIN).manifest(manifest).run();
 
-    assert!(apply(&chrony).stderr.contains(HELD));
+    let refused = apply(&chrony);
+    assert!(refused.stderr.contains(HELD), "{refused:?}");
     let approved = merged(
         chrony.clone(),
         json!({"metadata": {"annotations": {"statusguard/approved": "CHG-1042"}}}),
