@@ -66,7 +66,7 @@ function assertRight(results) {
     "options: replace needs apply",
     '<apply>:2: duplicate key "a", first on line 1; keep one, or separate documents with ---',
     "the input: has no ClusterVersion; give the output of oc get clusterversion,co,mcp,nodes -o yaml",
-    'the target: "latest" is no version; give one in full, such as 4.19.2',
+    'the target: "latest" is no version; give one such as 4.19.2, or a minor such as 4.19',
     "<alerts>: is not a list of alerts from Prometheus' /api/v1/alerts: it has no data",
     'the waiver "drain-budget": is not RULE=[NAMESPACE/]NAME, such as drain-budget=shop/db',
   ]);
@@ -136,7 +136,9 @@ test("each scene gets its verdict from its dump, as from the command", async () 
     const { allowed, deny, warn, settings } = JSON.parse(read(`${scene}/expected.json`));
     const options = settings.lookups ? { old: read(`${scene}/cluster.json`) } : {};
     const verdict = review(read(`${scene}/request.json`), settings, options);
-    assert.deepEqual([verdict.allowed, rulesAt(verdict, "deny"), rulesAt(verdict, "warn")], [allowed, deny, warn], scene);
+    // A scene does not list the forecasts. They are compared with the command's below.
+    const warnings = rulesAt(verdict, "warn").filter((rule) => !["change-reboots", "change-drains"].includes(rule));
+    assert.deepEqual([verdict.allowed, rulesAt(verdict, "deny"), warnings], [allowed, deny, warn], scene);
     const old = settings.lookups ? [`--old=${scene}/cluster.json`] : [];
     assert.deepEqual(verdict, command(["review", `${scene}/request.json`, ...old, "--settings=-"], JSON.stringify(settings)));
   }
