@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use statusguard_e2e::{Cluster, HostCalls, Served, artifact, free_port, policy_server};
+use statusguard_e2e::{Cluster, HostCalls, Served, artifact, free_port, open_crd, policy_server};
 use statusguard_testkit::configs::{config, file, files};
 use statusguard_testkit::fixtures::{ADMIN, pool};
 use statusguard_testkit::{Write, merged};
@@ -77,6 +77,11 @@ pub fn run() {
 
 fn through_a_server(body: &str) {
     let (cluster, runtime) = (Cluster::start(), tokio::runtime::Runtime::new().unwrap());
+    cluster.install(&[open_crd(
+        "operator.openshift.io",
+        "MachineConfiguration",
+        "machineconfigurations",
+    )]);
     for object in [sources(60), pools()].concat() {
         match object["status"].is_null() {
             true => drop(cluster.kubectl("create").manifest(&object).succeed()),
