@@ -38,6 +38,8 @@ pub(super) enum IfUnseen {
     CannotTell,
     /// The answer for a new one holds for an edit too, and for a field that has a placeholder.
     TakeAsNew,
+    /// An earlier commit that lacks it shows that it is new.
+    NewIfNotInCommit,
     /// A new one moves no node, and an earlier commit that lacks it shows that it is new.
     HarmlessIfNew,
 }
@@ -80,6 +82,10 @@ impl Row {
         Self { if_unseen: IfUnseen::TakeAsNew, ..self }
     }
 
+    pub(super) const fn new_if_not_in_commit(self) -> Self {
+        Self { if_unseen: IfUnseen::NewIfNotInCommit, ..self }
+    }
+
     pub(super) const fn harmless_if_new(self) -> Self {
         Self { if_unseen: IfUnseen::HarmlessIfNew, ..self }
     }
@@ -104,8 +110,12 @@ impl Row {
         match (self.if_unseen, sending) {
             (IfUnseen::TakeAsNew, _) => false,
             (_, Sending::Deletion) => may_count,
-            (IfUnseen::HarmlessIfNew, _) if history == History::Commit => false,
-            (IfUnseen::CannotTell, Sending::Whole) => may_count,
+            (IfUnseen::NewIfNotInCommit, Sending::Merged) | (IfUnseen::HarmlessIfNew, _)
+                if history == History::Commit =>
+            {
+                false
+            }
+            (IfUnseen::CannotTell | IfUnseen::NewIfNotInCommit, Sending::Whole) => may_count,
             _ => self.is_set_by(manifest),
         }
     }

@@ -36,7 +36,7 @@ pub(super) const ROWS: &[Row] = &[
     // Updates.
     row((CONFIG, "ClusterVersion"), Named("version"),
         &["/spec/desiredUpdate/version", "/spec/desiredUpdate/image", "/spec/desiredUpdate/architecture"],
-        "the cluster's update", update::of_target),
+        "the cluster's update", update::of_target).new_if_not_in_commit(),
     row((CONFIG, "ClusterVersion"), Named("version"), &["/spec/desiredUpdate/force", "/spec/channel", "/spec/upstream", "/spec/overrides"],
         "the terms of the cluster's update", update::of_terms).taken_as_new(),
     row(("", "ConfigMap"), Named("admin-acks"), &["/data"], "the acknowledgements for an update", update::of_acknowledgements).taken_as_new(),

@@ -17,7 +17,8 @@ pub(super) fn of_target(edit: &Edit<'_, '_>) -> Effect {
     let [asked, target] = [edit.before, edit.after].map(|it| &it["spec"]["desiredUpdate"]);
     // Git has no status, so what it asked for last stands in.
     let running = edit.before.pointer("/status/desired").unwrap_or(asked);
-    move_to(target, running, asked).map_or(Nothing, RebootsEveryNode)
+    let unless = if running.is_null() { " (unless the cluster already runs it)" } else { "" };
+    move_to(target, running, asked).map_or(Nothing, |update| RebootsEveryNode(update + unless))
 }
 
 pub(super) fn of_terms(edit: &Edit<'_, '_>) -> Effect {
