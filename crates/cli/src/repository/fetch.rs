@@ -22,11 +22,15 @@ pub fn files(remote: &Remote) -> Result<Files, String> {
         })
     };
     let items = match remote {
+        Remote::Git { url, .. } if !is_on_a_server(url) => {
+            return Err("only http, https, ssh and git addresses are fetched".into());
+        }
         Remote::Git { url, revision } => {
             let repository = Repository::at_git_folder(folder.path(), Network::Allowed);
             run(repository.git().args(["init", "--quiet", "--bare", "--template="]))?;
             let mut fetch = repository.git();
             fetch.args(["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules"]);
+            // The user's own `url.insteadOf` may lead to a mirror on this machine.
             run(fetch
                 .args(["--", url, revision])
                 .env("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"))?;
@@ -58,4 +62,36 @@ pub fn files(remote: &Remote) -> Result<Files, String> {
         }
     };
     Ok(Files { items, top: remote.to_string(), ..Files::default() })
+}
+
+/// Any other address could name a repository on this machine, which a pull request may not read.
+fn is_on_a_server(url: &str) -> bool {
+    match url.split_once(':') {
+        Some((scheme, rest)) if rest.starts_with("//") => {
+            ["git", "http", "https", "ssh"].contains(&scheme)
+        }
+        // As in `git@host:path`. One letter is a drive, and two colons name a helper.
+        Some((host, path)) => {
+            host.len() > 1 && !host.contains(['/', '\\']) && !path.starts_with(':')
+        }
+        None => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    #[rstest]
+    #[case("https://host/a/b.git", true)]
+    #[case("ssh://git@[::1]:2222/a", true)]
+    #[case("git@host:a/b.git", true)]
+    #[case("file:///a/b", false)]
+    #[case("/a/b", false)]
+    #[case("../a@b:c", false)]
+    #[case("C:/a/b", false)]
+    #[case("file::/a/b", false)]
+    fn a_server_is_told_from_this_machine(#[case] url: &str, #[case] expected: bool) {
+        assert_eq!(super::is_on_a_server(url), expected);
+    }
 }

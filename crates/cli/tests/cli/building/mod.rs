@@ -117,6 +117,7 @@ impl Checkout {
     fn command(&self, args: &str) -> assert_cmd::Command {
         let mut command = statusguard(args);
         command.current_dir(self.top()).env("PATH", self.beside("bin"));
+        command.env("GIT_CONFIG_GLOBAL", self.beside("gitconfig"));
         command
     }
 

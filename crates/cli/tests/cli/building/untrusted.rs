@@ -145,10 +145,11 @@ fn fetch_settles_a_remote_repository(#[case] name: &str, #[case] text: &str) {
         remote.commit(&[(edit, &config(tag))]);
         remote.git(&format!("tag {tag}"));
     }
-    let at = |tag| {
-        text.replace("ORIGIN", &format!("file://{}", remote.top().display())).replace("TAG", tag)
-    };
+    let origin = "https://git.example.invalid/remote.git";
+    let at = |tag| text.replace("ORIGIN", origin).replace("TAG", tag);
     let checkout = Checkout::with(&[(name, &at("v1"))]).with_renderers();
+    let mirror = format!("[url \"{}\"]\ninsteadOf = {origin}", remote.top().display());
+    checkout.write(&[("../gitconfig", &mirror)]);
     for (tag, code, said) in
         [("v2", 0, "reboots no node"), ("v3", 1, "reboots"), ("v4", 2, "could not be fetched")]
     {
@@ -157,6 +158,16 @@ fn fetch_settles_a_remote_repository(#[case] name: &str, #[case] text: &str) {
         checkout.expect(&format!("{GATE} --fetch"), code, said);
         checkout.commit(&[(name, &at("v1"))]);
     }
+}
+
+#[rstest]
+#[case::a_base("kustomization.yaml", "resources: ['file://FOLDER//nodes']")]
+#[case::an_application("app.yaml", &application("path: nodes").replace("https://git.example.invalid/this.git", "FOLDER"))]
+fn fetch_reads_no_repository_on_this_machine(#[case] name: &str, #[case] text: &str) {
+    let other = Checkout::with(&[("nodes/mc.yaml", &config("a"))]);
+    let text = text.replace("FOLDER", &other.top().display().to_string());
+    let checkout = Checkout::changing(&[], &[(name, &text)]);
+    checkout.expect(&format!("{GATE} --fetch"), 2, "only http, https, ssh and git addresses");
 }
 
 #[needs("kustomize", "helm", "curl")]
