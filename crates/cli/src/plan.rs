@@ -140,8 +140,7 @@ fn plans(args: &PlanArgs, settings: &Settings) -> Result<ByCluster<Plan>, InputE
     let mut state = None;
     if errors.is_empty() && args.cluster.live {
         let mut cluster = live::Cluster::connect(&args.cluster, settings)?;
-        cluster.read_needs(Needs::PLAN_CHANGE)?;
-        cluster.read_counterparts(&changes().flat_map(|(it, _)| it.partner_places()).collect())?;
+        cluster.read_for_plan(changes().flat_map(|(it, _)| it.partner_places()).collect())?;
         state = Some(State::Live(Box::new(cluster)));
     } else if errors.is_empty() && !args.paths.is_empty() {
         // What could not be read may be the very pool that reboots.

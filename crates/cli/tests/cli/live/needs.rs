@@ -6,7 +6,7 @@ use statusguard_offline::Needs;
 use statusguard_testkit::fixtures::{kubevirt, node, pool};
 use statusguard_testkit::merged;
 
-use super::mock::{Mock, page, status};
+use super::mock::{Mock, answer, page, status};
 use super::run_live;
 
 fn kubelet_config() -> Value {
@@ -26,7 +26,7 @@ fn plurals_asked(args: &str, manifest: &Value) -> Vec<String> {
 
 #[rstest]
 #[case::plan("plan", pool("worker"), Needs::PLAN)]
-#[case::a_change("plan --apply -", pool("worker"), Needs::PLAN_CHANGE)]
+#[case::a_change("plan --apply -", merged(kubelet_config(), json!({"kind": "MachineConfig"})), Needs::PLAN_CHANGE)]
 #[case::a_pool("check -", pool("worker"), Needs::CHECK)]
 #[case::a_source("check -", kubelet_config(), Needs::CHECK)]
 fn a_command_lists_what_it_needs_once_and_in_order(
@@ -54,6 +54,61 @@ fn a_plan_fetches_the_large_kinds_only_if_they_tell_more(
     let was_asked =
         |plural: &&str| server.paths().iter().any(|path| path.ends_with(&format!("/{plural}")));
     assert_eq!(Vec::from_iter(["machineconfigs", "pods"].into_iter().filter(was_asked)), fetched);
+}
+
+const CONFIG: &str = "config.openshift.io/v1";
+const COMPLIANCE: &str = "compliance.openshift.io/v1alpha1";
+
+/// A cluster that serves the kinds which only the model asks for, and has this one object.
+fn cluster_with(object: Value) -> Mock {
+    let served = [
+        (CONFIG, "Node", "nodes"),
+        (CONFIG, "Network", "networks"),
+        (CONFIG, "Proxy", "proxies"),
+        (COMPLIANCE, "ScanSetting", "scansettings"),
+        (COMPLIANCE, "ScanSettingBinding", "scansettingbindings"),
+    ];
+    Mock::cluster_but(move |path| {
+        let path = path.split('?').next()?.strip_prefix("/apis/")?;
+        let resources = Vec::from_iter(served.iter().filter(|it| it.0 == path).map(|(_, kind, name)| {
+            json!({"name": name, "singularName": "", "kind": kind, "namespaced": false, "verbs": ["list"]})
+        }));
+        let (group, _, plural) = served.iter().find(|it| object["kind"] == it.1)?;
+        if resources.is_empty() {
+            (path == format!("{group}/{plural}")).then(|| page(std::slice::from_ref(&object), ""))
+        } else {
+            Some(answer(
+                200,
+                "",
+                &json!({"groupVersion": path, "resources": resources}).to_string(),
+            ))
+        }
+    })
+}
+
+#[rstest]
+#[case::a_proxy(
+    json!({"apiVersion": CONFIG, "kind": "Proxy"}),
+    json!({"apiVersion": CONFIG, "kind": "Network", "spec": {"clusterNetwork": [{"cidr": "10.0.0.0/14"}]}})
+)]
+#[case::a_scans_setting(
+    json!({"apiVersion": COMPLIANCE, "kind": "ScanSetting"}),
+    json!({"apiVersion": COMPLIANCE, "kind": "ScanSettingBinding", "settingsRef": {"name": "cluster"}})
+)]
+fn a_plan_fetches_what_decides_it(#[case] live: Value, #[case] manifest: Value) {
+    let [live, manifest] =
+        [live, manifest].map(|it| merged(it, json!({"metadata": {"name": "cluster"}})));
+    let plan = run_live(&cluster_with(live), "plan --apply -", json!({}), &manifest).json();
+    assert_eq!(plan["change"]["reboots"], false, "{plan}");
+}
+
+#[test]
+fn the_plan_of_a_kubelet_config_fetches_the_latency_profile() {
+    let server = cluster_with(
+        json!({"apiVersion": CONFIG, "kind": "Node", "metadata": {"name": "cluster"}}),
+    );
+    run_live(&server, "plan --apply -", json!({}), &kubelet_config());
+    assert!(server.paths().contains(&format!("/apis/{CONFIG}/nodes")));
 }
 
 #[test]
