@@ -145,6 +145,18 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   done
 }
 
+@test "action: a build that fails never passes, and its repair does" {
+  cp "$root/examples/chrony.yaml" .
+  echo 'resources: [chrony.yaml, misspelt.yaml]' >kustomization.yaml
+  open_pull_request
+  run -2 action
+  [[ $(last_comment) == *misspelt.yaml* && $(outputs) == *denied=unknown ]]
+  git branch --force main HEAD
+  echo 'resources: [chrony.yaml]' >kustomization.yaml
+  open_pull_request
+  run -0 action
+}
+
 @test "action: what a step has written or removed is not taken for the pull request's change" {
   propose chrony.yaml cluster/chrony.yaml
   cp unrelated.yaml rendered.yaml
@@ -161,7 +173,7 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   run -0 action
   [[ $(last_comment) == *KataConfig* && $(outputs) == reboots=unknown* ]]
   INPUT_FAIL_ON_REBOOT=true run -2 action
-  [[ $(last_comment) == *KataConfig* ]]
+  [[ $(last_comment) == *KataConfig* && $(outputs) == *denied=false ]]
 }
 
 @test "action: overlays are built, with a remote base if it may be fetched" {
@@ -169,7 +181,8 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   cp "$root/examples/chrony.yaml" ../remote
   echo 'resources: [chrony.yaml]' >../remote/kustomization.yaml
   git -C ../remote add . && git -C ../remote commit --quiet --message=chrony
-  mkdir east && echo "resources: ['file://$BATS_TEST_TMPDIR/remote']" >east/kustomization.yaml
+  git config --global "url.$BATS_TEST_TMPDIR/remote.insteadOf" https://git.example.invalid/team/remote
+  mkdir east && echo 'resources: [https://git.example.invalid/team/remote]' >east/kustomization.yaml
   open_pull_request
   INPUT_FAIL_ON_REBOOT=true run -1 action
   [[ $(answer) == *'reboots nodes in east'* ]]

@@ -43,9 +43,10 @@ env -u GH_TOKEN "$work/statusguard" plan "${options[@]}" --format=github \
 
 jq --raw-output '
   def answer: if . == null then "unknown" else . end;
+  def is_checked: .change and all(.errors[]?; .file == "the input");
   "reboots=\(.change.reboots | answer)",
   "drains=\(.change.drains | answer)",
-  "denied=\(if any(.findings[]?; .level == "deny") then true elif .change then false else "unknown" end)"
+  "denied=\(if any(.findings[]?; .level == "deny") then true elif is_checked then false else "unknown" end)"
 ' "$work/plan.json" | tee -a "$GITHUB_OUTPUT" >"$work/outputs"
 
 {

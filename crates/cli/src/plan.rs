@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use statusguard_core::Settings;
 use statusguard_core::pool::MaxUnavailable;
 use statusguard_offline::{
-    Change, Dump, Gate, InputError, Needs, Part, Plan, Purpose, Update, Window,
+    About, Change, Dump, Gate, InputError, Needs, Part, Plan, Purpose, Unjudged, Update, Window,
 };
 
 use crate::args::ReleaseArg;
@@ -107,6 +107,11 @@ pub fn run(args: &PlanArgs, settings: &Settings) -> Result<Output, InputError> {
         }
         Some((Some(false), _)) | None => Exit::Allowed,
     };
+    if !matches!(exit, Exit::Denied) {
+        let unbuilt = plan.unjudged.iter().filter(|part| part.about == About::Build);
+        let error = |part: &Unjudged| InputError::new(&part.subject, "could not be built");
+        plan.errors.splice(..0, unbuilt.map(error));
+    }
     let written = |format| match format {
         PlanFormat::Text => output::clusters::plan_text(&plans),
         PlanFormat::Json => output::json(&plans),

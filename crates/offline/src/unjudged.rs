@@ -41,6 +41,8 @@ pub struct Unjudged {
 pub enum About {
     /// A file or an object.
     Input,
+    /// A build that fails, or whose tool is missing. No rule has seen what it gives.
+    Build,
     /// A kind that a rule needed, and did not get in full.
     Kind,
     /// An object that only some releases take.

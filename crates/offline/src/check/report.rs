@@ -74,7 +74,7 @@ impl Report {
                 self.not_checked.push(part.subject.clone());
                 self.not_checked.sort();
             }
-            About::Input => self.unchecked.push(part.to_error()),
+            About::Input | About::Build => self.unchecked.push(part.to_error()),
             About::Release => {}
         }
         self.unjudged.push(part);

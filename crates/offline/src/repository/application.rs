@@ -162,6 +162,7 @@ impl Application {
             recipe.add_gap(gap);
         } else if folder_of(other, source).is_some() {
             // The folder is this repository's, and comes or goes with the change.
+            recipe.fault = Some(format!("{} names {path}, which does not exist", self.name));
         } else if !source["flux"].is_null() {
             let reason = format!("Flux takes {} from a source that is not at hand", self.name);
             let edits = [&source["kustomize"]["patches"], &source["helm"]];

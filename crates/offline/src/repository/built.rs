@@ -47,7 +47,8 @@ impl Builds {
             }
             None => recipe.inputs.values().map(|it| (it.blob.clone(), Some(it.clone()))).collect(),
         };
-        let kept = blobs.into_iter().filter(|(blob, _)| contents.held_in(blob).nodes);
+        let is_escaped = |blob: &Blob| blob.has("\\") && contents.parsed_from(blob).nodes;
+        let kept = blobs.into_iter().filter(|(it, _)| contents.held_in(it).nodes || is_escaped(it));
         Ok(kept
             .map(|(blob, file)| Built { objects: contents.documents(&blob), blob, file })
             .collect())

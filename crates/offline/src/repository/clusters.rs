@@ -11,7 +11,7 @@ use super::recipe::{Build, Gap, Recipe, Tool};
 use super::remote::{Remote, without_secrets};
 use super::syncs::{Cluster, Synced};
 use super::{ChangedPart, Failure, Grouping};
-use crate::{Purpose, Unjudged};
+use crate::{About, Purpose, Unjudged};
 
 /// The base's, and the head's.
 pub(super) type Both<T> = [T; 2];
@@ -22,6 +22,8 @@ const HEAD: usize = 1;
 pub(super) struct Pair {
     pub name: String,
     syncs: Both<Vec<Synced>>,
+    /// Its root's folder is gone, and the change gives nothing of it to another.
+    has_left: bool,
 }
 
 /// The clusters for which anything differs. It takes from `loose` the files that a root adopts.
@@ -39,9 +41,12 @@ pub(super) fn pairs(
     let (mut pairs, mut single) = (Vec::new(), Both::<Vec<Pair>>::default());
     for (cluster, mut syncs) in clusters {
         let only_in = (0..2).find(|side| syncs[1 - side].is_empty());
+        keep_what_breaks(&mut syncs);
         syncs.iter_mut().for_each(|side| {
             side.retain(|it| it.recipe.reach.matters() || it.recipe.gaps().next().is_some())
         });
+        let has_left = matches!(&cluster, Cluster::OfRoot(path)
+            if matches!(files[HEAD].resolve("", path), Target::Nothing));
         let (name, side) = match (cluster, only_in) {
             (Cluster::Destination(name), _) => (name, None),
             (Cluster::OfRoot(path), side) => {
@@ -61,7 +66,7 @@ pub(super) fn pairs(
                 (name, side)
             }
         };
-        side.map_or(&mut pairs, |side| &mut single[side]).push(Pair { name, syncs });
+        side.map_or(&mut pairs, |side| &mut single[side]).push(Pair { name, syncs, has_left });
     }
     let [mut gone, new] = single.map(|all| Vec::from_iter(all.into_iter().filter(Pair::differs)));
     for mut pair in new {
@@ -77,7 +82,19 @@ pub(super) fn pairs(
     gone.iter_mut().for_each(|pair| pair.adopt(&loose[HEAD], HEAD));
     pairs.extend(gone);
     pairs.retain(Pair::differs);
+    if pairs.iter().any(|it| it.changed(HEAD).count() + it.gaps_of(HEAD).count() > 0) {
+        pairs.iter_mut().for_each(|pair| pair.has_left = false);
+    }
     pairs
+}
+
+/// A sync that fails prunes nothing, so it matters as much as what it gave before.
+fn keep_what_breaks([base, head]: &mut Both<Vec<Synced>>) {
+    for broken in head.iter_mut().filter(|synced| synced.recipe.fault.is_some()) {
+        if base.iter().any(|old| old.application == broken.application && old.recipe.reach.nodes) {
+            Rc::make_mut(&mut broken.recipe).reach |= Reach::NODES;
+        }
+    }
 }
 
 /// If the change breaks what lists one side's Applications, those that are missing there are not
@@ -233,6 +250,13 @@ impl Pair {
         old == new
     }
 
+    /// With its folder gone, a sync fails and prunes nothing. The ClusterVersion shows that the
+    /// folder was a whole cluster's, and no part that something unseen takes in.
+    fn is_retired(&self, builds: &Builds, contents: &Contents<'_>) -> bool {
+        let built = self.changed(BASE).filter_map(|it| builds.manifests(&it.recipe, contents).ok());
+        self.has_left && built.flatten().any(|built| is_version(&built))
+    }
+
     /// One part, or one for each Application if they cannot all be for one cluster.
     pub fn parts(
         &self,
@@ -240,6 +264,9 @@ impl Pair {
         contents: &Contents<'_>,
         purpose: Purpose,
     ) -> Vec<ChangedPart> {
+        if self.is_retired(builds, contents) {
+            return Vec::new();
+        }
         let mut unjudged = Vec::from_iter(self.gaps().map(|gap| gap.doubt.clone()));
         let mut failed = HashSet::new();
         for side in [HEAD, BASE] {
@@ -261,10 +288,8 @@ impl Pair {
             )
         });
         self.drop_what_may_be_hidden(&mut built);
-        if self.syncs[HEAD].iter().all(|synced| synced.recipe.inputs.is_empty()) {
-            // A cluster that leaves the repository is retired. Nobody deletes its ClusterVersion.
-            let is_version =
-                |built: &Built| built.objects.iter().all(|it| it["kind"] == "ClusterVersion");
+        if self.syncs[HEAD].iter().all(|it| it.recipe.inputs.is_empty() && !it.recipe.reach.nodes) {
+            // Nobody deletes the ClusterVersion of a cluster that leaves the repository.
             built[BASE]
                 .iter_mut()
                 .for_each(|(_, manifests)| manifests.retain(|it| !is_version(it)));
@@ -334,6 +359,10 @@ impl Pair {
     }
 }
 
+fn is_version(built: &Built) -> bool {
+    matches!(&*built.objects, [only] if only["kind"] == "ClusterVersion")
+}
+
 fn identity(object: &serde_json::Value) -> [&str; 3] {
     [&object["kind"], &object["metadata"]["namespace"], &object["metadata"]["name"]].map(text)
 }
@@ -364,6 +393,8 @@ impl Failure {
                 (format!("its build fails: {}", without_secrets(error)), "Repair it.".into())
             }
         };
-        Gap::new(file, reason, &remedy, ()).doubt
+        let is_repair = side == BASE && matches!(self, Self::Failed(_));
+        let about = if is_repair { About::Input } else { About::Build };
+        Unjudged { about, ..Gap::new(file, reason, &remedy, ()).doubt }
     }
 }

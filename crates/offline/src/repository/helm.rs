@@ -168,6 +168,10 @@ impl Release {
         );
         let place = format!("{}{}", Build::REPOSITORY, folder);
         let place = if folder.is_empty() { format!("{place}chart") } else { place };
+        // So an edit of a README needs no build.
+        if !chart.iter().any(|(path, blob)| is_template(path) && blob.has("Files")) {
+            chart.retain(|path, _| is_template(path) || !has_extension(path, &["md"]));
+        }
         let mut files =
             BTreeMap::from_iter(chart.into_iter().map(|(it, blob)| (join(&place, &it), blob)));
         for (index, file) in self.values.iter().enumerate() {
@@ -180,7 +184,12 @@ impl Release {
         }
         args.extend(["--".into(), self.name, format!("./{place}")]);
         let name = commit.files.name(folder);
-        recipe.build = Some(Build::new(Tool::Helm, name, args, files, Vec::new()));
+        let build = Build::new(Tool::Helm, name, args, files, Vec::new());
+        recipe.reach |= contents.revealed.borrow().get(&build.id).copied().unwrap_or_default();
+        if !recipe.reach.nodes && recipe.fault.is_none() {
+            recipe.unproved.insert(build.id, Arc::clone(&build));
+        }
+        recipe.build = Some(build);
         recipe
     }
 }
@@ -300,6 +309,8 @@ impl Dependency<'_> {
                     None => return true,
                 },
             }
+        } else if conditions.first().is_some_and(|path| is_off(self.layers, path)) {
+            return false;
         } else {
             let remote = Remote::chart(repository, name, self.version);
             let remote = commit.remote(&parent.name, remote, (self.entry, &own, switches));
@@ -311,6 +322,19 @@ impl Dependency<'_> {
         };
         found.map(|recipe| parent.take_in(&recipe)).map_err(|gap| parent.add_gap(*gap)).is_ok()
     }
+}
+
+/// Whether the value at this dotted path is false, whichever of the layers wins.
+fn is_off(layers: &[Value], path: &str) -> bool {
+    let set = layers.iter().filter(|layer| layer.is_object()).filter_map(|layer| {
+        // What is no map on the way there replaces all below it.
+        path.trim().split('.').try_fold(layer, |value, key| match value {
+            Value::Object(members) => members.get(key),
+            _ => Some(&Value::Null),
+        })
+    });
+    let mut set = set.peekable();
+    set.peek().is_some() && set.all(|value| *value == false)
 }
 
 fn is_spare_values(path: &str) -> bool {

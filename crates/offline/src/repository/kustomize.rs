@@ -19,7 +19,7 @@ use super::reach::{Reach, is_word_in, items, text};
 use super::recipe::{BUILD_IT_YOURSELF, Build, Gap, Recipe, Tool};
 use super::remote::Remote;
 use crate::manifests::KUSTOMIZATIONS;
-use crate::read;
+use crate::{About, read};
 
 pub(super) const GENERATORS: [&str; 2] = ["configMapGenerator", "secretGenerator"];
 
@@ -105,7 +105,8 @@ fn of_file(
             let problem = unreadable.err().map_or("is no map".into(), |error| error.message);
             let mut recipe = Recipe::named(&file.name);
             let reason = format!("it cannot be built: {problem}");
-            let gap = Gap::new(&file.name, reason, "Repair it.", &file.blob);
+            let mut gap = Gap::new(&file.name, reason, "Repair it.", &file.blob);
+            gap.doubt.about = About::Build;
             recipe.add_gap(Gap { counts_when_gone: false, ..gap });
             return recipe;
         }

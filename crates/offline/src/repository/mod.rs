@@ -19,7 +19,7 @@ mod remote;
 mod strays;
 mod syncs;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 pub use self::files::{Blob, Files, Item, Mode, Unavailable};
 pub use self::recipe::{Build, Tool};
@@ -29,9 +29,9 @@ use self::built::Builds;
 use self::clusters::{Both, Pair};
 use self::commit::{Commit, MAX_DEPTH};
 use self::files::{File, ancestors, below, digest, file_name, is_yaml_or_json, parent};
-use self::reach::Contents;
+use self::reach::{Contents, Reach};
 use self::remote::Fetched;
-use self::syncs::Roots;
+use self::syncs::{Roots, Synced};
 use crate::manifests::KUSTOMIZATIONS;
 use crate::{Change, InputError, Part, Source, Unjudged};
 
@@ -163,7 +163,7 @@ pub fn compare(
     loop {
         let commits = files.map(|files| Commit::new(files, &contents, &fetched));
         let roots = commits.each_ref().map(|commit| Roots::find(commit, options));
-        let (pairs, loose) = comparison.pairs(&roots);
+        let Some((pairs, loose)) = comparison.pairs(&roots) else { continue };
         let wanted = pairs.iter().flat_map(Pair::remotes).filter(|it| !fetched.contains_key(it));
         let wanted = Vec::from_iter(BTreeSet::from_iter(wanted));
         let got = if rounds.next().is_some() { tools.fetch(&wanted) } else { Vec::new() };
@@ -191,13 +191,17 @@ type Loose<'a> = Both<HashMap<&'a str, File>>;
 
 impl Comparison<'_> {
     /// Applications that only a build shows are looked for only if the change could reach one.
-    fn pairs<'a>(&mut self, roots: &Both<Roots<'_, 'a>>) -> (Vec<Pair>, Loose<'a>) {
+    /// `None` if a chart has shown more than its text names, so that the recipes are out of date.
+    fn pairs<'a>(&mut self, roots: &Both<Roots<'_, 'a>>) -> Option<(Vec<Pair>, Loose<'a>)> {
         let files = roots.each_ref().map(|roots| roots.commit.files);
         let mut is_proved_harmless = self.changed.iter().all(|path| is_no_ones_input(roots, path));
         loop {
             let mut syncs = [0, 1].map(|side| roots[side].syncs(&self.builds, files[1 - side]));
             let loose = [0, 1].map(|side| roots[side].loose(&syncs[side]));
             let mut all = syncs.each_mut().map(|syncs| std::mem::take(&mut syncs.all));
+            if self.reveals_more(&all, roots[1].commit.contents) {
+                return None;
+            }
             clusters::drop_unseen_applications(
                 &mut all,
                 &self.builds,
@@ -207,10 +211,34 @@ impl Comparison<'_> {
             is_proved_harmless &= pairs.is_empty()
                 && !loose.iter().any(|loose| self.changed.iter().any(|it| loose.contains_key(it)));
             if is_proved_harmless || syncs.iter().all(|syncs| syncs.wanted.is_empty()) {
-                return (pairs, loose);
+                return Some((pairs, loose));
             }
             self.builds.run(self.tools, syncs.iter().flat_map(|syncs| &syncs.wanted));
         }
+    }
+
+    /// Builds each changed chart that seems harmless. If that fails, its text has to be believed.
+    fn reveals_more(&mut self, syncs: &Both<Vec<Synced>>, contents: &Contents<'_>) -> bool {
+        let charts = syncs.each_ref().map(|side| {
+            BTreeMap::from_iter(side.iter().flat_map(|Synced { cluster, recipe, .. }| {
+                recipe.unproved.iter().map(move |(id, build)| ((cluster, id), build))
+            }))
+        });
+        let changed = Vec::from_iter([0, 1].into_iter().flat_map(|side| {
+            let others = &charts[1 - side];
+            charts[side].iter().filter(|(key, _)| !others.contains_key(key)).map(|(_, it)| *it)
+        }));
+        self.builds.run(self.tools, changed.iter().copied());
+        let known = contents.revealed.borrow().len();
+        for build in changed {
+            let reach = match self.builds.get(build) {
+                Some(Ok(output)) => contents.parsed_from(output),
+                Some(Err(Failure::NoTool(_))) => Reach::NODES,
+                Some(Err(Failure::Failed(_))) | None => continue,
+            };
+            contents.revealed.borrow_mut().extend(reach.matters().then_some((build.id, reach)));
+        }
+        contents.revealed.borrow().len() > known
     }
 
     fn build(&mut self, pairs: &[Pair], contents: &Contents<'_>) -> Vec<ChangedPart> {
@@ -256,7 +284,7 @@ impl Comparison<'_> {
         };
         if !edited.is_empty() {
             [part.base, part.head] = loose.map(|loose| {
-                let sorted = std::collections::BTreeMap::from_iter(loose).into_iter();
+                let sorted = BTreeMap::from_iter(loose).into_iter();
                 sorted.map(|(path, file)| Ok(file.source()?.at(path))).collect()
             });
             part.generators = roots.each_ref().map(|Roots { commit, .. }| {

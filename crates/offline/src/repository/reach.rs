@@ -60,12 +60,14 @@ pub(super) struct Contents<'a> {
     named: RefCell<HashMap<u64, Reach>>,
     held: RefCell<HashMap<u64, Reach>>,
     documents: RefCell<HashMap<u64, Rc<[Value]>>>,
+    /// By the build of a chart: what its output has shown.
+    pub revealed: RefCell<HashMap<u64, Reach>>,
 }
 
 impl<'a> Contents<'a> {
     pub fn new(settings: &'a Settings, changed: HashSet<u64>) -> Self {
-        let (named, held, documents) = Default::default();
-        Self { settings, changed, named, held, documents }
+        let (named, held, documents, revealed) = Default::default();
+        Self { settings, changed, named, held, documents, revealed }
     }
 
     /// By the kinds that any text names, be it a template or a patch.
@@ -108,8 +110,13 @@ impl<'a> Contents<'a> {
         if named.is_harmless() && !self.changed.contains(&blob.digest) {
             return named;
         }
+        self.parsed_from(blob)
+    }
+
+    /// The same, even if its text names nothing.
+    pub fn parsed_from(&self, blob: &Blob) -> Reach {
         *self.held.borrow_mut().entry(blob.digest).or_insert_with(|| {
-            let unreadable = Reach { is_needed: true, ..named };
+            let unreadable = Reach { is_needed: true, ..self.named_in(blob) };
             let Ok(source) = Source::decode("", &*blob.bytes) else { return unreadable };
             let mut reach = Reach::default();
             read::each_object(&source.found_in_folder(), &mut |object| {
@@ -138,6 +145,9 @@ impl<'a> Contents<'a> {
             reach.needs_everything = reach.nodes;
         }
         reach.nodes |= manifest.kind().starts_with(ENCRYPTED);
+        if is_misspelt_application(manifest) {
+            reach |= Reach { applications: true, ..Reach::NEEDED };
+        }
         reach
     }
 
@@ -202,6 +212,15 @@ impl Reach {
         self |= other;
         self
     }
+}
+
+/// No other kind of Argo's has these fields.
+pub(super) fn is_misspelt_application(manifest: &Manifest) -> bool {
+    let has = |key| manifest.tree.get(&["spec", key]).is_some();
+    manifest.group() == "argoproj.io"
+        && manifest.kind() != "Application"
+        && has("destination")
+        && (has("source") || has("sources"))
 }
 
 /// Not as a part of a longer name.

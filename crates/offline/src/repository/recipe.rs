@@ -73,6 +73,8 @@ pub(super) struct Recipe {
     /// The kustomizations and charts that it takes in, its own among them.
     pub folders: BTreeSet<String>,
     pub reach: Reach,
+    /// By id, the builds of its charts that name no kind of a node's. A template can compute one.
+    pub unproved: BTreeMap<u64, Arc<Build>>,
     /// Whether its Applications may differ from those in its inputs.
     pub rewrites_applications: bool,
     /// Stands for what it does to the objects of others, as a component does to its parent's.
@@ -178,6 +180,7 @@ impl Recipe {
         self.inputs.extend(other.inputs.clone());
         self.folders.extend(other.folders.iter().cloned());
         self.reach |= other.reach;
+        self.unproved.extend(other.unproved.clone());
         self.fault = self.fault.take().or(other.fault.clone());
         self.rewrites_applications |= other.rewrites_applications;
         other.gaps().for_each(|gap| self.add_gap(gap.clone()));

@@ -13,11 +13,12 @@ use super::files::{
     File, Files, ancestors, below, file_name, has_extension, is_yaml_or_json, parent,
 };
 use super::helm::{self, Release};
-use super::reach::Reach;
+use super::reach::{Reach, is_misspelt_application};
 use super::recipe::{Build, Gap, Recipe};
 use super::{Options, application, butane, kustomize, plugins};
 use crate::manifests::KUSTOMIZATIONS;
 use crate::prefilter::POLICY_GENERATOR;
+use crate::read;
 
 /// How many sources one root may lead to. Applications that generate each other have no end.
 const MAX_SYNCS: usize = 50_000;
@@ -254,8 +255,14 @@ impl<'r, 'a> Roots<'r, 'a> {
     fn unreadable(&self, file: &File) -> Option<Gap> {
         let reach = self.commit.contents.held_in(&file.blob);
         let source = (reach.applications && reach.is_needed).then(|| file.source().ok())??;
-        let error = crate::read::documents(&source).into_iter().find_map(Result::err)?;
-        let reason = format!("it has an Application, and cannot be read: {}", error.message);
+        let mut problem =
+            read::documents(&source).into_iter().find_map(|it| Some(it.err()?.message));
+        read::each_object(&source, &mut |object| {
+            if let Some(manifest) = object.ok().filter(is_misspelt_application) {
+                problem.get_or_insert(format!("its kind is spelt {:?}", manifest.kind()));
+            }
+        });
+        let reason = format!("it has an Application, and cannot be read: {}", problem?);
         let gap = Gap::new(&file.name, reason, "Repair it, or fill it in first.", &file.blob);
         Some(Gap { counts_when_gone: false, ..gap })
     }

@@ -206,10 +206,98 @@ fn a_stream_is_not_built_and_follows_the_same_rule(
 
 #[test]
 fn a_cluster_may_be_retired() {
-    let version = "{apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {name: version}, spec: {channel: stable-4.18}}";
-    let files = [("app.yaml", &*application("path: east")), ("east/version.yaml", version)];
+    let version = version("channel: stable-4.18");
+    let files = [("app.yaml", &*application("path: east")), ("east/version.yaml", &version)];
     Checkout::changing(&files, &[("app.yaml", ""), ("east/version.yaml", "")])
         .expect(GATE, NO.0, NO.1);
+}
+
+#[needs("kustomize")]
+#[rstest]
+#[case::a_whole_cluster("east", &[], NO)]
+#[case::what_may_be_a_part_of_one("part", &[], YES)]
+#[case::a_cluster_that_may_have_moved("east", &[("part/v.yaml", &*version("channel: b")), ("part/kustomization.yaml", "resources: [v.yaml, ../base]")], YES)]
+fn a_root_leaves_the_repository(
+    #[case] root: &str,
+    #[case] edits: Files<'_>,
+    #[case] answer: (i32, &str),
+) {
+    let checkout = Checkout::with(&[
+        ("base/kustomization.yaml", "resources: [mc.yaml]"),
+        ("base/mc.yaml", &config("a")),
+        ("east/kustomization.yaml", "resources: [v.yaml, ../base]"),
+        ("east/v.yaml", &version("channel: a")),
+        ("part/kustomization.yaml", "resources: [../base]"),
+    ]);
+    checkout.git(&format!("rm -r --quiet {root}"));
+    checkout.commit(edits);
+    checkout.having(&["kustomize"]).expect(GATE, answer.0, answer.1);
+}
+
+#[needs("kustomize", "helm")]
+#[rstest]
+#[case::a_listed_file("path: overlay", "overlay/mc.yaml")]
+#[case::a_folder("path: plain", "plain")]
+fn a_sync_that_fails_prunes_nothing(#[case] source: &str, #[case] removed: &str) {
+    let checkout = with_application(source, source, &[]);
+    checkout.git(&format!("rm -r --quiet {removed}"));
+    checkout.commit(&[]);
+    checkout.expect(GATE, 2, "which does not exist");
+}
+
+#[rstest]
+#[case::lower_case("application")]
+#[case::a_period("Application.")]
+#[case::a_wide_letter("\u{ff21}pplication")]
+fn an_application_whose_kind_is_misspelt_is_named(
+    #[case] kind: &str,
+    #[values(NAMESPACE, &*application("path: a"))] old: &str,
+) {
+    let new = application("path: a").replace("Application", kind);
+    let files = [("app.yaml", old), ("a/mc.yaml", &config("a"))];
+    Checkout::changing(&files, &[("app.yaml", &new)]).expect(GATE, 2, "its kind is spelt");
+}
+
+#[needs("kustomize", "helm")]
+#[rstest]
+#[case::computed("{{ `Machine` }}{{ `Config` }}", YES)]
+#[case::escaped("\"Machine\\x43onfig\"", YES)]
+#[case::harmless("Other", NO)]
+fn a_chart_is_built_though_it_names_no_kind(
+    #[case] kind: &str,
+    #[case] answer: (i32, &str),
+    #[values("README", "kustomization.yaml")] user: &str,
+) {
+    let hidden = config("{{ .Values.arg }}")
+        .replace("kind: MachineConfig", &format!("\"kind\": {kind}"))
+        .replace("machineconfiguration.", "machine{{ `configuration` }}.");
+    let hidden = if kind == "Other" { hidden.replace("machine", "other") } else { hidden };
+    let files = [
+        (user, "helmCharts: [{name: demo}]"),
+        ("charts/demo/Chart.yaml", CHART),
+        ("charts/demo/templates/mc.yaml", &hidden),
+        ("charts/demo/values.yaml", "arg: a"),
+    ];
+    let checkout = Checkout::changing(&files, &[("charts/demo/README.md", "text")]);
+    checkout.expect(GATE, NO.0, NO.1);
+    checkout.commit(&[("charts/demo/values.yaml", "arg: b")]);
+    checkout.expect(GATE, 2, "Put helm on the path");
+    checkout.with_renderers().expect(GATE, answer.0, answer.1);
+}
+
+#[needs("helm")]
+#[rstest]
+#[case::off("cache: {enabled: false, size: 2}", NO)]
+#[case::on("cache: {enabled: true}", (2, "--fetch"))]
+#[case::left_to_the_dependency("cache: {size: 2}", (2, "--fetch"))]
+fn a_remote_dependency_gives_nothing_while_it_is_off(
+    #[case] values: &str,
+    #[case] answer: (i32, &str),
+) {
+    let chart = "{apiVersion: v2, name: a, version: 1.0.0, dependencies: [{name: cache, repository: 'https://example.invalid', condition: cache.enabled}]}";
+    let files = [("Chart.yaml", chart), ("values.yaml", "cache: {enabled: false}")];
+    let checkout = Checkout::changing(&files, &[("values.yaml", values)]);
+    checkout.having(&["helm"]).expect(GATE, answer.0, answer.1);
 }
 
 #[test]
@@ -271,4 +359,29 @@ fn two_folders_are_built_in_the_same_way() {
     }
     checkout.expect("plan --old old/prod --apply new/prod --fail-on-reboot", 1, "new/prod");
     checkout.expect("plan --old old --apply old --fail-on-reboot", NO.0, NO.1);
+}
+
+fn version(spec: &str) -> String {
+    format!(
+        "{{apiVersion: config.openshift.io/v1, kind: ClusterVersion, metadata: {{name: version}}, spec: {{{spec}}}}}"
+    )
+}
+
+#[rstest]
+#[case::an_update("desiredUpdate: {version: 4.18.9}", (1, "4.18.9 (unless the cluster already runs it)"))]
+#[case::a_channel("channel: stable-4.18", NO)]
+#[case::a_placeholder("desiredUpdate: {version: '${TO}'}", (2, "Cannot tell"))]
+fn a_cluster_version_comes_into_git(#[case] spec: &str, #[case] answer: (i32, &str)) {
+    let checkout = Checkout::changing(&[("ns.yaml", NAMESPACE)], &[("v.yaml", &version(spec))]);
+    checkout.expect(GATE, answer.0, answer.1);
+}
+
+#[rstest]
+#[case::a_missing_tool(("o/mc.yaml", &*config("b")), 2)]
+#[case::a_missing_file(("o/kustomization.yaml", "resources: [mc.yaml, gone.yaml]"), 2)]
+#[case::a_syntax_error(("o/kustomization.yaml", "resources: ["), 2)]
+#[case::a_remote_base(("o/kustomization.yaml", &*format!("resources: [mc.yaml, '{REMOTE}']")), 0)]
+fn what_could_not_be_built_fails_with_no_gate(#[case] edit: (&str, &str), #[case] code: i32) {
+    let files = [("o/kustomization.yaml", "resources: [mc.yaml]"), ("o/mc.yaml", &*config("a"))];
+    Checkout::changing(&files, &[edit]).expect("plan --base HEAD~1", code, "Cannot tell");
 }
