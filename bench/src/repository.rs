@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -23,47 +23,62 @@ pub fn run() {
     let folder = TempDir::new().unwrap();
     let repository = folder.path().join("repository");
     write_fleet(&repository);
+    let overlays =
+        Vec::from_iter((0..CLUSTERS).map(|it| repository.join(format!("clusters/{it}"))));
     // The two sides differ by one word, so one side's time stands for each.
-    let everything = 2.0 * build_each_cluster(&kustomize, &repository);
-
-    // This stand-in counts the runs.
-    let (counter, log) = (folder.path().join("kustomize"), folder.path().join("runs"));
-    let script =
-        format!("#!/bin/sh\necho >>'{}'\nexec '{}' \"$@\"\n", log.display(), kustomize.display());
-    fs::write(&counter, script).unwrap();
-    fs::set_permissions(&counter, fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", folder.path().display(), std::env::var("PATH").unwrap());
+    let everything = 2.0 * build_each(&kustomize, &overlays);
 
     table(
         &format!(
             "plan --base on {CLUSTERS} clusters and {FILES} files, which take {everything:.1} s to build on both sides"
         ),
-        "a commit to | renderers run | seconds | peak MiB | share of building everything | budget",
+        "a commit to | renderers run | seconds | peak MiB | share of building everything | times its builds' own time | budget",
     );
     for (name, file, edit, code, budget) in [
-        ("one cluster", "clusters/7/config.yaml", ("=1", "=2"), 1, "0.05"),
+        ("one cluster", "clusters/7/config.yaml", ("=1", "=2"), 1, "a share of 0.05"),
         ("no node kind", "base/app-0.yaml", ("replicas: 1", "replicas: 2"), 0, "no renderer"),
-        ("the shared base", "base/config.yaml", ("=1", "=2"), 1, "1.3"),
+        ("the shared base", "base/config.yaml", ("=1", "=2"), 1, "1.3 times"),
     ] {
         let text = fs::read_to_string(repository.join(file)).unwrap();
         fs::write(repository.join(file), text.replace(edit.0, edit.1)).unwrap();
         git(&repository, &["commit", "--quiet", "--all", "--message=edit"]);
         let mut plan = Command::new(built("release/statusguard"));
-        plan.args(["plan", "--base=HEAD~1", "--fail-on-reboot"])
-            .current_dir(&repository)
-            .env("PATH", &path);
-        let runs = (0..3).map(|_| {
-            fs::write(&log, "").unwrap();
-            measure_program(&mut plan, code)
-        });
+        plan.args(["plan", "--base=HEAD~1", "--fail-on-reboot"]).current_dir(&repository);
+        let runs = (0..3).map(|_| measure_program(&mut plan, code));
         let (mut seconds, memory): (Vec<_>, Vec<_>) = runs.unzip();
-        let (seconds, renderers) = (percentile(&mut seconds, 0.5), fs::read(&log).unwrap().len());
-        let share = seconds / everything;
+        let seconds = percentile(&mut seconds, 0.5);
+
+        let copies = TempDir::new().unwrap();
+        let builds = copy_builds(&mut plan, code, &kustomize, copies.path());
+        let mut own = Vec::from_iter((0..3).map(|_| build_each(&kustomize, &builds)));
+        let times = match builds.len() {
+            0 => "-".to_owned(),
+            _ => format!("{:.2}", seconds / percentile(&mut own, 0.5)),
+        };
         println!(
-            "| {name} | {renderers} | {seconds:.2} | {:.0} | {share:.3} | {budget} |",
-            memory[0]
+            "| {name} | {} | {seconds:.2} | {:.0} | {:.3} | {times} | {budget} |",
+            builds.len(),
+            memory[0],
+            seconds / everything,
         );
     }
+}
+
+/// Runs the plan with a stand-in that keeps what Kustomize is given. It returns each run's folder.
+fn copy_builds(plan: &mut Command, code: i32, kustomize: &Path, copies: &Path) -> Vec<PathBuf> {
+    let (stand_in, log) = (copies.join("kustomize"), copies.join("runs"));
+    let script = format!(
+        "#!/bin/sh\ncp -Rln ../. '{}' 2>/dev/null\nbasename \"$PWD\" >>'{}'\nexec '{}' \"$@\"\n",
+        copies.display(),
+        log.display(),
+        kustomize.display()
+    );
+    fs::write(&stand_in, script).unwrap();
+    fs::set_permissions(&stand_in, fs::Permissions::from_mode(0o755)).unwrap();
+    fs::write(&log, "").unwrap();
+    let path = format!("{}:{}", copies.display(), std::env::var("PATH").unwrap());
+    measure_program(plan.env("PATH", path), code);
+    fs::read_to_string(log).unwrap().lines().map(|name| copies.join(name)).collect()
 }
 
 /// Each overlay has a base, a config, a patch of the base's config, and its own applications.
@@ -139,12 +154,12 @@ fn git(repository: &Path, args: &[&str]) {
 }
 
 /// Seconds, on all cores.
-fn build_each_cluster(kustomize: &Path, repository: &Path) -> f64 {
+fn build_each(kustomize: &Path, folders: &[PathBuf]) -> f64 {
     let (start, next) = (Instant::now(), AtomicUsize::new(0));
     let work = || {
-        while let cluster @ 0..CLUSTERS = next.fetch_add(1, Ordering::Relaxed) {
+        while let Some(folder) = folders.get(next.fetch_add(1, Ordering::Relaxed)) {
             let mut build = Command::new(kustomize);
-            build.args(["build", &format!("clusters/{cluster}")]).current_dir(repository);
+            build.arg("build").current_dir(folder);
             assert!(build.stdout(Stdio::null()).status().unwrap().success());
         }
     };
