@@ -41,7 +41,6 @@ pub(super) fn pairs(
     let (mut pairs, mut single) = (Vec::new(), Both::<Vec<Pair>>::default());
     for (cluster, mut syncs) in clusters {
         let only_in = (0..2).find(|side| syncs[1 - side].is_empty());
-        keep_what_breaks(&mut syncs);
         syncs.iter_mut().for_each(|side| {
             side.retain(|it| it.recipe.reach.matters() || it.recipe.gaps().next().is_some())
         });
@@ -89,10 +88,16 @@ pub(super) fn pairs(
 }
 
 /// A sync that fails prunes nothing, so it matters as much as what it gave before.
-fn keep_what_breaks([base, head]: &mut Both<Vec<Synced>>) {
-    for broken in head.iter_mut().filter(|synced| synced.recipe.fault.is_some()) {
-        if base.iter().any(|old| old.application == broken.application && old.recipe.reach.nodes) {
-            Rc::make_mut(&mut broken.recipe).reach |= Reach::NODES;
+pub(super) fn keep_what_breaks([base, head]: &mut Both<Vec<Synced>>) {
+    for Synced { cluster, application, recipe } in head {
+        if recipe.fault.is_none() {
+            continue;
+        }
+        for old in base.iter().filter(|it| it.cluster == *cluster && it.application == *application)
+        {
+            let broken = Rc::make_mut(recipe);
+            broken.reach |= old.recipe.reach;
+            broken.rewrites_applications |= old.recipe.reach.applications;
         }
     }
 }

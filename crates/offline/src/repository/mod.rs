@@ -202,6 +202,7 @@ impl Comparison<'_> {
             if self.reveals_more(&all, roots[1].commit.contents) {
                 return None;
             }
+            clusters::keep_what_breaks(&mut all);
             clusters::drop_unseen_applications(
                 &mut all,
                 &self.builds,

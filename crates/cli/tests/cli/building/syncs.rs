@@ -245,6 +245,17 @@ fn a_sync_that_fails_prunes_nothing(#[case] source: &str, #[case] removed: &str)
     checkout.expect(GATE, 2, "which does not exist");
 }
 
+#[test]
+fn a_list_of_applications_that_is_missing_prunes_none() {
+    let files = [
+        ("root.yaml", &*application("path: apps").replace("nodes", "root")),
+        ("apps/nodes.yaml", &application("path: a")),
+        ("a/mc.yaml", &config("a")),
+    ];
+    let checkout = Checkout::changing(&files, &[("apps/nodes.yaml", "")]);
+    checkout.expect(GATE, 2, "root names apps, which does not exist");
+}
+
 #[rstest]
 #[case::lower_case("application")]
 #[case::a_period("Application.")]
