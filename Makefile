@@ -4,11 +4,16 @@ SHELL := bash
 .NOTPARALLEL:
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-TOOL_GROUPS := control-plane renderers kubewarden node wasm-pack wasm-bindgen linters cargo-deny bats opa dump-readers cargo-fuzz
+TOOL_GROUPS := control-plane renderers kubewarden node wasm-pack wasm-bindgen binaryen linters cargo-deny bats opa dump-readers cargo-fuzz
 export PATH := $(subst bin $(CURDIR),bin:$(CURDIR),$(TOOL_GROUPS:%=$(CURDIR)/.tools/%/bin)):$(PATH)
 COMMAND := $(abspath $(TARGET))/debug/statusguard
 NEED := scripts/tools.sh
-WASI_BUILD := scripts/reproducibly.sh cargo build --locked --profile policy --target wasm32-wasip1
+WASI := --locked --profile policy --target wasm32-wasip1
+WASI_BUILD := scripts/reproducibly.sh cargo build $(WASI)
+# At opt-level "z", even a comparison of two strings is a call. This costs 9 KiB, and saves 6% of the fuel.
+INLINE_SMALL_FUNCTIONS := -C llvm-args=-inline-threshold=25
+# The module is stripped, so it does not say which features it uses.
+WASM_OPT := wasm-opt -Oz $(addprefix --enable-,simd bulk-memory sign-ext nontrapping-float-to-int reference-types multivalue)
 XTASK = cargo run --locked --quiet --package xtask --
 BENCH := BUILD_DIR=$(abspath $(TARGET)) cargo bench --locked --workspace --profile dev --bench policy --
 MODULE_COMPONENT := deploy/components/module/kustomization.yaml
@@ -21,9 +26,9 @@ export OPTIONAL_TEST_INPUTS := $(wildcard ../shared/*/ .tools/kubewarden/bin/*) 
 .PHONY: policy.wasm annotated-policy.wasm
 
 policy.wasm:
-	@$(NEED) wasm32-wasip1
-	$(WASI_BUILD) --package statusguard-policy
-	cp $(TARGET)/wasm32-wasip1/policy/statusguard_policy.wasm $@
+	@$(NEED) wasm32-wasip1 binaryen
+	scripts/reproducibly.sh cargo rustc $(WASI) --package statusguard-policy -- $(INLINE_SMALL_FUNCTIONS)
+	$(WASM_OPT) $(TARGET)/wasm32-wasip1/policy/statusguard_policy.wasm --output $@
 
 annotated-policy.wasm: policy.wasm
 ifneq ($(shell command -v kwctl),)

@@ -32,7 +32,7 @@ cargo install --debug --locked --root from-git --git "file://$scratch/one" statu
 "$checkout/scripts/try-command.sh" "$scratch/from-git/bin/statusguard"
 
 echo "== The crates package, and the command installs from them"
-libraries=(statusguard-core statusguard statusguard-install statusguard-offline)
+libraries=(statusguard-json statusguard-core statusguard statusguard-install statusguard-offline)
 (cd one && cargo package --locked --no-verify "${libraries[@]/#/--package=}" \
   --package=statusguard-kube --package=statusguard-cli)
 mkdir crates
@@ -43,6 +43,6 @@ for library in "${libraries[@]}"; do
 done
 cargo install --debug --root from-crates --path crates/statusguard-cli-* "${patches[@]}"
 "$checkout/scripts/try-command.sh" "$scratch/from-crates/bin/statusguard"
-(cd crates/statusguard-kube-* && cargo check --examples "${patches[@]:0:4}")
+(cd crates/statusguard-kube-* && cargo check --examples "${patches[@]:0:6}")
 
 echo "== All release checks passed"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs a command that ends in cargo's arguments, so that no path of this machine is in its output.
+# Runs cargo, or a command that ends in its arguments, so that no path of this machine is in its output.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -15,4 +15,5 @@ flags+="'--remap-path-prefix=$(rustc --print sysroot)/lib/rustlib/src/rust=/rust
 
 # This adds to the flags in .cargo/config.toml. Either variable would replace both.
 unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
-exec "$@" --config "target.'cfg(all())'.rustflags=[$flags]"
+config=(--config "target.'cfg(all())'.rustflags=[$flags]")
+if [[ $1 == cargo ]]; then exec cargo "${config[@]}" "${@:2}"; else exec "$@" "${config[@]}"; fi

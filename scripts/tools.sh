@@ -57,6 +57,8 @@ for group; do
     dump-readers) have jq yq || from_conda_forge "$group" jq go-yq ;;
     wasm-pack | cargo-deny) have "$group" || from_conda_forge "$group" "$group" ;;
     wasm-bindgen) wasm_bindgen ;;
+    # Another version gives another module.
+    binaryen) [[ $(wasm-opt --version 2>/dev/null) == "wasm-opt version 121"* ]] || from_conda_forge "$group" binaryen=121 ;;
     node)
       have node npm || from_conda_forge "$group" nodejs
       node_modules

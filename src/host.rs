@@ -1,5 +1,7 @@
 //! Answers the core's lookups with Kubewarden's host calls.
 
+use std::cell::RefCell;
+
 use kubewarden_policy_sdk::wapc_guest::host_call;
 use serde::Serialize;
 use statusguard_core::lookup::{Answer, Freshness, Lookup, Outage, Query};
@@ -8,7 +10,11 @@ use statusguard_core::lookup::{Answer, Freshness, Lookup, Outage, Query};
 const PROBE: &str = "master";
 const FAILED: Answer<'static> = Answer::Unavailable(Outage::Failed);
 
-pub(crate) struct Host;
+#[derive(Default)]
+pub(crate) struct Host {
+    /// The kinds for which a get has been answered in this request.
+    readable: RefCell<Vec<(&'static str, &'static str)>>,
+}
 
 /// The SDK's own types for these calls need an older k8s-openapi.
 #[derive(Serialize)]
@@ -35,17 +41,20 @@ impl Lookup for Host {
         let request = Get { api_version, kind, name, disable_cache, field_masks: query.fields };
         // Only its text tells this error from a refusal.
         let not_found = format!("Cannot find {api_version}/{kind} named '{name}'");
-        match call("get_resource", &request) {
+        let answer = match call("get_resource", &request) {
             Ok(object) => Answer::Found(object.into()),
             Err(error) if error.contains(&not_found) => Answer::NotFound,
             Err(error) if query.is_optional() && is_not_served(&error) => Answer::NotFound,
-            Err(_) => FAILED,
-        }
+            Err(_) => return FAILED,
+        };
+        self.readable.borrow_mut().push((query.group, kind));
+        answer
     }
 
     fn list(&self, query: &Query) -> Answer<'_> {
         // A list with no permission never answers, but a get fails at once.
-        if self.get(query, PROBE, Freshness::Cached) == FAILED {
+        let is_readable = self.readable.borrow().contains(&(query.group, query.kind));
+        if !is_readable && self.get(query, PROBE, Freshness::Cached) == FAILED {
             return FAILED;
         }
         let request = List {

@@ -21,8 +21,8 @@ pub extern "C" fn wapc_init() {
 }
 
 fn validate(payload: &[u8]) -> CallResult {
-    let verdict = statusguard_core::review_payload(payload, Some(&host::Host));
-    Ok(serde_json::to_vec(&response::from_verdict(&verdict))?)
+    let verdict = statusguard_core::review_payload(payload, Some(&host::Host::default()));
+    Ok(response::to_json(&verdict)?)
 }
 
 /// The SDK's own helper answers unknown keys with a guest error that quotes the whole payload.

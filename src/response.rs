@@ -5,12 +5,18 @@ use statusguard_core::{Finding, Verdict};
 
 const BAD_REQUEST: u16 = 400;
 
-pub(crate) fn from_verdict(verdict: &Verdict) -> ValidationResponse {
+pub(crate) fn to_json(verdict: &Verdict) -> serde_json::Result<Vec<u8>> {
+    // Nearly every answer is this one, and spelling out its nulls took a twentieth of a small request.
+    if verdict.allowed && verdict.findings.is_empty() && verdict.approval.is_none() {
+        return Ok(br#"{"accepted":true}"#.to_vec());
+    }
+    serde_json::to_vec(&from_verdict(verdict))
+}
+
+fn from_verdict(verdict: &Verdict) -> ValidationResponse {
     let denials: Vec<String> = verdict.denials().map(Finding::to_string).collect();
     let warnings: Vec<String> = verdict.warnings().map(Finding::to_string).collect();
     let approval = verdict.approval.clone().map(|reason| ("approved".to_owned(), reason));
-    // Even an empty map asks the host for random bytes.
-    let has_annotations = !verdict.findings.is_empty() || approval.is_some();
     let annotations = verdict.findings.iter().map(annotation).chain(approval);
     ValidationResponse {
         accepted: verdict.allowed,
@@ -18,7 +24,7 @@ pub(crate) fn from_verdict(verdict: &Verdict) -> ValidationResponse {
         code: (!verdict.allowed).then_some(BAD_REQUEST),
         // The policy is registered as mutating only to see the request before the server trims it.
         mutated_object: None,
-        audit_annotations: has_annotations.then(|| annotations.collect()),
+        audit_annotations: Some(annotations.collect()),
         warnings: (!warnings.is_empty()).then_some(warnings),
     }
 }

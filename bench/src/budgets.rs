@@ -79,7 +79,7 @@ fn measure() -> Vec<Budget> {
     let mirror_sets = mirrors::measure(&ours).map(|write| (write.growth, write.name));
     let kibibytes = module.metadata().unwrap().len() as f64 / 1024.0;
     vec![
-        Budget::new("the module's size, in KiB", 1280.0, [(kibibytes, "policy.wasm")]),
+        Budget::new("the module's size, in KiB", 1024.0, [(kibibytes, "policy.wasm")]),
         Budget::new("a status write", 0.5, writes(&guarded, "status write")),
         Budget::new("an edit", 0.5, writes(&guarded, "edit")),
         Budget::new("a denial", 1.0, writes(&guarded, "denial")),

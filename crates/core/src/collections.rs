@@ -1,5 +1,7 @@
-//! Builds sets and maps by insertion. Each use of their `from_iter` would bring its own copy of a sort,
-//! of 5 KB, into the module.
+//! Collections that keep the module small. Each type of B-tree brings 4 KB of code into it, and each
+//! use of the standard sort 5 KB, which a B-tree's `from_iter` has too.
+//!
+//! So a map whose order does not matter is an `IndexMap`, and a sort off the hot paths is `tiny_sort`'s.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -6,6 +6,7 @@ use crate::json::Path;
 use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
 use crate::request::ConditionViews;
+use crate::wording::path::Dotted;
 use crate::wording::text::Quoted;
 
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
@@ -33,7 +34,7 @@ fn invalid(write: &Inspection<'_>) -> Vec<Fault> {
 fn new_repeat(before: &ConditionViews<'_>, after: &ConditionViews<'_>) -> Option<Fault> {
     let repeat = after.repeats().find(|repeat| !before.repeats_type_of(repeat))?;
     let path = Path::from("status.conditions").index(repeat.index).key("type");
-    let problem = format!("{path} repeats {}", Quoted(repeat.parts().0));
+    let problem = format!("{} repeats {}", Dotted(&path), Quoted(repeat.parts().0));
     Some(Fault::new(path, problem))
 }
 
@@ -41,6 +42,6 @@ fn new_bad_status(before: &ConditionViews<'_>, after: &ConditionViews<'_>) -> Op
     let bad = after.invalid().find(|bad| !before.contains(bad))?;
     let path = Path::from("status.conditions").index(bad.index).key("status");
     let (type_, status) = bad.parts();
-    let problem = format!("{path} is {} for {}", Quoted(status), Quoted(type_));
+    let problem = format!("{} is {} for {}", Dotted(&path), Quoted(status), Quoted(type_));
     Some(Fault::new(path, problem))
 }

@@ -12,7 +12,6 @@ mod collections;
 mod condition;
 pub mod config;
 mod feature_gate;
-mod json;
 mod judging;
 mod kind;
 pub mod lookup;
@@ -28,6 +27,8 @@ mod settings;
 pub mod source;
 pub mod version;
 mod wording;
+
+use statusguard_json as json;
 
 pub use catalogue::Rule;
 pub use catalogue::finding::{Finding, Softening, Verdict};

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::json::{Path, PathStep};
+use crate::wording::path::Dotted;
 use crate::wording::text::clipped;
 use crate::{Level, Rule};
 
@@ -221,7 +222,7 @@ impl Fault {
         let stop = if self.problem.ends_with(['.', '?']) { "" } else { "." };
         let message = [&self.problem, stop, " ", self.remedy(rule)].concat();
         let remedy_start = message.len() - self.remedy(rule).len();
-        let path = clipped(self.path.text_with_room(0), WARNING_BYTES);
+        let path = clipped(Dotted(&self.path).with_room(0), WARNING_BYTES);
         Finding {
             rule,
             level,

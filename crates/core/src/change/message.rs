@@ -29,7 +29,9 @@ pub(super) fn fault(
         if rule == Rule::ChangeReboots { pool.rebooting } else { pool.affected }
     };
     let mut pools = pools.to_vec();
-    pools.sort_unstable_by_key(|pool| (waits(pool), Reverse(count(pool)), &pool.name));
+    tiny_sort::stable::sort_by_key(&mut pools, |pool| {
+        (waits(pool), Reverse(count(pool)), &pool.name)
+    });
     // To count one pool takes more room than to name it.
     let (named, rest) = pools.split_at(if pools.len() > NAMED + 1 { NAMED } else { pools.len() });
     let mut clauses = Vec::from_iter(named.iter().map(|pool| clause(pool, count(pool))));

@@ -5,19 +5,28 @@ use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 
 use elsa::FrozenVec;
+use self_cell::self_cell;
 
 use super::{Answer, Freshness, Lookup, Outage, Part, Query};
 use crate::json::{Cursor, Json, Malformed};
 use crate::release::{Release, ReleaseSearch};
 use crate::selector::is_dns_subdomain;
 
-/// A list that was not given has no text.
-type Asked<'a> = (&'static Query, Option<Cow<'a, str>>);
+type Items<'a> = Option<Vec<Listed<'a>>>;
+
+self_cell! {
+    /// A list's text, if it was given, and its objects, if it can be read.
+    struct List<'a> {
+        owner: Option<Cow<'a, str>>,
+        #[covariant]
+        dependent: Items,
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Cluster<'a> {
     lookup: Option<&'a dyn Lookup>,
-    lists: FrozenVec<Box<Asked<'a>>>,
+    lists: FrozenVec<Box<(&'static Query, List<'a>)>>,
     kept: FrozenVec<Box<Cow<'a, str>>>,
     /// An optional kind whose failure has cost an answer.
     missed: Cell<Option<&'static Query>>,
@@ -107,16 +116,16 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn list(&self, query: &'static Query) -> Option<Vec<Listed<'_>>> {
-        let (_, text) =
+        let (_, list) =
             self.lists.iter().find(|(own, _)| own.is_of_kind(query)).unwrap_or_else(|| {
                 let text = self.source_of(query).and_then(|it| self.text_of(query, it.list(query)));
-                self.lists.push_get(Box::new((query, text)))
+                let list = List::new(text, |text| items(text.as_deref()?).ok().flatten());
+                if list.borrow_owner().is_some() && list.borrow_dependent().is_none() {
+                    self.failures.borrow_mut().push(query);
+                }
+                self.lists.push_get(Box::new((query, list)))
             });
-        let items = items(text.as_deref()?).ok().flatten();
-        if items.is_none() {
-            self.failures.borrow_mut().push(query);
-        }
-        items
+        list.borrow_dependent().clone()
     }
 
     /// At least the objects in these parts.

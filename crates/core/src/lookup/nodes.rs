@@ -75,7 +75,7 @@ impl Cluster<'_> {
         mut names: Vec<Cow<'n, str>>,
         is_wanted: &dyn Fn(NodeView<'_>) -> bool,
     ) -> Option<Vec<Cow<'n, str>>> {
-        names.sort_unstable();
+        tiny_sort::stable::sort(&mut names);
         for (repaired, name) in names.iter().enumerate().take(MAX_CONFIRMATIONS) {
             match self.get(&query::NODES, name, Freshness::Fresh) {
                 Got::Found(node) if is_wanted(NodeView(node.listed())) => {

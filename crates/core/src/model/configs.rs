@@ -67,7 +67,7 @@ impl<'w> Configs<'w> {
         }
         let named = pools.iter().flat_map(|pool| &pool.before).flat_map(PoolView::source_names);
         let unlisted = named.filter(|name| are_complete && !configs.by_name.contains_key(name));
-        for name in set_of(unlisted).into_iter().take(MAX_UNLISTED) {
+        for name in set_of(unlisted.map(String::from)).into_iter().take(MAX_UNLISTED) {
             if let Some(config) = world.get(&query::CONFIGS, &name).and_then(|it| it.before) {
                 configs.assume(Config::new(config));
             }

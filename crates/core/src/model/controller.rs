@@ -1,8 +1,10 @@
 //! What the render controller makes of each pool.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::configs::Configs;
 use super::forecast::{Forecast, Unknown};
@@ -11,12 +13,12 @@ use super::render::{Config, Render, Unrendered};
 use super::world::{History, Pool, When, World};
 use crate::Release;
 use crate::catalogue::finding::Fault;
-use crate::collections::{map_of, set_of};
 use crate::config::ignition::Flaws;
 use crate::config::irreconcilable::{Overrides, obstacles};
 use crate::lookup::pools::{MASTER, PoolView, WORKER};
 use crate::lookup::{Freshness, query};
 use crate::release::{Fact, Holds};
+use crate::wording::path::Dotted;
 
 pub(super) const RENDER_DEGRADED: &str = "RenderDegraded";
 
@@ -45,14 +47,14 @@ impl From<Unrendered> for Outcome<'_> {
     }
 }
 
-type Memo<'w> = RefCell<BTreeMap<String, Option<Rc<Render<'w>>>>>;
+type Memo<'w> = RefCell<IndexMap<String, Option<Rc<Render<'w>>>>>;
 
 pub(super) struct Controller<'s, 'w, 'c> {
     world: &'s World<'w, 'c>,
     pub pools: &'s [Pool<'w>],
     pub configs: &'s Configs<'w>,
     pub holds: SourceHolds,
-    by_target: BTreeMap<&'s str, &'s Pool<'w>>,
+    by_target: IndexMap<&'s str, &'s Pool<'w>>,
     /// The configs that some pool has rendered. They are valid here, whatever our rules say.
     rendered_from: OnceCell<BTreeSet<String>>,
     /// Both by the name of a rendered config.
@@ -68,7 +70,8 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
         holds: SourceHolds,
     ) -> Self {
         let targets = pools.iter().filter_map(|pool| Some((&*pool.before.as_ref()?.target, pool)));
-        let by_target = map_of(targets.filter(|(target, _)| !target.is_empty()));
+        let by_target =
+            IndexMap::<_, _>::from_iter(targets.filter(|(target, _)| !target.is_empty()));
         let (rendered_from, stored, merged_sources) = Default::default();
         Self { world, pools, configs, holds, by_target, rendered_from, stored, merged_sources }
     }
@@ -161,7 +164,7 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
             None => Ok(Outcome::InPart { current, next }),
             Some(flaw) => Err(lacking(&format!(
                 "running nodes cannot take an edit of {}, and the input does not show what they were installed with",
-                flaw.path()
+                Dotted(&flaw.path())
             ))),
         }
     }
@@ -317,7 +320,8 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
             return;
         }
         let views = self.pools.iter().flat_map(|pool| pool.before.iter().chain(&pool.after));
-        let reached = set_of(views.flat_map(|it| self.configs.changed_for(it)).map(Rc::as_ptr));
+        let reached: IndexSet<_> =
+            IndexSet::from_iter(views.flat_map(|it| self.configs.changed_for(it)).map(Rc::as_ptr));
         for slot in self.configs.by_name.values().filter(|slot| slot.is_changed()) {
             let is_open = |config: &Rc<Config<'w>>| {
                 let lacks_its_pool =

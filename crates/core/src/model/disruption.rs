@@ -2,8 +2,10 @@
 
 use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
+
+use indexmap::IndexMap;
 
 use super::forecast::{NodeEdit, Origin};
 use super::render::Item;
@@ -154,8 +156,8 @@ impl<'a> Response<'a> {
 /// A node disruption policy.
 #[derive(Default)]
 struct Policy<'a> {
-    files: BTreeMap<String, Response<'a>>,
-    units: BTreeMap<String, Response<'a>>,
+    files: IndexMap<String, Response<'a>>,
+    units: IndexMap<String, Response<'a>>,
     ssh_key: Response<'a>,
 }
 

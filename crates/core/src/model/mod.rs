@@ -75,17 +75,22 @@ impl World<'_, '_> {
         let mut generated = generate::Generated::default();
         // Most writes of nodes and pools, and those of the other kinds, need no config.
         if self.writes_configs() || nodes.change_course() || pools.iter().any(Pool::needs_configs) {
+            // The release comes from a cached get of a config, which spares their list its probe.
+            self.cluster.release();
             configs = Configs::read(self, &pools);
             generated = generate::generate(self, &pools, &mut configs, &mut forecast);
         }
-        let configs = configs.indexed();
+        let (configs, doubts) = (configs.indexed(), generated.doubts);
         let controller = Controller::new(self, &pools, &configs, generated.holds);
         controller.note_unreached(&mut forecast);
         let rollout = Rollout::new(self, &controller, &nodes, generated.registries_drain);
         for pool in &pools {
             match pool.after {
                 Some(_) => {
-                    let planned = rollout.of(pool, &mut forecast);
+                    let mut planned = rollout.of(pool, &mut forecast);
+                    if let Some((planned, doubt)) = planned.as_mut().zip(doubts.get(&*pool.name)) {
+                        planned.unknown.get_or_insert_with(|| doubt.clone());
+                    }
                     forecast.pools.extend(planned);
                 }
                 None => forecast.deleted_pools.push(pool.name.to_string()),

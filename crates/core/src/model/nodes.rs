@@ -1,7 +1,8 @@
 //! The nodes on both sides of the writes, and the pool that each is in.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
 
 use super::forecast::{Forecast, Move, Unknown};
 use super::world::{Counting, Pool, Versions, When, World};
@@ -27,9 +28,9 @@ pub(super) type Node<'w> = Versions<'w, Standing<'w>>;
 #[derive(Default)]
 pub(super) struct Nodes<'w> {
     /// By the pool that each is in afterwards.
-    members: BTreeMap<Cow<'w, str>, Vec<Node<'w>>>,
+    members: IndexMap<Cow<'w, str>, Vec<Node<'w>>>,
     /// How many of those that are seen each pool had.
-    had: BTreeMap<Cow<'w, str>, usize>,
+    had: IndexMap<Cow<'w, str>, usize>,
     are_complete: bool,
 }
 

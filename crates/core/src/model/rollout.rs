@@ -1,8 +1,10 @@
 //! Where the writes send each pool's nodes, and what differs there.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::controller::{Controller, Outcome, RENDER_DEGRADED};
 use super::disruption::{Daemon, Drains};
@@ -10,12 +12,12 @@ use super::forecast::{Failure, Forecast, NodeEdit, Origin, PoolForecast, Unknown
 use super::nodes::{Node, Nodes};
 use super::render::{Config, Item, Render};
 use super::world::{Pool, When, World};
-use crate::collections::{map_of, set_of};
+use crate::collections::set_of;
 use crate::lookup::pools::PoolView;
 use crate::lookup::query;
 
 /// A way from one rendered config to another, which many nodes may share.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Way<'a> {
     from: &'a str,
     /// Where the node was going anyway. The writes are not blamed for that part of the way.
@@ -138,7 +140,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
     ) -> bool {
         let target = planned.target.as_ref().map_or(&*new.target, |(name, _)| name).to_owned();
         let (reached, members) = (new.reached(), self.nodes.members(&pool.name));
-        let mut parties = BTreeMap::<_, Party>::new();
+        let mut parties = IndexMap::<_, Party>::new();
         for node in members {
             let Some(way) = self.way_of(node, new, &target) else { continue };
             let party = parties.entry(way).or_default();
@@ -252,7 +254,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
             .filter(|_| pool.is_resumed() && way.old_pool == Some(&pool.name))?;
         let (held_back, start) =
             (self.controller.contents(&old.target)?, self.controller.contents(way.from)?);
-        held_back.differences_from(&start, None).take(&Item::OsImage)
+        held_back.differences_from(&start, None).get(&Item::OsImage).cloned()
     }
 
     /// What a node does for each item, and whose doing that is, as its configs go from `old` to `new`.
@@ -303,9 +305,8 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
         let (reached, prefix) = (new.reached(), format!("rendered-{}", pool.name));
         let standings = self.nodes.members(&pool.name).iter().flat_map(|node| &node.before);
         let known = standings.flat_map(|node| [&*node.current, &*node.desired]).chain([&*reached]);
-        let image = |render: &Render<'w>| {
-            render.configs.first()?.listed.spec.pick(["osImageURL"])[0].as_str()
-        };
+        let image =
+            |render: &Render<'w>| render.configs.first()?.fields().get("osImageURL").as_str();
         let is_same = |name: &&str| {
             // The sources do not say which OS image a release brings.
             let both = self.controller.stored(name).zip(self.controller.stored(&new.target));
@@ -372,9 +373,9 @@ fn way_of_unseen_node<'a>(pool: &'a Pool<'_>, reached: &'a str, to: &'a str) -> 
 fn asking_more<'a, 'w>(
     these: &'a [Rc<Config<'w>>],
     those: &[Rc<Config<'w>>],
-) -> BTreeMap<&'a Item, Vec<&'a Config<'w>>> {
-    let namesakes = map_of(those.iter().map(|config| (&*config.name, config)));
-    let mut askers = BTreeMap::<_, Vec<_>>::new();
+) -> IndexMap<&'a Item, Vec<&'a Config<'w>>> {
+    let namesakes = IndexMap::<_, _>::from_iter(those.iter().map(|config| (&*config.name, config)));
+    let mut askers = IndexMap::<_, Vec<_>>::new();
     for config in these {
         let namesake = namesakes.get(&*config.name);
         if namesake.is_some_and(|other| Rc::ptr_eq(config, other)) {

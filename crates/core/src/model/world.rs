@@ -1,7 +1,6 @@
 //! A cluster's objects on both sides of some writes.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use crate::Kind;
 use crate::json::{Comparison, Json, Keys, Object, Omitted};
@@ -115,12 +114,14 @@ impl<'w, 'c> World<'w, 'c> {
     ) -> Vec<Versions<'w, Listed<'w>>> {
         let listed = listed.into_iter().map(unwritten);
         let written = self.writes_of(query).map(|(index, write)| written(index, write));
-        let mut by_name = BTreeMap::new();
-        for object in listed.chain(written) {
-            let namespace = object.before.or(object.after).and_then(|it| it.namespace.as_str());
-            by_name.insert((object.name.clone(), namespace), object);
-        }
-        by_name.into_values().filter(|it| it.before.or(it.after).is_some()).collect()
+        let mut all = Vec::from_iter(listed.chain(written).map(|object| {
+            (object.before.or(object.after).and_then(|it| it.namespace.as_str()), object)
+        }));
+        // Of namesakes, the last is kept.
+        all.reverse();
+        tiny_sort::stable::sort_by(&mut all, |a, b| (&a.1.name, &a.0).cmp(&(&b.1.name, &b.0)));
+        all.dedup_by(|a, b| (&a.1.name, &a.0) == (&b.1.name, &b.0));
+        all.into_iter().map(|(_, it)| it).filter(|it| it.before.or(it.after).is_some()).collect()
     }
 
     /// One object. Both of its sides are absent if it does not exist, and `None` is no answer.

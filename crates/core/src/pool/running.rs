@@ -43,7 +43,7 @@ fn current_configs<'c>(cluster: &'c Cluster<'_>, pool: &PoolView<'_>) -> Option<
         placement.pool().is_some_and(|name| *name == pool.name)
     });
     let mut names: Vec<_> = members.filter_map(|node| node.current_config()).collect();
-    names.sort_unstable();
+    tiny_sort::stable::sort(&mut names);
     names.dedup();
     (!names.is_empty()).then_some(names)
 }

@@ -6,6 +6,7 @@ use crate::judging::inspection::Inspection;
 use crate::lookup::query::CRDS;
 use crate::request::RequestError;
 use crate::request::reader::Misread;
+use crate::wording::path::Dotted;
 
 pub(crate) fn fields(write: &Inspection<'_>) -> Vec<Fault> {
     let fault = |misread| match misread {
@@ -15,8 +16,10 @@ pub(crate) fn fields(write: &Inspection<'_>) -> Vec<Fault> {
                 None => ("the stored ", write.stored.path_to(value)),
             };
             let path = path.unwrap_or(Path::from("object"));
-            let problem =
-                format!("{whose}{path} is not {expected}, so rules that need it were skipped");
+            let problem = format!(
+                "{whose}{} is not {expected}, so rules that need it were skipped",
+                Dotted(&path)
+            );
             Fault::new(path, problem)
         }
         Misread::TooLargeToCompare { section } => {

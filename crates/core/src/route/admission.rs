@@ -8,6 +8,7 @@ use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
 use crate::request::reader::Misread;
 use crate::request::{Action, Role};
+use crate::wording::path::Dotted;
 use crate::wording::text::{Quoted, Shown};
 use crate::{Level, Rule};
 
@@ -150,9 +151,9 @@ fn describe<'a>(
         _ => section != "status",
     };
     let change = if is_secret_section || path.passes_through("annotations") {
-        format!("the change to {path}")
+        format!("the change to {}", Dotted(&path))
     } else {
-        format!("{path} ({} -> {})", Shown(stored), Shown(sent))
+        format!("{} ({} -> {})", Dotted(&path), Shown(stored), Shown(sent))
     };
     Some((path, change))
 }

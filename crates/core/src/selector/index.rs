@@ -3,7 +3,7 @@
 //! They only narrow: they answer with positions in ascending order, among which is every match.
 //! [`Selector::selects`] still decides.
 
-use std::collections::BTreeMap;
+use indexmap::IndexMap;
 
 use super::{Relation, Requirement, Selector};
 
@@ -78,19 +78,19 @@ impl LabelIndex {
 }
 
 pub(crate) fn ascending(mut positions: Vec<usize>) -> Vec<usize> {
-    positions.sort_unstable();
+    tiny_sort::stable::sort(&mut positions);
     positions.dedup();
     positions
 }
 
 /// Positions, by a label's key.
 #[derive(Default)]
-struct ByLabel(BTreeMap<String, Entry>);
+struct ByLabel(IndexMap<String, Entry>);
 
 #[derive(Default)]
 struct Entry {
     with_any_value: Vec<usize>,
-    by_value: BTreeMap<String, Vec<usize>>,
+    by_value: IndexMap<String, Vec<usize>>,
 }
 
 impl ByLabel {

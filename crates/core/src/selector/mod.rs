@@ -126,7 +126,7 @@ impl<'a> Requirement<'a> {
     ) -> Result<Self, SelectorFault> {
         check_key(&key)?;
         values.iter().try_for_each(|value| check_value(value))?;
-        values.sort_unstable();
+        tiny_sort::stable::sort(&mut values);
         Ok(Self { key, relation: Relation::parse(operator, values.len())?, values })
     }
 

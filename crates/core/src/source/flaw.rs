@@ -6,6 +6,7 @@ use crate::catalogue::finding::Fault;
 use crate::json::{Json, Path, PathStep, Step};
 use crate::nearest;
 use crate::release::{Fact, Holds};
+use crate::wording::path::Dotted;
 use crate::wording::text::{Quoted, Shown};
 
 /// Finding a flaw's path reads the whole section, so their number is bounded.
@@ -67,7 +68,7 @@ impl Flaw {
 
     pub fn describe(&self) -> String {
         let release = if self.releases.is_empty() { "" } else { " on this release" };
-        self.path.text_with_room(SENTENCE_BYTES) + " " + &self.problem + release
+        Dotted(&self.path).with_room(SENTENCE_BYTES) + " " + &self.problem + release
     }
 
     pub fn fault_at(&self, path: Path<'_>, problem: String) -> Fault {

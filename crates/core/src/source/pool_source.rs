@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
+
 use super::flaw::Flaws;
 use super::kubelet::{File, Setting, Spec};
 use super::targeting::SELECTOR;
@@ -30,7 +32,7 @@ pub struct PoolSource {
     pub fatal: Vec<String>,
     /// By each file's path, the values in it that the operator would not write anyway.
     /// Files with the same values have the same text.
-    pub files: BTreeMap<&'static str, Values>,
+    pub files: IndexMap<&'static str, Values>,
     /// The keys that the known releases drop. A newer one may read them.
     pub unknown: Values,
     selector: String,

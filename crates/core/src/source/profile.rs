@@ -11,6 +11,7 @@ use crate::judging::inspection::Inspection;
 use crate::request::document::Document;
 use crate::request::reader::Reader;
 use crate::source::flaw::Flaws;
+use crate::wording::path::Dotted;
 
 const SETTINGS: &str = "kubeletconfig.experimental";
 /// The profile's own fields decide these, wholly or in part.
@@ -62,7 +63,7 @@ fn ipv6_off(write: &Inspection<'_>) -> Option<Fault> {
     let (index, problem, remedy) =
         ipv6_switch(change.after).filter(|_| ipv6_switch(change.before).is_none())?;
     let path = Path::from("spec.additionalKernelArgs").index(index);
-    let problem = format!("{path} {problem}");
+    let problem = format!("{} {problem}", Dotted(&path));
     Some(Fault::new(path, problem).with_remedy(remedy))
 }
 
@@ -83,7 +84,7 @@ fn generated_spec(annotation: &str) -> Option<String> {
     );
     for (key, value) in Object::split(settings).iter() {
         if !REPLACED.iter().any(|name| name.eq_ignore_ascii_case(key)) {
-            spec.extend([",", &serde_json::to_string(key).ok()?, ":", value.source()]);
+            spec.extend([",", &crate::json::quoted(key), ":", value.source()]);
         }
     }
     Some(spec + "}}")

@@ -77,6 +77,24 @@ fn from_git_alone(#[case] old: Vec<Value>, #[case] new: Vec<Value>, #[case] answ
     assert_eq!(reboots(&plan), answer, "{} {}", warnings(&plan), unjudged(&plan));
 }
 
+#[rstest]
+#[case::unseen(None, None)]
+#[case::none(Some("Default"), Some(false))]
+#[case::set(Some("LowUpdateSlowReaction"), Some(true))]
+fn a_custom_pool_that_repeats_the_workers_settings_loses_their_latency_profile(
+    #[case] profile: Option<&str>,
+    #[case] answer: Option<bool>,
+) {
+    let node = profile.map(|profile| {
+        let (metadata, spec) = (json!({"name": "cluster"}), json!({"workerLatencyProfile": profile}));
+        json!({"apiVersion": "config.openshift.io/v1", "kind": "Node", "metadata": metadata, "spec": spec})
+    });
+    let old = Vec::from_iter(node.into_iter().chain([pods("a", 300)]));
+    let new = [&old[..], &[kubelet_config("b", "gpu", json!({"maxPods": 300}))]].concat();
+    let plan = between(&old, &new).plan(None, &[]);
+    assert_eq!(reboots(&plan), answer, "{} {}", warnings(&plan), unjudged(&plan));
+}
+
 fn mirrors(locations: &[&str]) -> Value {
     digest_set("apps", [entry("apps.example", locations)])
 }

@@ -6,6 +6,7 @@ use super::{Record, Value};
 use crate::Release;
 use crate::json::{Path, Step};
 use crate::release::{Fact, Holds};
+use crate::wording::path::Dotted;
 
 /// It bounds the work that a config of nothing but flaws can cause.
 const MAX_FLAWS: usize = 64;
@@ -35,8 +36,8 @@ impl<'a> Flaw<'a> {
 
     pub fn describe(&self) -> String {
         match &self.title {
-            Some(title) => format!("{} ({title}) {}", self.path(), self.problem),
-            None => format!("{} {}", self.path(), self.problem),
+            Some(title) => format!("{} ({title}) {}", Dotted(&self.path()), self.problem),
+            None => format!("{} {}", Dotted(&self.path()), self.problem),
         }
     }
 

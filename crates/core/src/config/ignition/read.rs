@@ -49,7 +49,11 @@ impl<'a> Decoder<'a> {
             };
             let start = self.ignored.mark();
             // Of `Storage` and `storage`, the later is read on top of the earlier.
-            let earlier = into.take(field.name);
+            let earlier = into.fields.iter().position(|(own, _)| std::ptr::eq(*own, field));
+            let earlier = earlier.and_then(|at| match into.fields.swap_remove(at).1 {
+                Value::Record(record) => Some(record),
+                _ => None,
+            });
             if let Some(value) = self.value(cursor, field.form, earlier)?
                 && !is_as_if_unset(field, &value)
             {
@@ -62,17 +66,17 @@ impl<'a> Decoder<'a> {
     }
 
     fn field_for(&self, key: &str, shape: &'static Shape) -> Option<&'static Field> {
-        let known = || shape.fields.iter().filter(|field| field.is_in(self.version));
-        known()
-            .find(|field| field.is_named(key))
-            .or_else(|| known().find(|field| is_spelling_of(key, field.name)))
+        let exact = shape.fields.iter().find(|it| it.is_named(key) && it.is_in(self.version));
+        exact.or_else(|| {
+            shape.fields.iter().find(|it| is_spelling_of(key, it.name) && it.is_in(self.version))
+        })
     }
 
     fn value(
         &mut self,
         cursor: &mut Cursor<'a>,
         form: Form,
-        earlier: Option<Value<'a>>,
+        earlier: Option<Record<'a>>,
     ) -> Result<Option<Value<'a>>, Malformed> {
         self.values += 1;
         // It bounds memory, and allows some ten thousand files.
@@ -81,10 +85,7 @@ impl<'a> Decoder<'a> {
         }
         Ok(match (form, cursor.peek()) {
             (Form::Record(shape), b'{') => {
-                let mut record = match earlier {
-                    Some(Value::Record(record)) => record,
-                    _ => Record::new(shape),
-                };
+                let mut record = earlier.unwrap_or(Record::new(shape));
                 self.fields(cursor, &mut record)?;
                 Some(Value::Record(record))
             }
@@ -94,7 +95,7 @@ impl<'a> Decoder<'a> {
                 json if !json.is_null() => {
                     Some(scalar(json, form).unwrap_or(Value::Mistyped(json)))
                 }
-                _ => earlier.filter(|earlier| earlier.as_record().is_some()),
+                _ => earlier.map(Value::Record),
             },
         })
     }
@@ -120,7 +121,8 @@ fn scalar(json: Json<'_>, form: Form) -> Option<Value<'_>> {
     match (form, json.type_of()) {
         // Go reads half a surrogate pair too.
         (Form::Text, Type::String) => {
-            Some(Value::Text(json.as_str().unwrap_or(json.source().trim_matches('"').into())))
+            let as_written = || json.source().get(1..json.source().len() - 1).map(Cow::Borrowed);
+            json.as_str().or_else(as_written).map(Value::Text)
         }
         (Form::Body, Type::String) => Some(Value::Body(json)),
         (Form::Flag, _) => json.as_bool().map(Value::Flag),

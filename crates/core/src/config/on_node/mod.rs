@@ -60,7 +60,7 @@ pub(super) fn ending_of_stand_in(
     release: Option<Release>,
 ) -> &'static str {
     let nodes = Nodes { holds: &|fact| fact.on(release), leave_unjudged: &|_| {} };
-    let source = serde_json::Value::from(source).to_string();
+    let source = crate::json::quoted(source);
     let source = Json::parse(&source).unwrap_or_default();
     match Decoder::default().check(source, compression, parser_of(path, &nodes), &nodes) {
         Ok(()) => "",

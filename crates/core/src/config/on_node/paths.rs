@@ -2,6 +2,7 @@
 
 use crate::config::ignition::{Flaws, Record};
 use crate::config::irreconcilable::FILES;
+use crate::json::same_bytes;
 
 pub(crate) const IS_A_FOLDER: (&str, &str) = ("is a folder", "Name a file in it.");
 pub(crate) const IS_BELOW_A_FILE: (&str, &str) = ("is below a file", "Choose another folder.");
@@ -16,7 +17,7 @@ pub(crate) struct Folders<'p> {
 impl<'p> Folders<'p> {
     pub fn of(files: &[&'p str]) -> Self {
         let mut innermost = Vec::from_iter(files.iter().map(|path| folder_of(path)));
-        innermost.dedup();
+        innermost.dedup_by(|one, other| same_bytes(one.as_bytes(), other.as_bytes()));
         innermost.sort_unstable();
         Self { longest: innermost.iter().map(|folder| folder.len()).max().unwrap_or(0), innermost }
     }

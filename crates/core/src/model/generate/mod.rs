@@ -11,16 +11,17 @@ mod registries_conf;
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use serde_json::Value;
+use indexmap::IndexMap;
 
 pub use self::pool_sources::StoredSource;
 pub(super) use self::pool_sources::{Holds, stored};
 use super::configs::Configs;
 use super::render::Config;
 use super::world::{Pool, When, World};
-use super::{Drains, Forecast};
+use super::{Drains, Forecast, Unknown};
 use crate::Kind;
 use crate::collections::map_of;
+use crate::json::quoted;
 use crate::lookup::Listed;
 use crate::lookup::query::ROLE;
 
@@ -30,6 +31,8 @@ pub(super) struct Generated {
     pub holds: Holds,
     /// Whether the edit of `registries.conf` drains the nodes. A user's own may have any text.
     pub registries_drain: Drains,
+    /// By pool: why two of its files that are taken to be the same may not be.
+    pub doubts: IndexMap<String, Unknown>,
 }
 
 /// Each file's Ignition entry as JSON, by path.
@@ -40,6 +43,7 @@ struct Operator<'s, 'w, 'c> {
     pools: &'s [Pool<'w>],
     configs: &'s mut Configs<'w>,
     forecast: &'s mut Forecast,
+    doubts: IndexMap<String, Unknown>,
 }
 
 pub(super) fn generate<'w>(
@@ -49,11 +53,12 @@ pub(super) fn generate<'w>(
     forecast: &mut Forecast,
 ) -> Generated {
     let (mut operator, mut holds) =
-        (Operator { world, pools, configs, forecast }, Holds::default());
+        (Operator { world, pools, configs, forecast, doubts: IndexMap::new() }, Holds::default());
     for kind in [Kind::KubeletConfig, Kind::ContainerRuntimeConfig] {
         pool_sources::sync(&mut operator, kind, &mut holds);
     }
-    Generated { holds, registries_drain: registries::sync(&mut operator).unwrap_or_default() }
+    let registries_drain = registries::sync(&mut operator).unwrap_or_default();
+    Generated { holds, registries_drain, doubts: operator.doubts }
 }
 
 impl<'w> Operator<'_, 'w, '_> {
@@ -69,7 +74,7 @@ impl<'w> Operator<'_, 'w, '_> {
     }
 
     fn config(&self, name: &str, role: &str, files: &Files) -> Config<'w> {
-        let (name, role) = (Value::from(name), Value::from(role));
+        let (name, role) = (quoted(name), quoted(role));
         let files = Vec::from_iter(files.values().map(String::as_str)).join(",");
         let text = format!(
             r#"{{"metadata":{{"name":{name},"labels":{{"{ROLE}":{role}}}}},"spec":{{"config":{{"ignition":{{"version":"3.2.0"}},"storage":{{"files":[{files}]}}}}}}}}"#

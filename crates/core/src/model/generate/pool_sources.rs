@@ -1,8 +1,10 @@
 //! KubeletConfigs and ContainerRuntimeConfigs: each makes one config for each pool that it selects.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use super::{Files, Operator, fingerprinted};
 use crate::collections::{map_of, set_of};
@@ -19,14 +21,14 @@ use crate::{Kind, Release};
 
 /// A source's title, and the place of its write.
 type Holder = (String, Option<usize>);
-type Labels<'w> = BTreeMap<Cow<'w, str>, Cow<'w, str>>;
+type Labels<'w> = IndexMap<Cow<'w, str>, Cow<'w, str>>;
 
 /// A pool does not render, and gets no condition that says so, while a source that matches it is
 /// refused.
 #[derive(Default)]
 pub(in crate::model) struct Holds {
     /// By pool: the first such source before the writes, and after them.
-    by_pool: BTreeMap<String, [Option<Holder>; 2]>,
+    by_pool: IndexMap<String, [Option<Holder>; 2]>,
     /// Whether a source that stops the kubelet is edited or deleted.
     replaces_fatal_source: bool,
 }
@@ -60,16 +62,16 @@ impl Holds {
 }
 
 /// A source on one side of the writes.
-struct Source<'w> {
+struct Source {
     model: Rc<PoolSource>,
     /// The pools that it selects.
-    pools: BTreeSet<Cow<'w, str>>,
+    pools: BTreeSet<String>,
     is_refused: bool,
     /// An empty selector, and an invalid one, select no pool and hold them all.
     holds_every_pool: bool,
 }
 
-type Sources<'w> = Vec<Versions<'w, Source<'w>>>;
+type Sources<'w> = Vec<Versions<'w, Source>>;
 
 /// What decides a file's text: its path, the role whose base it starts from, and its values.
 type Recipe = (&'static str, &'static str, Values);
@@ -78,11 +80,11 @@ struct Controller<'o, 's, 'w, 'c> {
     operator: &'o mut Operator<'s, 'w, 'c>,
     kind: Kind,
     /// The name of each generated config, by pool and then source. The names decide which wins.
-    names: BTreeMap<String, BTreeMap<String, String>>,
+    names: IndexMap<String, IndexMap<String, String>>,
     /// The pools for which each source has one.
-    served: BTreeMap<String, BTreeSet<String>>,
+    served: IndexMap<String, BTreeSet<String>>,
     /// The real text of each file, where the cluster shows it.
-    texts: BTreeMap<Recipe, String>,
+    texts: IndexMap<Recipe, String>,
 }
 
 pub(super) fn sync(operator: &mut Operator<'_, '_, '_>, kind: Kind, holds: &mut Holds) {
@@ -100,13 +102,16 @@ pub(super) fn sync(operator: &mut Operator<'_, '_, '_>, kind: Kind, holds: &mut 
     // Git does not show which source is the latest, so an edited one is taken to be.
     let mut stored =
         Vec::from_iter(sources.iter().filter_map(|it| Some((it, it.before.as_ref()?))));
-    stored.sort_unstable_by_key(|(it, old)| (old.model.suffix.is_none(), !is_kept(it), &it.name));
+    tiny_sort::stable::sort_by_key(&mut stored, |(it, old)| {
+        (old.model.suffix.is_none(), !is_kept(it), &it.name)
+    });
     for (source, old) in stored.into_iter().filter(|(_, old)| !old.is_refused) {
         controller.recall(&source.name, old);
     }
     sources.iter().filter(|source| source.after.is_none()).for_each(|gone| controller.delete(gone));
     for source in sources.iter().filter(|source| !is_kept(source)) {
         controller.generate(source, holds);
+        controller.note_unseen_base(source);
     }
 }
 
@@ -127,14 +132,14 @@ pub(in crate::model) fn stored<'w>(
 ) -> Vec<StoredSource> {
     let sources = read(world, pools, kind).into_iter().filter_map(|it| Some((it.name, it.before?)));
     let stored = sources.map(|(name, source)| {
-        let served = source.pools.iter().filter(|_| !source.is_refused).map(ToString::to_string);
         let holds = source.held(pools).map(str::to_owned).collect();
-        StoredSource { kind, name: name.into_owned(), serves: served.collect(), holds }
+        let serves = if source.is_refused { BTreeSet::new() } else { source.pools };
+        StoredSource { kind, name: name.into_owned(), serves, holds }
     });
     stored.collect()
 }
 
-impl Source<'_> {
+impl Source {
     fn held<'s>(&'s self, pools: &'s [Pool<'_>]) -> impl Iterator<Item = &'s str> {
         let every = if self.holds_every_pool { pools } else { &[] };
         let selected = self.pools.iter().filter(|_| self.is_refused).map(|name| &**name);
@@ -143,7 +148,7 @@ impl Source<'_> {
 }
 
 /// Whether the operator does the same for it on both sides.
-fn is_kept(source: &Versions<'_, Source<'_>>) -> bool {
+fn is_kept(source: &Versions<'_, Source>) -> bool {
     source.before.as_ref().zip(source.after.as_ref()).is_some_and(|(old, new)| {
         (old.is_refused, &old.pools) == (new.is_refused, &new.pools)
             && old.model.files == new.model.files
@@ -203,7 +208,7 @@ impl<'w> PoolLabels<'w> {
     fn of(pools: &[Pool<'w>], when: When) -> Self {
         let mut all = Self { pools: Vec::new(), index: LabelIndex::default() };
         for pool in pools.iter().filter_map(|pool| pool.at(when)) {
-            let mut labels = BTreeMap::new();
+            let mut labels = IndexMap::new();
             // The operator keeps these on each built-in pool, even if a dump was trimmed of them.
             if [MASTER, WORKER].contains(&&*pool.name) {
                 labels.insert(BUILT_IN_LABEL.into(), "".into());
@@ -218,14 +223,14 @@ impl<'w> PoolLabels<'w> {
         all
     }
 
-    fn source(&self, listed: Listed<'w>, model: Rc<PoolSource>) -> Source<'w> {
+    fn source(&self, listed: Listed<'w>, model: Rc<PoolSource>) -> Source {
         let [json] = listed.spec.pick(["machineConfigPoolSelector"]);
         let selector = Selector::read(json).unwrap_or_default();
         let candidates =
             self.index.candidates(&selector).into_iter().filter_map(|at| self.pools.get(at));
         let selected = candidates.filter(|(_, labels)| selector.selects(|key| labels.get(key)));
         Source {
-            pools: set_of(selected.map(|(name, _)| name.clone())),
+            pools: set_of(selected.map(|(name, _)| name.to_string())),
             is_refused: !model.refusals.is_empty(),
             holds_every_pool: !json.is_null() && selector.is_empty(),
             model,
@@ -234,7 +239,7 @@ impl<'w> PoolLabels<'w> {
 }
 
 impl<'w> Controller<'_, '_, 'w, '_> {
-    fn note_holds(&self, source: &Versions<'w, Source<'w>>, holds: &mut Holds) {
+    fn note_holds(&self, source: &Versions<'w, Source>, holds: &mut Holds) {
         for when in [When::Before, When::After] {
             for pool in source.at(when).into_iter().flat_map(|side| side.held(self.operator.pools))
             {
@@ -246,7 +251,7 @@ impl<'w> Controller<'_, '_, 'w, '_> {
     }
 
     /// A newer kubelet may read a key that every known release drops.
-    fn note_dropped_keys(&mut self, source: &Versions<'w, Source<'w>>) {
+    fn note_dropped_keys(&mut self, source: &Versions<'w, Source>) {
         let both = source.before.as_ref().zip(source.after.as_ref());
         if !both.is_some_and(|(old, new)| !new.is_refused && old.model.unknown != new.model.unknown)
         {
@@ -258,6 +263,25 @@ impl<'w> Controller<'_, '_, 'w, '_> {
             let unknown =
                 Unknown::because(reason).settled_by("Check their spelling, or give --release.");
             self.operator.forecast.leave_open(source.write, unknown);
+        }
+    }
+
+    /// A custom pool that gains or loses a source goes between its own base and that of `worker`.
+    fn note_unseen_base(&mut self, source: &Versions<'w, Source>) {
+        let [old, new] = [&source.before, &source.after]
+            .map(|side| side.as_ref().filter(|it| !it.is_refused).map(|it| &it.pools));
+        let is_in =
+            |side: Option<&BTreeSet<String>>, pool| side.is_some_and(|it| it.contains(pool));
+        for pool in old.into_iter().chain(new).flatten() {
+            let changes_base = self.kind == Kind::KubeletConfig
+                && ![MASTER, ARBITER, WORKER].contains(&&**pool)
+                && is_in(old, pool) != is_in(new, pool);
+            if changes_base && self.has_latency_profile().is_none() {
+                let reason = "its kubelet.conf changes if the workers have a latency profile, and the input does not show that";
+                let unknown = Unknown::because(reason)
+                    .settled_by("Add the output of oc get nodes.config cluster -o yaml.");
+                self.operator.doubts.insert(pool.clone(), unknown);
+            }
         }
     }
 
@@ -273,15 +297,15 @@ impl<'w> Controller<'_, '_, 'w, '_> {
             }
         }
         for pool in [MASTER, WORKER] {
-            let mut base =
+            let base =
                 self.operator.files_of(&format!("98-{pool}-generated-kubelet"), When::Before);
             let recipe = self.recipe(KUBELET_CONF, pool, &Values::new());
-            self.texts.extend(base.remove(KUBELET_CONF).map(|file| (recipe, file)));
+            self.texts.extend(base.get(KUBELET_CONF).map(|file| (recipe, file.clone())));
         }
     }
 
     /// Finds the configs of a stored source, and puts in those that are not seen.
-    fn recall(&mut self, source: &str, old: &Source<'w>) {
+    fn recall(&mut self, source: &str, old: &Source) {
         for pool in &old.pools {
             let Some(name) = self.name_for(source, old, pool) else { continue };
             if self.operator.configs.get(&name, When::Before).is_none() {
@@ -289,24 +313,25 @@ impl<'w> Controller<'_, '_, 'w, '_> {
                 self.operator.configs.assume(config);
                 continue;
             }
-            let mut stored = self.operator.files_of(&name, When::Before);
+            let stored = self.operator.files_of(&name, When::Before);
             for (path, values) in &old.model.files {
                 let recipe = self.recipe(path, pool, values);
-                self.texts.extend(stored.remove(*path).map(|file| (recipe, file)));
+                self.texts.extend(stored.get(*path).map(|file| (recipe, file.clone())));
             }
         }
     }
 
-    fn delete(&mut self, source: &Versions<'w, Source<'w>>) {
-        for pool in self.served.remove(&*source.name).unwrap_or_default() {
-            if let Some(name) = self.names.get_mut(&pool).and_then(|own| own.remove(&*source.name))
+    fn delete(&mut self, source: &Versions<'w, Source>) {
+        for pool in self.served.swap_remove(&*source.name).unwrap_or_default() {
+            if let Some(name) =
+                self.names.get_mut(&pool).and_then(|own| own.shift_remove(&*source.name))
             {
                 self.operator.configs.generate(&name, None, &set_of(source.write));
             }
         }
     }
 
-    fn generate(&mut self, source: &Versions<'w, Source<'w>>, holds: &mut Holds) {
+    fn generate(&mut self, source: &Versions<'w, Source>, holds: &mut Holds) {
         let Some(new) = source.after.as_ref().filter(|new| !new.is_refused) else { return };
         let title = World::title(self.kind, &source.name);
         let served = self.served.get(&*source.name).cloned().unwrap_or_default();
@@ -331,7 +356,7 @@ impl<'w> Controller<'_, '_, 'w, '_> {
             };
             let pools = self.operator.pools;
             let own =
-                pools.binary_search_by(|it| it.name.cmp(pool)).ok().and_then(|at| pools.get(at));
+                pools.binary_search_by(|it| (*it.name).cmp(pool)).ok().and_then(|at| pools.get(at));
             let relabelled = own.filter(|pool| pool.changes_labels()).and_then(|pool| pool.write);
             let config = self.operator.config(&name, pool, &self.files(new, pool));
             self.operator.configs.generate(
@@ -343,7 +368,7 @@ impl<'w> Controller<'_, '_, 'w, '_> {
     }
 
     /// The source's config for a pool, which gets the next name if it has none. `None` if no name is left.
-    fn name_for(&mut self, source: &str, side: &Source<'w>, pool: &str) -> Option<String> {
+    fn name_for(&mut self, source: &str, side: &Source, pool: &str) -> Option<String> {
         let taken = self.names.get(pool);
         if let Some(name) = taken.and_then(|names| names.get(source)) {
             return Some(name.clone());
@@ -363,7 +388,7 @@ impl<'w> Controller<'_, '_, 'w, '_> {
         self.served.entry(source.to_owned()).or_default().insert(pool.to_owned());
     }
 
-    fn files(&self, source: &Source<'w>, pool: &str) -> Files {
+    fn files(&self, source: &Source, pool: &str) -> Files {
         let files = source.model.files.iter().map(|(path, values)| {
             let recipe = self.recipe(path, pool, values);
             let known = self.texts.get(&recipe).cloned();
@@ -375,16 +400,17 @@ impl<'w> Controller<'_, '_, 'w, '_> {
     fn recipe(&self, path: &'static str, pool: &str, values: &Values) -> Recipe {
         let role = match [MASTER, ARBITER, WORKER].into_iter().find(|role| *role == pool) {
             Some(own) => own,
-            None if path == KUBELET_CONF && self.has_latency_profile() => "custom",
+            None if path == KUBELET_CONF && self.has_latency_profile() == Some(true) => "custom",
             None => WORKER,
         };
         (path, role, values.clone())
     }
 
     /// Only `worker` gets that profile, and the custom pools' base then differs from its own.
-    fn has_latency_profile(&self) -> bool {
-        let node = self.operator.world.get(&query::NODE_CONFIG, "cluster").and_then(|it| it.before);
+    /// `None` if that is not seen.
+    fn has_latency_profile(&self) -> Option<bool> {
+        let node = self.operator.world.get(&query::NODE_CONFIG, "cluster")?.before;
         let profile = node.and_then(|node| node.spec.pick(["workerLatencyProfile"])[0].as_str());
-        profile.is_some_and(|profile| !["", "Default"].contains(&&*profile))
+        Some(profile.is_some_and(|profile| !["", "Default"].contains(&&*profile)))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::registries_conf::RegistriesConf;
 use super::{Operator, fingerprinted};
 use crate::Kind;
-use crate::collections::set_of;
+use crate::collections::{map_of, set_of};
 use crate::lookup::pools::{MASTER, WORKER};
 use crate::lookup::{Listed, query};
 use crate::model::Drains;
@@ -109,7 +109,7 @@ fn replace(
     let arbiter = operator.pools.iter().any(|pool| pool.name == ARBITER).then_some(ARBITER);
     for pool in [MASTER, WORKER].into_iter().chain(arbiter) {
         let name = config_name(pool);
-        let [mut stored, mut files] =
+        let [mut stored, files] =
             [When::Before, When::After].map(|when| operator.files_of(&name, when));
         if let Some(old) = old.clone().filter(|_| !stored.contains_key(path)) {
             stored.insert(path.to_owned(), old);
@@ -117,8 +117,8 @@ fn replace(
             operator.configs.by_name.entry(name.clone().into()).or_default().before =
                 Some(config.into());
         }
-        files.remove(path);
-        files.extend(new.clone().map(|new| (path.to_owned(), new)));
+        let others = files.into_iter().filter(|(own, _)| own != path);
+        let files = map_of(others.chain(new.clone().map(|new| (path.to_owned(), new))));
         let config = operator.config(&name, pool, &files);
         operator.configs.generate(&name, Some(config), writes);
     }

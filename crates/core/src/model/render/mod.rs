@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
 
 use crate::Release;
 use crate::collections::set_of;
@@ -32,7 +34,7 @@ const SECTIONS: [&str; 9] = [
 ];
 
 /// A part of a rendered config that a node treats as a whole.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Item {
     File(String),
     /// With its drop-ins.
@@ -68,13 +70,14 @@ impl fmt::Display for Item {
     }
 }
 
-type Items<'a> = BTreeMap<Item, Value<'a>>;
+type Items<'a> = IndexMap<Item, Value<'a>>;
 
 /// A MachineConfig, which is read only as far as it is needed.
 pub(crate) struct Config<'a> {
     pub name: Cow<'a, str>,
     pub labels: Object<'a>,
     pub listed: Listed<'a>,
+    fields: OnceCell<Object<'a>>,
     spec: OnceCell<Result<Spec<'a>, Unjudged>>,
     items: OnceCell<Items<'a>>,
 }
@@ -83,7 +86,13 @@ impl<'a> Config<'a> {
     pub fn new(listed: Listed<'a>) -> Self {
         let (name, labels) =
             (listed.name.as_str().unwrap_or_default(), Object::split(listed.labels));
-        Self { name, labels, listed, spec: OnceCell::new(), items: OnceCell::new() }
+        let (fields, spec, items) = Default::default();
+        Self { name, labels, listed, fields, spec, items }
+    }
+
+    /// Those of its spec.
+    pub fn fields(&self) -> &Object<'a> {
+        self.fields.get_or_init(|| Object::split(self.listed.spec))
     }
 
     pub fn role(&self) -> Option<Cow<'a, str>> {
@@ -91,7 +100,7 @@ impl<'a> Config<'a> {
     }
 
     pub fn spec(&self) -> Result<&Spec<'a>, Unjudged> {
-        self.spec.get_or_init(|| Spec::of_other(self.listed.spec)).as_ref().map_err(|why| *why)
+        self.spec.get_or_init(|| Spec::read(self.fields())).as_ref().map_err(|why| *why)
     }
 
     /// The kind and the name of each.
@@ -128,7 +137,7 @@ impl<'a> Config<'a> {
             ("osImageURL", Type::String),
             ("fips", Type::Bool),
         ];
-        let values = self.listed.spec.pick(types.map(|(field, _)| field));
+        let values = types.map(|(field, _)| self.fields().get(field));
         let mut fields = types.into_iter().zip(values);
         fields.find(|((_, own), it)| !it.is_null() && it.type_of() != *own).map(|it| it.0.0)
     }
@@ -145,15 +154,15 @@ impl<'a> Config<'a> {
 
     /// What it sets beside Ignition, each as a list of words.
     fn settings(&self) -> impl Iterator<Item = (Item, Vec<Value<'a>>)> + use<'a> {
-        let [arguments, kernel, extensions, image, extensions_image, fips] =
-            self.listed.spec.pick([
-                "kernelArguments",
-                "kernelType",
-                "extensions",
-                "osImageURL",
-                "baseOSExtensionsContainerImage",
-                "fips",
-            ]);
+        let [arguments, kernel, extensions, image, extensions_image, fips] = [
+            "kernelArguments",
+            "kernelType",
+            "extensions",
+            "osImageURL",
+            "baseOSExtensionsContainerImage",
+            "fips",
+        ]
+        .map(|field| self.fields().get(field));
         let words =
             |list: Json<'a>| list.items().filter_map(Json::as_str).map(Value::Text).collect();
         let word = |text: Json<'a>, default: &str| {
@@ -232,7 +241,7 @@ impl<'a> Render<'a> {
         is_trusted: &dyn Fn(&Rc<Config<'a>>) -> bool,
     ) -> Result<Self, Unrendered> {
         let order = MergeOrder::on(release);
-        configs.sort_unstable_by(|one, other| {
+        tiny_sort::stable::sort_by(&mut configs, |one, other| {
             let (own, theirs) = (one.role(), other.role());
             order.key(&one.name, own.as_deref()).cmp(&order.key(&other.name, theirs.as_deref()))
         });
@@ -283,7 +292,7 @@ impl<'a> Render<'a> {
     /// What a node has to change to get here from `current`. The order of files is no change, and an
     /// image counts only where a config names it: the release's own is in no MachineConfig.
     pub fn differences_from(&self, current: &Self, release: Option<Release>) -> BTreeSet<Item> {
-        let set = self.items.iter().filter(|(item, value)| current.items.get(item) != Some(value));
+        let set = self.items.iter().filter(|(item, value)| current.items.get(*item) != Some(value));
         let lost = current.items.keys().filter(|item| match item {
             Item::OsImage if !current.overrides_image => false,
             Item::ExtensionsImage => false,

@@ -5,6 +5,7 @@ use statusguard_testkit::merged;
 
 use super::*;
 use crate::config::irreconcilable::{Overrides, obstacles};
+use crate::wording::path::Dotted;
 
 fn render_on(release: Option<Release>, configs: &[Value]) -> Result<Render<'static>, Unrendered> {
     let read = |it: &Value| Rc::new(Config::new(Listed::of_text(it.to_string().leak())));
@@ -133,7 +134,10 @@ fn what_running_nodes_can_take(
 ) {
     let found =
         obstacles(&render(&[before]).merged, &render(&[after]).merged, Overrides::default());
-    assert_eq!(found.iter().next().map(|flaw| flaw.path().to_string()).as_deref(), refused);
+    assert_eq!(
+        found.iter().next().map(|flaw| Dotted(&flaw.path()).to_string()).as_deref(),
+        refused
+    );
 }
 
 #[rstest]

@@ -43,7 +43,7 @@ fn leaves_orphans(write: &Inspection<'_>) -> bool {
 /// The configs that some node names, and that would go with the pool. `None` if there are none.
 fn doomed_configs<'w>(write: &Inspection<'_>, nodes: &[NodeView<'w>]) -> Option<Vec<Cow<'w, str>>> {
     let mut named: Vec<_> = nodes.iter().flat_map(|node| node.configs()).collect();
-    named.sort_unstable();
+    tiny_sort::stable::sort(&mut named);
     named.dedup();
     let prefix = format!("rendered-{}-", write.name());
     let (likely, others): (Vec<_>, Vec<_>) =

@@ -71,8 +71,8 @@ fn affected<'w>(moves: &Moves<'w>, is_so: fn(&Move<'w>) -> bool) -> Option<(Name
         nodes.push(found.node.clone());
         pools.extend(found.after.custom.iter().cloned());
     }
-    nodes.sort_unstable();
-    pools.sort_unstable();
+    tiny_sort::stable::sort(&mut nodes);
+    tiny_sort::stable::sort(&mut pools);
     pools.dedup();
     (!nodes.is_empty()).then_some((nodes, pools))
 }

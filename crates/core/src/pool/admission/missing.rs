@@ -6,6 +6,7 @@ use crate::json::Path;
 use crate::judging::inspection::Inspection;
 use crate::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
 use crate::lookup::{Freshness, Got, query};
+use crate::wording::path::Dotted;
 use crate::wording::text::Quoted;
 
 pub(super) fn pool_target(write: &Inspection<'_>) -> Option<Fault> {
@@ -38,6 +39,7 @@ fn missing(write: &Inspection<'_>, path: Path<'static>, name: &str) -> Option<Fa
     if name.is_empty() || !is_missing(write, name) {
         return None;
     }
-    let problem = format!("{path} names {}, and there is no such MachineConfig", Quoted(name));
+    let problem =
+        format!("{} names {}, and there is no such MachineConfig", Dotted(&path), Quoted(name));
     Some(Fault::new(path, problem))
 }

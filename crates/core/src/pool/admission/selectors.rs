@@ -6,6 +6,7 @@ use crate::judging::inspection::Inspection;
 use crate::lookup::query::ROLE;
 use crate::pool::{ARBITER, MASTER, WORKER};
 use crate::selector::{Selector, SelectorFault, first_fault};
+use crate::wording::path::Dotted;
 
 pub(super) fn empty(selector: Json<'_>) -> Option<Fault> {
     let problem = "spec.nodeSelector is empty, so the pool selects no node";
@@ -35,8 +36,10 @@ pub(super) fn invalid<'a>(
 ) -> Option<Fault> {
     let (path, fault) = first_fault(&write.read, field, selector)?;
     let problem = match fault {
-        SelectorFault::Mistyped(_) => format!("{path} {fault}, so the API server would refuse it"),
-        _ => format!("{path} {fault}; that stops every pool"),
+        SelectorFault::Mistyped(_) => {
+            format!("{} {fault}, so the API server would refuse it", Dotted(&path))
+        }
+        _ => format!("{} {fault}; that stops every pool", Dotted(&path)),
     };
     Some(Fault::new(path, problem).with_remedy(fault.remedy()))
 }

@@ -1,12 +1,10 @@
 //! A kubelet's own files, as a MachineConfig writes them. They get the checks of a KubeletConfig.
 
-use std::fmt::Write;
-
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError};
 
 use super::decode::{Decoded, Written, member};
 use crate::config::on_node::{Nodes, Unsound};
-use crate::json::{Json, Type};
+use crate::json::{Json, Type, quoted};
 use crate::release::Unjudged;
 use crate::source::flaw::Flaw;
 use crate::source::units::text;
@@ -60,11 +58,7 @@ fn json_of(yaml: &str) -> Result<String, Unsound> {
             Event::Scalar { value, style, tag: None, .. } if value != "<<" => {
                 let is_plain = !is_key && matches!(style, ScalarStyle::Plain { .. });
                 let typed = if is_plain { typed(&value)? } else { None };
-                // Writing to a string cannot fail.
-                let _ = match typed {
-                    Some(typed) => json.write_str(typed),
-                    None => json.write_str(&serde_json::to_string(&value).unwrap_or_default()),
-                };
+                json += &typed.map_or_else(|| quoted(&value), str::to_owned);
             }
             Event::MappingStart { .. } | Event::SequenceStart { .. }
                 if !is_key && open.len() < MAX_DEPTH =>

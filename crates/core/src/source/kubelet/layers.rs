@@ -2,11 +2,9 @@
 
 use std::borrow::Cow;
 
-use serde_json::json;
-
 use super::Spec;
 use crate::config::MergeOrder;
-use crate::json::Object;
+use crate::json::{Object, quoted};
 use crate::judging::inspection::Inspection;
 use crate::lookup::Part;
 use crate::lookup::pools::PoolView;
@@ -138,7 +136,8 @@ fn pools_around<'c>(edit: &Edit<'c, '_>) -> Option<Vec<PoolView<'c>>> {
     for spec in edit.before.into_iter().chain([edit.after]) {
         selected.extend(pools_of(cluster, spec.get(SELECTOR))?);
     }
-    let labels = Vec::from_iter(selected.iter().map(|pool| json!({ROLE: pool.name}).to_string()));
+    let with_its_role = |pool: &PoolView<'_>| format!(r#"{{"{ROLE}":{}}}"#, quoted(&pool.name));
+    let labels = Vec::from_iter(selected.iter().map(with_its_role));
     let mut parts = Vec::from_iter(labels.iter().map(|labels| Part::PoolsOfConfig(labels)));
     let merging = Vec::from_iter(cluster.pools_in(&parts)?);
     for selector in merging.iter().filter_map(|pool| pool.config_selector.as_ref()) {

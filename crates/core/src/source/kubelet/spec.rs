@@ -12,6 +12,7 @@ use crate::request::reader::Reader;
 use crate::source::Values;
 use crate::source::flaw::{Flaw, Flaws, MAX_FAULTS, path_within};
 use crate::source::targeting::{self, Edit, SELECTOR};
+use crate::wording::path::Dotted;
 use crate::wording::text::{Quoted, Shown};
 
 const MAX_LOG_LEVEL: i64 = 10;
@@ -83,7 +84,10 @@ pub(in crate::source) fn config_key_ignored(edit: &Edit<'_, '_>, after: &Spec<'_
         let remedy = remedy(unknown)?;
         let inner = Path::between(edit.after.get("kubeletConfig"), unknown.value);
         let path = path_within("spec.kubeletConfig", inner);
-        let problem = format!("{path} is no setting of the kubelet, so the operator would drop it");
+        let problem = format!(
+            "{} is no setting of the kubelet, so the operator would drop it",
+            Dotted(&path)
+        );
         Some(Fault::new(path, problem).with_remedy(remedy))
     };
     new.filter_map(fault).take(MAX_FAULTS).collect()

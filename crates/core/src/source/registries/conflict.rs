@@ -10,6 +10,7 @@ use crate::config::Index;
 use crate::judging::inspection::Inspection;
 use crate::lookup::{Cluster, Freshness, Part};
 use crate::source::flaw::MAX_FAULTS;
+use crate::wording::path::Dotted;
 use crate::wording::text::Quoted;
 
 /// Two entries for one source that disagree.
@@ -70,7 +71,7 @@ impl Conflict<'_> {
             sets[rival.set].to_string()
         };
         let path = sets[first.set].path_to(first.entry);
-        format!("{path} has {own} for {}, and {place} has {other}", Quoted(source))
+        format!("{} has {own} for {}, and {place} has {other}", Dotted(&path), Quoted(source))
     }
 
     /// The list lags, and the other set may just have been changed to agree.

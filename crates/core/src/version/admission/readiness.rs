@@ -104,7 +104,7 @@ pub(super) fn pools_unready(
     let pools = write.cluster.pools()?;
     let degraded = pools.iter().filter(|pool| pool.is("Degraded") || pool.is("RenderDegraded"));
     let mut degraded = Vec::from_iter(degraded.map(|pool| pool.name.clone()));
-    degraded.sort_unstable();
+    tiny_sort::stable::sort(&mut degraded);
     let is_master_paused = pools.iter().any(|pool| pool.is_master() && pool.is_paused);
     let obstacle = match (is_master_paused, &degraded[..]) {
         (false, []) => return None,

@@ -7,6 +7,7 @@ use crate::json::{Json, Path};
 use crate::judging::inspection::Inspection;
 use crate::release::{Fact, Holds, Release};
 use crate::request::reader::Reader;
+use crate::wording::path::Dotted;
 use crate::wording::spelling::closest;
 use crate::wording::text::Quoted;
 
@@ -16,7 +17,7 @@ pub(super) fn overrides(write: &Inspection<'_>) -> Option<Fault> {
     let change = write.spec_change("overrides")?;
     let before = unmanaged(&write.read, change.before).into_iter().map(|(_, id)| Cow::from(id));
     let mut before = Vec::from_iter(before);
-    before.sort_unstable();
+    tiny_sort::stable::sort(&mut before);
     let is_new = |id: &str| before.binary_search(&id.into()).is_err();
     let (index, object) =
         unmanaged(&write.read, change.after).into_iter().find(|(_, id)| is_new(id))?;
@@ -27,7 +28,8 @@ pub(super) fn overrides(write: &Inspection<'_>) -> Option<Fault> {
         Holds::Yes => "every update",
         Holds::No | Holds::Unknown => "minor updates",
     };
-    let problem = format!("{path} is true for {}, which blocks {blocked}", Quoted(&object));
+    let problem =
+        format!("{} is true for {}, which blocks {blocked}", Dotted(&path), Quoted(&object));
     Some(Fault::new(path, problem))
 }
 

@@ -80,11 +80,13 @@ fn node<'a>(node: &Record<'a>, checker: &mut Checker<'a>) {
 
 pub(super) fn path<'a>(record: &Record<'a>, field: &'static str, checker: &mut Checker<'a>) {
     let path = record.text(field);
-    let problem = if path.is_empty() {
+    let problem = if is_clean(path) {
+        return;
+    } else if path.is_empty() {
         return checker.report(record, field, "is missing", "Give an absolute path.");
     } else if !path.starts_with('/') {
         "is not absolute"
-    } else if checker.is_version_3() && !is_clean(path) {
+    } else if checker.is_version_3() {
         "has a spare slash, or a part that is only dots"
     } else {
         return;
@@ -93,9 +95,17 @@ pub(super) fn path<'a>(record: &Record<'a>, field: &'static str, checker: &mut C
 }
 
 pub(super) fn is_clean(path: &str) -> bool {
-    let Some(parts) = path.as_bytes().strip_prefix(b"/") else { return false };
-    let is_name = |part: &[u8]| !matches!(part, [] | [b'.'] | [b'.', b'.']);
-    parts.is_empty() || parts.split(|byte| *byte == b'/').all(is_name)
+    let mut rest = path.as_bytes();
+    while let [byte, after @ ..] = rest {
+        if *byte == b'/' {
+            let ([b'.', b'.', undotted @ ..] | [b'.', undotted @ ..] | undotted) = after;
+            if matches!(undotted, [] | [b'/', ..]) {
+                return path == "/";
+            }
+        }
+        rest = after;
+    }
+    matches!(path.as_bytes(), [b'/', ..])
 }
 
 /// The shortest absolute path that means the same.

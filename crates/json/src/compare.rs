@@ -3,11 +3,11 @@
 use super::{Json, Object, Omitted, Path, Step, Type};
 
 /// Every level scans its bytes again and takes stack. The deepest real field is near 12.
-pub(crate) const MAX_DEPTH: usize = 32;
+pub const MAX_DEPTH: usize = 32;
 
 /// What an object's keys are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Keys {
+pub enum Keys {
     Fields,
     /// A label with an empty value is present: it is how every real pool selects its nodes.
     Labels,
@@ -23,14 +23,14 @@ impl Keys {
 }
 
 #[derive(Debug)]
-pub(crate) struct Mismatch<'a> {
+pub struct Mismatch<'a> {
     pub path: Path<'a>,
     pub stored: Json<'a>,
     pub sent: Json<'a>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Comparison<'a> {
+pub enum Comparison<'a> {
     Same,
     /// The first difference, in key order.
     Differs(Mismatch<'a>),

@@ -1,4 +1,11 @@
+//! **Internal.** Any release may change this crate. Programs depend on `statusguard`.
+//!
 //! Borrowed JSON: a value is a slice of the request, split only when a rule looks inside it.
+//!
+//! It sees every byte of a request. As a crate of its own it is compiled for speed, while the rules
+//! are compiled for size.
+
+#![cfg_attr(not(test), deny(clippy::expect_used, clippy::panic, clippy::unwrap_used))]
 
 mod bytes;
 mod compare;
@@ -11,23 +18,22 @@ mod scan;
 use std::borrow::Cow;
 
 use bytes::has_backslash;
-pub(crate) use bytes::same_bytes;
-pub(crate) use compare::{Comparison, Keys, MAX_DEPTH, Mismatch};
-pub(crate) use cursor::{Cursor, Malformed};
-pub(crate) use object::Object;
-pub(crate) use omitted::{Defaults, Omitted};
-pub use path::PathStep;
-pub(crate) use path::{Path, Step};
+pub use bytes::same_bytes;
+pub use compare::{Comparison, Keys, MAX_DEPTH, Mismatch};
+pub use cursor::{Cursor, Malformed};
+pub use object::Object;
+pub use omitted::{Defaults, Omitted};
+pub use path::{Path, PathStep, Step};
 
 /// The most members of an object, or entries of a list, that are held at once. It bounds memory.
-pub(crate) const MAX_ENTRIES: usize = 1 << 16;
+pub const MAX_ENTRIES: usize = 1 << 16;
 
 /// The text of one well-formed value, without surrounding white space. Empty when absent.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Json<'a>(&'a str);
+pub struct Json<'a>(&'a str);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Type {
+pub enum Type {
     /// Also an absent value.
     Null,
     Bool,
@@ -161,6 +167,12 @@ impl<'a> Json<'a> {
     pub fn is_identical(self, other: Json<'_>) -> bool {
         same_bytes(self.0.as_bytes(), other.0.as_bytes())
     }
+}
+
+/// The text as a JSON string.
+pub fn quoted(text: &str) -> String {
+    // A string always serialises.
+    serde_json::to_string(text).unwrap_or_default()
 }
 
 struct Elements<'a> {

@@ -40,7 +40,7 @@ pub(super) fn has_backslash(bytes: &[u8]) -> bool {
 }
 
 #[inline(always)]
-pub(crate) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+pub fn same_bytes(left: &[u8], right: &[u8]) -> bool {
     left.len() == right.len() && (std::ptr::eq(left, right) || same_content(left, right))
 }
 

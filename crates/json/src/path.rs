@@ -1,10 +1,8 @@
 //! Where a value is in its object.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use super::{Cursor, Json, Malformed};
-use crate::wording::text::Quoted;
 
 /// One step of the way to a field.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,14 +14,14 @@ pub enum PathStep {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Step<'a> {
+pub enum Step<'a> {
     Key(Cow<'a, str>),
     Index(usize),
 }
 
 /// Built from the leaf outwards, and only once there is something to report.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Path<'a> {
+pub struct Path<'a> {
     leaf_first: Vec<Step<'a>>,
 }
 
@@ -46,6 +44,11 @@ impl<'a> Path<'a> {
         self
     }
 
+    /// From the root.
+    pub fn steps(&self) -> impl Iterator<Item = &Step<'a>> {
+        self.leaf_first.iter().rev()
+    }
+
     pub fn into_owned(self) -> Path<'static> {
         Path::from(self.into_steps())
     }
@@ -60,7 +63,7 @@ impl<'a> Path<'a> {
 
     /// The value at this path below `root`, or an absent one.
     pub fn value_in<'r>(&self, root: Json<'r>) -> Json<'r> {
-        self.leaf_first.iter().rev().fold(root, |parent, step| match step {
+        self.steps().fold(root, |parent, step| match step {
             Step::Key(key) => parent.pick([key])[0],
             Step::Index(index) => parent.items().nth(*index).unwrap_or_default(),
         })
@@ -117,34 +120,4 @@ impl From<Vec<PathStep>> for Path<'_> {
         });
         Self { leaf_first: steps.collect() }
     }
-}
-
-impl Path<'_> {
-    /// As it displays, with room for this much more. Growing a string costs more than writing it.
-    pub fn text_with_room(&self, bytes: usize) -> String {
-        const USUAL_BYTES: usize = 64;
-        let mut text = String::with_capacity(USUAL_BYTES + bytes);
-        // Writing to a string cannot fail.
-        let _ = fmt::write(&mut text, format_args!("{self}"));
-        text
-    }
-}
-
-impl fmt::Display for Path<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (depth, step) in self.leaf_first.iter().rev().enumerate() {
-            match step {
-                Step::Index(index) => write!(f, "[{index}]")?,
-                Step::Key(key) if !is_plain(key) => write!(f, "[{}]", Quoted(key))?,
-                Step::Key(key) if depth == 0 => f.write_str(key)?,
-                Step::Key(key) => f.write_str(".").and_then(|()| f.write_str(key))?,
-            }
-        }
-        Ok(())
-    }
-}
-
-fn is_plain(key: &str) -> bool {
-    let is_word_byte = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    (1..=63).contains(&key.len()) && key.bytes().all(is_word_byte)
 }

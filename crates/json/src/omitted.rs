@@ -4,7 +4,7 @@ use super::{Json, Object};
 
 /// What a key means that the stored object has and the client did not send.
 #[derive(Clone, Copy)]
-pub(crate) enum Omitted<'d> {
+pub enum Omitted<'d> {
     /// Old clients leave out the fields that they do not know.
     AsksNothing,
     IsRemoved,
@@ -13,7 +13,7 @@ pub(crate) enum Omitted<'d> {
 }
 
 /// What the server fills into one part of an object before admission.
-pub(crate) trait Defaults {
+pub trait Defaults {
     /// Whether `sent` could have its value for `key` although the client asked for no change.
     fn explains(&self, key: &str, stored: Json<'_>, sent: &Object<'_>) -> bool;
 

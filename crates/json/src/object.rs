@@ -11,7 +11,7 @@ const FEW: usize = 16;
 /// A value and, if it is an object, its members: sorted by key, so that neither a verdict nor its
 /// wording depends on key order. Of duplicate keys the last counts, as in the API server.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Object<'a> {
+pub struct Object<'a> {
     json: Json<'a>,
     members: Vec<(Cow<'a, str>, Json<'a>)>,
     is_too_large: bool,

@@ -7,9 +7,9 @@ use super::{Json, scan};
 
 /// The text is not JSON, from the value that starts at this byte offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Malformed(pub usize);
+pub struct Malformed(pub usize);
 
-pub(crate) struct Cursor<'a> {
+pub struct Cursor<'a> {
     text: &'a str,
     at: usize,
 }

@@ -139,9 +139,12 @@ fn literal_end(bytes: &[u8], at: usize) -> Option<usize> {
 }
 
 fn unsigned_end(bytes: &[u8], at: usize) -> Option<usize> {
-    let digits_end = |at: usize| {
-        let digits = bytes.get(at..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (digits > 0).then_some(at + digits)
+    let digits_end = |start: usize| {
+        let mut at = start;
+        while let Some(b'0'..=b'9') = bytes.get(at) {
+            at += 1;
+        }
+        (at > start).then_some(at)
     };
     let mut at = if bytes.get(at) == Some(&b'0') { at + 1 } else { digits_end(at)? };
     if bytes.get(at) == Some(&b'.') {
