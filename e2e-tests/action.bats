@@ -176,17 +176,31 @@ last_comment() { jq --raw-output '.[-1].body' "$COMMENTS"; }
   [[ $(last_comment) == *KataConfig* && $(outputs) == *denied=false ]]
 }
 
-@test "action: overlays are built, with a remote base if it may be fetched" {
+# A repository beside the checkout, with a config that reboots.
+make_remote() {
   git init --quiet --initial-branch=main ../remote
   cp "$root/examples/chrony.yaml" ../remote
   echo 'resources: [chrony.yaml]' >../remote/kustomization.yaml
   git -C ../remote add . && git -C ../remote commit --quiet --message=chrony
-  git config --global "url.$BATS_TEST_TMPDIR/remote.insteadOf" https://git.example.invalid/team/remote
-  mkdir east && echo 'resources: [https://git.example.invalid/team/remote]' >east/kustomization.yaml
+}
+
+@test "action: overlays are built, with a remote base if it may be fetched" {
+  make_remote
+  # This ssh runs the far side's command here.
+  export GIT_SSH_VARIANT=simple GIT_SSH_COMMAND="cd '$BATS_TEST_TMPDIR' && exec git upload-pack remote #"
+  mkdir east && echo 'resources: [ssh://git@git.example.invalid/team/remote]' >east/kustomization.yaml
   open_pull_request
   INPUT_FAIL_ON_REBOOT=true run -1 action
   [[ $(answer) == *'reboots nodes in east'* ]]
   INPUT_FETCH=false INPUT_FAIL_ON_REBOOT=true run -2 action
+}
+
+@test "action: another repository of the runner is not read" {
+  make_remote
+  mkdir east && echo "resources: ['file://$BATS_TEST_TMPDIR/remote']" >east/kustomization.yaml
+  open_pull_request
+  INPUT_FAIL_ON_REBOOT=true run -2 action
+  [[ $(last_comment) == *'not allowed'* && $(last_comment) != *chrony.conf* ]]
 }
 
 @test "action: a checkout that is not the pull request's merge is refused" {

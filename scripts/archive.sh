@@ -9,7 +9,8 @@ archive=$2/statusguard-$(scripts/version.sh)-$target.tar.gz
 programs=(statusguard kubectl-statusguard)
 [[ $target != *-windows-* ]] || programs=("${programs[@]/%/.exe}")
 
-# ring's C code calls no library, so the machine's own compiler does in place of musl-gcc.
+# The C code of ring and mimalloc calls only what glibc and musl have alike, so the machine's own
+# compiler does in place of musl-gcc.
 [[ $target != *-musl ]] || export "CC_${target//-/_}=cc" "CFLAGS_${target//-/_}=-U_FORTIFY_SOURCE"
 
 scripts/tools.sh "$target" >&2

@@ -17,6 +17,7 @@ use crate::{annotated_baseline, has_policy_server, lookups, percentile, table};
 
 const NODES: usize = 2000;
 const RUNS: usize = 201;
+const ALLOWED: &str = "\"allowed\":true";
 const TOLD: &str = "[change-reboots] This reboots 2000 nodes of worker";
 
 /// As on a real cluster, `00-ROLE` has about 130 KB, and the others a few.
@@ -91,13 +92,17 @@ fn through_a_server(body: &str) {
     runtime
         .block_on(lookups::create(runtime.block_on(cluster.client(ADMIN)), &lookups::nodes(NODES)));
     let (folder, port) = (TempDir::new().unwrap(), free_port());
-    let policies = [
-        Served::new("ours", json!({"lookups": true})),
-        annotated_baseline("config_lister", folder.path()),
-    ];
+    let lister = || annotated_baseline("config_lister", folder.path());
+    let prober =
+        Served { module: lister().module, ..Served::new("prober", json!({"probes": true})) };
+    let policies = [Served::new("ours", json!({"lookups": true})), lister(), prober];
     let _server = policy_server(&policies, port, None, Some(&cluster.kubeconfig()), folder.path());
-    let mut sides = [("/validate/config_lister", "\"allowed\":true"), ("/validate/ours", TOLD)]
-        .map(|(path, expected)| (Connection::open(port, path, body), expected, Vec::new()));
+    let mut sides = [
+        ("/validate/config_lister", ALLOWED),
+        ("/validate/prober", ALLOWED),
+        ("/validate/ours", TOLD),
+    ]
+    .map(|(path, expected)| (Connection::open(port, path, body), expected, Vec::new()));
     // In turns, and the first round starts the watches.
     for _ in 0..=RUNS {
         for (connection, expected, millis) in &mut sides {
@@ -109,11 +114,12 @@ fn through_a_server(body: &str) {
     }
     table(
         "The same through policy-server, with 60 configs and 2,000 nodes",
-        "share | lists only, ms | ours, ms | against lists only",
+        "share | bare lists, ms | lists and their probes, ms | ours, ms | against bare lists | against lists and probes",
     );
     for (name, share) in [("median", 0.5), ("99th percentile", 0.99)] {
-        let [lister, ours] =
+        let [lister, prober, ours] =
             sides.each_mut().map(|(.., millis)| percentile(&mut millis[1..], share));
-        println!("| {name} | {lister:.1} | {ours:.1} | {:.2} |", ours / lister);
+        let [bare, probed] = [ours / lister, ours / prober];
+        println!("| {name} | {lister:.1} | {prober:.1} | {ours:.1} | {bare:.2} | {probed:.2} |");
     }
 }

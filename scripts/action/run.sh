@@ -34,9 +34,9 @@ fi
 [[ $INPUT_FETCH == false ]] || options+=(--fetch)
 
 # Its output puts findings on the pull request's lines. Errors can quote the input, so they go only
-# to the log. The token is for the comment alone.
+# to the log. The token is for the comment alone, and the runner's other repositories are not to be read.
 code=0
-env -u GH_TOKEN "$work/statusguard" plan "${options[@]}" --format=github \
+env -u GH_TOKEN GIT_ALLOW_PROTOCOL=git:http:https:ssh "$work/statusguard" plan "${options[@]}" --format=github \
   --save "markdown=$work/plan.md" --save "json=$work/plan.json" || code=$?
 [[ -s $work/plan.md ]] || echo '**This plan is incomplete.** The log of the job names the cause.' >"$work/plan.md"
 [[ -s $work/plan.json ]] || echo '{}' >"$work/plan.json"

@@ -1,5 +1,6 @@
 //! The `statusguard` command: the policy's rules, before the cluster.
 
+mod allocator;
 mod args;
 mod by_cluster;
 mod check;
@@ -28,6 +29,7 @@ use crate::commands::{Exit, Output};
 /// Runs the command with this process's arguments. It is no API: only the two binaries call it.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
+    allocator::return_memory_promptly();
     threads::fit_to_limits();
     let Output { text, mut errors, mut exit } = cli::run(Cli::parse()).unwrap_or_else(Output::from);
     // anstream drops the colour unless this is a terminal, and under NO_COLOR.

@@ -14,6 +14,8 @@ pub const DIGEST_DIGITS: usize = 32;
 
 /// The digest by which a text of a redacted dump stands for its original.
 pub fn digest_in(text: &str) -> Option<&str> {
+    // Every text of a dump comes here, and this search is the faster one.
+    let text = Some(text).filter(|text| text.contains(DIGEST_PREFIX))?;
     text.match_indices(DIGEST_PREFIX).find_map(|(at, _)| {
         let digest = text.get(at..at + DIGEST_PREFIX.len() + DIGEST_DIGITS)?;
         digest.bytes().skip(DIGEST_PREFIX.len()).all(|it| it.is_ascii_hexdigit()).then_some(digest)

@@ -1,5 +1,7 @@
 //! The loops that see every byte of a request. In Wasm the standard ones go byte by byte.
 
+use std::cmp::Ordering;
+
 use wide::bytemuck::cast;
 use wide::u8x16;
 
@@ -57,18 +59,19 @@ fn same_content(left: &[u8], right: &[u8]) -> bool {
     }
 }
 
-/// `left < right`. Labels share long prefixes.
-pub(super) fn precedes(mut left: &[u8], mut right: &[u8]) -> bool {
+/// `left.cmp(right)`. Labels share long prefixes, and so do the names of nodes.
+#[inline]
+pub fn order_of(mut left: &[u8], mut right: &[u8]) -> Ordering {
     while let (Some((a, after_a)), Some((b, after_b))) =
         (left.split_first_chunk(), right.split_first_chunk())
     {
         let (a, b) = (u64::from_le_bytes(*a), u64::from_le_bytes(*b));
         if a != b {
-            return a.swap_bytes() < b.swap_bytes();
+            return a.swap_bytes().cmp(&b.swap_bytes());
         }
         (left, right) = (after_a, after_b);
     }
-    left < right
+    left.cmp(right)
 }
 
 /// Tests two slices of one length, at least `N`. The last chunk overlaps, so no tail is left.
@@ -100,8 +103,8 @@ mod tests {
                 *byte = edit.1;
             }
             prop_assert_eq!(super::same_bytes(&left, &right), left == right);
-            prop_assert_eq!(super::precedes(&left, &right), left < right);
-            prop_assert_eq!(super::precedes(&right, &left), right < left);
+            prop_assert_eq!(super::order_of(&left, &right), left.cmp(&right));
+            prop_assert_eq!(super::order_of(&right, &left), right.cmp(&left));
         }
     }
 }

@@ -18,7 +18,7 @@ mod scan;
 use std::borrow::Cow;
 
 use bytes::has_backslash;
-pub use bytes::same_bytes;
+pub use bytes::{order_of, same_bytes};
 pub use compare::{Comparison, Keys, MAX_DEPTH, Mismatch};
 pub use cursor::{Cursor, Malformed};
 pub use object::Object;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::bytes::{precedes, same_bytes};
+use super::bytes::{order_of, same_bytes};
 use super::{Cursor, Json, MAX_ENTRIES, Malformed, Type};
 
 /// Up to this many members, looking at each costs less than a binary search.
@@ -54,7 +54,7 @@ impl<'a> Object<'a> {
         if is_too_large {
             return Ok(Self { is_too_large, ..Self::whole(json) });
         }
-        let in_order = |a: &[u8], b: &[u8]| a.first() < b.first() || precedes(a, b);
+        let in_order = |a: &[u8], b: &[u8]| a.first() < b.first() || order_of(a, b).is_lt();
         if !members.is_sorted_by(|a, b| in_order(a.0.as_bytes(), b.0.as_bytes())) {
             members.reverse();
             members.sort_by(|a, b| a.0.cmp(&b.0));
@@ -76,7 +76,8 @@ impl<'a> Object<'a> {
         let member = if self.members.len() <= FEW {
             self.members.iter().find(|(k, _)| same_bytes(k.as_bytes(), key.as_bytes()))
         } else {
-            let found = self.members.binary_search_by(|(k, _)| (**k).cmp(key));
+            let found =
+                self.members.binary_search_by(|(k, _)| order_of(k.as_bytes(), key.as_bytes()));
             found.ok().and_then(|index| self.members.get(index))
         };
         member.map_or(Json::ABSENT, |(_, value)| *value)

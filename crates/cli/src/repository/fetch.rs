@@ -1,5 +1,6 @@
 //! `--fetch`: gets a remote's files, which are then as untrusted as the pull request's own.
 
+use std::env;
 use std::process::Command;
 
 use statusguard_offline::repository::{Blob, Files, Item, Mode, Remote};
@@ -8,6 +9,9 @@ use tempfile::TempDir;
 use super::git::Repository;
 use super::process::{self, LIMITS};
 use super::{Network, folders};
+
+/// Git's own list. The action leaves `file` out of it.
+const PROTOCOLS: &str = "GIT_ALLOW_PROTOCOL";
 
 pub fn files(remote: &Remote) -> Result<Files, String> {
     let folder = TempDir::with_prefix("statusguard-").map_err(|cause| cause.kind().to_string())?;
@@ -22,18 +26,13 @@ pub fn files(remote: &Remote) -> Result<Files, String> {
         })
     };
     let items = match remote {
-        Remote::Git { url, .. } if !is_on_a_server(url) => {
-            return Err("only http, https, ssh and git addresses are fetched".into());
-        }
         Remote::Git { url, revision } => {
             let repository = Repository::at_git_folder(folder.path(), Network::Allowed);
             run(repository.git().args(["init", "--quiet", "--bare", "--template="]))?;
             let mut fetch = repository.git();
             fetch.args(["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules"]);
-            // The user's own `url.insteadOf` may lead to a mirror on this machine.
-            run(fetch
-                .args(["--", url, revision])
-                .env("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh"))?;
+            let protocols = env::var_os(PROTOCOLS).unwrap_or("file:git:http:https:ssh".into());
+            run(fetch.args(["--", url, revision]).env(PROTOCOLS, protocols))?;
             repository.commit("FETCH_HEAD").map_err(|error| error.message)?
         }
         Remote::File { url } => {
@@ -62,36 +61,4 @@ pub fn files(remote: &Remote) -> Result<Files, String> {
         }
     };
     Ok(Files { items, top: remote.to_string(), ..Files::default() })
-}
-
-/// Any other address could name a repository on this machine, which a pull request may not read.
-fn is_on_a_server(url: &str) -> bool {
-    match url.split_once(':') {
-        Some((scheme, rest)) if rest.starts_with("//") => {
-            ["git", "http", "https", "ssh"].contains(&scheme)
-        }
-        // As in `git@host:path`. One letter is a drive, and two colons name a helper.
-        Some((host, path)) => {
-            host.len() > 1 && !host.contains(['/', '\\']) && !path.starts_with(':')
-        }
-        None => false,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rstest::rstest;
-
-    #[rstest]
-    #[case("https://host/a/b.git", true)]
-    #[case("ssh://git@[::1]:2222/a", true)]
-    #[case("git@host:a/b.git", true)]
-    #[case("file:///a/b", false)]
-    #[case("/a/b", false)]
-    #[case("../a@b:c", false)]
-    #[case("C:/a/b", false)]
-    #[case("file::/a/b", false)]
-    fn a_server_is_told_from_this_machine(#[case] url: &str, #[case] expected: bool) {
-        assert_eq!(super::is_on_a_server(url), expected);
-    }
 }

@@ -1,6 +1,7 @@
 //! Runs a program on untrusted input, within limits on its time and its output.
 
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -24,7 +25,8 @@ pub enum Error {
 
 /// Its standard output.
 pub fn run(command: &mut Command, limits: Limits) -> Result<Vec<u8>, Error> {
-    let name = command.get_program().to_string_lossy().into_owned();
+    let name =
+        Path::new(command.get_program()).file_stem().unwrap_or_default().display().to_string();
     let failed = |cause: io::Error| match cause.kind() {
         io::ErrorKind::NotFound => Error::NotOnPath,
         _ => Error::Failed(format!("{name} cannot be run: {cause}")),

@@ -88,7 +88,9 @@ impl Programs {
         };
         let top = self.folder()?;
         for program in programs {
-            let mut command = Command::new(program[0]);
+            // Given only a name and another PATH, the standard library forks this whole process.
+            let Ok(path) = which::which_in(program[0], Some(search_path()), top) else { continue };
+            let mut command = Command::new(path);
             command.args(&program[1..]).args(&build.args).current_dir(top.join(build.folder()));
             // It gets no token, kubeconfig, plugin or setting of the user's.
             command.env_clear().env("PATH", search_path()).env("HOME", top.join("home"));

@@ -57,10 +57,13 @@ impl<'w> Nodes<'w> {
             return nodes;
         };
         for Versions { name, before, after, write } in seen {
-            let before = before.map(|node| old.standing(node));
-            let is_as_before = write.is_none() && reselecting.is_empty();
-            let after =
-                if is_as_before { before.clone() } else { after.map(|node| new.standing(node)) };
+            let labels = Object::split(before.unwrap_or_default().labels);
+            let before = before.map(|node| old.standing(node, &labels));
+            let after = match write {
+                Some(_) => after.map(|node| new.standing(node, &Object::split(node.labels))),
+                None if reselecting.is_empty() => before.clone(),
+                None => before.clone().map(|was| Standing { pool: new.pool_of(&labels), ..was }),
+            };
             let [from, to] = [&before, &after].map(|node| node.as_ref()?.pool.clone());
             if from != to {
                 let (from, to) = (from.clone().map(String::from), to.clone().map(String::from));
@@ -110,17 +113,19 @@ impl<'w> Selectors<'w> {
         Some(Self { pools, index })
     }
 
-    fn standing(&self, node: Listed<'w>) -> Standing<'w> {
-        let labels = Object::split(node.labels);
+    fn pool_of(&self, labels: &Object<'_>) -> Option<Cow<'w, str>> {
         let candidates = self
             .index
             .candidates(labels.iter().filter_map(|(key, value)| Some((key, value.as_str()?))));
         let candidates = candidates.into_iter().filter_map(|at| self.pools.get(at));
-        let placement = Placement::of(candidates, |key| labels.get(key).as_str());
+        Placement::of(candidates, |key| labels.get(key).as_str()).pool().cloned()
+    }
+
+    fn standing(&self, node: Listed<'w>, labels: &Object<'_>) -> Standing<'w> {
         let [current, desired, image] =
             node.annotations.pick([CURRENT_CONFIG, DESIRED_CONFIG, DESIRED_IMAGE]);
         Standing {
-            pool: placement.pool().cloned(),
+            pool: self.pool_of(labels),
             current: current.as_str().unwrap_or_default(),
             desired: desired.as_str().unwrap_or_default(),
             takes_an_image: !image.is_zero(),

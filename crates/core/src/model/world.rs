@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::Kind;
-use crate::json::{Comparison, Json, Keys, Object, Omitted};
+use crate::json::{Comparison, Json, Keys, Object, Omitted, order_of, same_bytes};
 use crate::lookup::pools::PoolView;
 use crate::lookup::{Cluster, Freshness, Got, Listed, Query, query};
 
@@ -119,8 +119,12 @@ impl<'w, 'c> World<'w, 'c> {
         }));
         // Of namesakes, the last is kept.
         all.reverse();
-        tiny_sort::stable::sort_by(&mut all, |a, b| (&a.1.name, &a.0).cmp(&(&b.1.name, &b.0)));
-        all.dedup_by(|a, b| (&a.1.name, &a.0) == (&b.1.name, &b.0));
+        tiny_sort::stable::sort_by(&mut all, |(own, one), (theirs, other)| {
+            order_of(one.name.as_bytes(), other.name.as_bytes()).then_with(|| own.cmp(theirs))
+        });
+        all.dedup_by(|(own, one), (theirs, other)| {
+            same_bytes(one.name.as_bytes(), other.name.as_bytes()) && own == theirs
+        });
         all.into_iter().map(|(_, it)| it).filter(|it| it.before.or(it.after).is_some()).collect()
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::Node;
 use k8s_openapi::jiff::Timestamp;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 use serde_path_to_error::Segment;
 use statusguard::pool::{Fleet, MachineConfigPool, MaxUnavailable, NodeState, PoolError};
 use statusguard_core::PathStep;
@@ -123,12 +123,13 @@ fn without_value(error: &serde_path_to_error::Error<serde_json::Error>) -> Strin
 
 /// A Node is mostly its list of images. Leaving out what no rule reads also spares its faults.
 fn node_essentials(node: &Tree) -> Value {
-    let at = |keys: &[&str]| node.get(keys).map(Tree::to_value);
-    let metadata = ["name", "labels", "annotations", "creationTimestamp"]
-        .map(|key| (key, at(&["metadata", key])));
-    json!({
-        "metadata": Value::from_iter(metadata),
-        "spec": {"unschedulable": at(&["spec", "unschedulable"])},
-        "status": {"conditions": at(&["status", "conditions"])},
-    })
+    let section = |name: &'static str, keys: &[&str]| {
+        let members = keys.iter().map(|key| (*key, node.get(&[name, key]).map(Tree::to_value)));
+        (name, Value::from_iter(members))
+    };
+    Value::from_iter([
+        section("metadata", &["name", "labels", "annotations", "creationTimestamp"]),
+        section("spec", &["unschedulable"]),
+        section("status", &["conditions"]),
+    ])
 }

@@ -206,7 +206,7 @@ pub(crate) fn digest(value: &(impl Hash + ?Sized)) -> u64 {
 
 /// The short strings that a file has had lately. Most keys and values of a dump are repeats.
 #[derive(Default)]
-pub(super) struct Strings(HashMap<Arc<str>, Arc<Value>>);
+pub(super) struct Strings(foldhash::HashMap<Arc<str>, Arc<Value>>);
 
 impl Strings {
     const MAX_BYTES: usize = 128;

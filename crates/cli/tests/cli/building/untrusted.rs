@@ -160,14 +160,23 @@ fn fetch_settles_a_remote_repository(#[case] name: &str, #[case] text: &str) {
     }
 }
 
+#[needs("kustomize")]
 #[rstest]
 #[case::a_base("kustomization.yaml", "resources: ['file://FOLDER//nodes']")]
 #[case::an_application("app.yaml", &application("path: nodes").replace("https://git.example.invalid/this.git", "FOLDER"))]
-fn fetch_reads_no_repository_on_this_machine(#[case] name: &str, #[case] text: &str) {
-    let other = Checkout::with(&[("nodes/mc.yaml", &config("a"))]);
+fn a_repository_on_this_machine_is_fetched_unless_git_is_told_not_to(
+    #[case] name: &str,
+    #[case] text: &str,
+) {
+    let other = Checkout::with(&[
+        ("nodes/mc.yaml", &config("a")),
+        ("nodes/kustomization.yaml", "resources: [mc.yaml]"),
+    ]);
     let text = text.replace("FOLDER", &other.top().display().to_string());
-    let checkout = Checkout::changing(&[], &[(name, &text)]);
-    checkout.expect(&format!("{GATE} --fetch"), 2, "only http, https, ssh and git addresses");
+    let checkout = Checkout::changing(&[], &[(name, &text)]).with_renderers();
+    let fetching = format!("{GATE} --fetch");
+    checkout.expect(&fetching, 1, "reboots");
+    checkout.command(&fetching).env("GIT_ALLOW_PROTOCOL", "https").assert().code(2);
 }
 
 #[needs("kustomize", "helm", "curl")]
