@@ -1,6 +1,6 @@
 //! How many threads read files.
 
-/// Each thread's allocator reserves 64 MiB of addresses, and three quarters must be left for data.
+/// For each thread, glibc reserves 64 MiB of addresses, and three quarters must be left for data.
 #[cfg(unix)]
 const ADDRESSES_PER_THREAD: u64 = 256 << 20;
 

@@ -60,10 +60,11 @@ pub struct Parsed {
     objects: Vec<Result<Kept, InputError>>,
 }
 
-/// What a dump keeps of one object: mostly one of these, or neither.
+/// What a dump keeps of one object: mostly one of these, or neither. They are boxed, since a part
+/// may have a hundred thousand objects of which nothing is kept.
 struct Kept {
-    pod: Option<KeptPod>,
-    whole: Option<Manifest>,
+    pod: Option<Box<KeptPod>>,
+    whole: Option<Box<Manifest>>,
 }
 
 struct KeptPod {
@@ -101,9 +102,9 @@ impl Dump {
             let (name, namespace) = key(&manifest);
             let redacted = (self.redacted_pods.is_some() && !is_whole)
                 .then(|| redacted_pod(&manifest, fields_of(&self.settings, "v1", kind)));
-            KeptPod { name, namespace, pod: Pod::of(file, &manifest), redacted }
+            Box::new(KeptPod { name, namespace, pod: Pod::of(file, &manifest), redacted })
         });
-        Kept { pod, whole: is_whole.then_some(manifest) }
+        Kept { pod, whole: is_whole.then(|| Box::new(manifest)) }
     }
 
     /// The second half.
@@ -131,8 +132,8 @@ impl Dump {
             return Err(InputError::new(file, problem));
         }
         let Kept { pod, whole } = kept?;
-        pod.into_iter().for_each(|pod| self.store_pod(file, pod));
-        let Some(manifest) = whole else { return Ok(()) };
+        pod.into_iter().for_each(|pod| self.store_pod(file, *pod));
+        let Some(manifest) = whole.map(|boxed| *boxed) else { return Ok(()) };
         if record::is_record(&manifest) {
             return self.add_record(file, &manifest);
         }
