@@ -60,14 +60,15 @@ e2e-tests:
 # The baselines have no tests, and would build the Kubewarden SDK for this machine.
 rust-tests: XTASK = $(TARGET)/debug/xtask
 rust-tests: test-binaries annotated-policy.wasm
-	@$(NEED) control-plane renderers
 	cargo test --locked --workspace --exclude statusguard-baselines $(ONLY)
 
+# `#[needs]` looks for the tools as the tests are compiled.
 test-binaries:
+	@$(NEED) control-plane renderers
 	cargo build --locked --workspace --tests
 
 bats: test-binaries annotated-policy.wasm
-	@$(NEED) bats control-plane renderers
+	@$(NEED) bats
 	STATUSGUARD=$(COMMAND) scripts/bats.sh e2e-tests/*.bats
 
 npm:
