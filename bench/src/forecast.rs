@@ -92,10 +92,10 @@ fn through_a_server(body: &str) {
     runtime
         .block_on(lookups::create(runtime.block_on(cluster.client(ADMIN)), &lookups::nodes(NODES)));
     let (folder, port) = (TempDir::new().unwrap(), free_port());
-    let lister = || annotated_baseline("config_lister", folder.path());
+    let lister = annotated_baseline("config_lister", folder.path());
     let prober =
-        Served { module: lister().module, ..Served::new("prober", json!({"probes": true})) };
-    let policies = [Served::new("ours", json!({"lookups": true})), lister(), prober];
+        Served { module: lister.module.clone(), ..Served::new("prober", json!({"probes": true})) };
+    let policies = [Served::new("ours", json!({"lookups": true})), lister, prober];
     let _server = policy_server(&policies, port, None, Some(&cluster.kubeconfig()), folder.path());
     let mut sides = [
         ("/validate/config_lister", ALLOWED),

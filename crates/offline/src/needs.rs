@@ -1,10 +1,13 @@
 //! Which kinds each command reads from a cluster. `--live`, the reading of a folder and the
 //! manual's table all follow this.
 
+use std::collections::BTreeSet;
+
 use statusguard_core::Settings;
+use statusguard_core::lookup::Query;
 use statusguard_core::model::kinds;
 
-use crate::{DumpKind, Prefilter};
+use crate::{DumpKind, PartnerPlace, Prefilter};
 
 /// The kinds that one command reads.
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +91,19 @@ impl Needs {
         self.required.into_iter().chain(others).filter_map(DumpKind::named)
     }
 
+    /// What the plan of a change to these places reads beside them and [`Self::PLAN_CHANGE`].
+    pub fn beside(written: &BTreeSet<PartnerPlace>) -> Vec<PartnerPlace> {
+        let is_written = |kinds: &[&str]| written.iter().any(|place| kinds.contains(&&*place.kind));
+        let asked = Query::ON_WRITES.iter().filter(|(_, kinds)| is_written(kinds));
+        let places = asked.map(|(query, _)| PartnerPlace {
+            group: query.group.into(),
+            version: query.version.into(),
+            kind: query.kind.into(),
+            namespace: None,
+        });
+        places.collect()
+    }
+
     /// Picks out a folder's files with a kind that any command reads. CRDs are large and many, and
     /// only `otherKinds` needs them.
     pub fn prefilter_of_all(settings: &Settings) -> Prefilter {
@@ -109,8 +125,6 @@ impl Needs {
 
 #[cfg(test)]
 mod tests {
-    use statusguard_core::lookup::Query;
-
     use super::*;
 
     #[test]

@@ -9,33 +9,11 @@ use statusguard_offline::{DumpKind, InputError, Needs, PartnerPlace};
 use super::failure::Failure;
 use super::{Cluster, Listing};
 
-/// An API group, a version and a kind.
-type Asked = (&'static str, &'static str, &'static str);
-
-const CONFIG: &str = "config.openshift.io";
-const COMPLIANCE: &str = "compliance.openshift.io";
-
-/// What the model asks for beyond [`Needs::PLAN_CHANGE`], by the written kinds that make it ask.
-const ASKED_FOR: [(&[&str], Asked); 4] = [
-    (&["KubeletConfig", "MachineConfigPool", "Node", "PerformanceProfile"], (CONFIG, "v1", "Node")),
-    (&["ConfigMap", "Network"], (CONFIG, "v1", "Proxy")),
-    (&["ScanSettingBinding", "TailoredProfile"], (COMPLIANCE, "v1alpha1", "ScanSetting")),
-    (&["TailoredProfile"], (COMPLIANCE, "v1alpha1", "ScanSettingBinding")),
-];
-
 impl Cluster {
     /// Reads all that the plan of a change to these places depends on.
     pub fn read_for_plan(&mut self, mut places: BTreeSet<PartnerPlace>) -> Result<(), InputError> {
         self.read_needs(Needs::PLAN_CHANGE)?;
-        let is_written = |kinds: &[&str]| places.iter().any(|place| kinds.contains(&&*place.kind));
-        let asked = ASKED_FOR.iter().filter(|(kinds, _)| is_written(kinds));
-        let asked = Vec::from_iter(asked.map(|&(_, (group, version, kind))| PartnerPlace {
-            group: group.into(),
-            version: version.into(),
-            kind: kind.into(),
-            namespace: None,
-        }));
-        places.extend(asked);
+        places.extend(Needs::beside(&places));
         self.read_counterparts(&places).map(drop)
     }
 

@@ -6,12 +6,9 @@ use std::process::Command;
 use statusguard_offline::repository::{Blob, Files, Item, Mode, Remote};
 use tempfile::TempDir;
 
-use super::git::Repository;
+use super::git::{PROTOCOLS, Repository};
 use super::process::{self, LIMITS};
 use super::{Network, folders};
-
-/// Git's own list. The action leaves `file` out of it.
-const PROTOCOLS: &str = "GIT_ALLOW_PROTOCOL";
 
 pub fn files(remote: &Remote) -> Result<Files, String> {
     let folder = TempDir::with_prefix("statusguard-").map_err(|cause| cause.kind().to_string())?;
@@ -31,6 +28,7 @@ pub fn files(remote: &Remote) -> Result<Files, String> {
             run(repository.git().args(["init", "--quiet", "--bare", "--template="]))?;
             let mut fetch = repository.git();
             fetch.args(["fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules"]);
+            // The action leaves `file` out.
             let protocols = env::var_os(PROTOCOLS).unwrap_or("file:git:http:https:ssh".into());
             run(fetch.args(["--", url, revision]).env(PROTOCOLS, protocols))?;
             repository.commit("FETCH_HEAD").map_err(|error| error.message)?

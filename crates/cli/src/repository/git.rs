@@ -14,6 +14,9 @@ use statusguard_offline::{InputError, MAX_BYTES};
 
 use super::{Budget, Items, Network, folders, process};
 
+/// The variable that lists the protocols which Git may use.
+pub const PROTOCOLS: &str = "GIT_ALLOW_PROTOCOL";
+
 /// Fewer objects than this are not worth another process.
 const OBJECTS_PER_PROCESS: usize = 2000;
 
@@ -68,7 +71,7 @@ impl Repository {
         git.env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
         if self.network == Network::Forbidden {
             // A partial clone would ask its origin for what it lacks.
-            git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
+            git.env("GIT_NO_LAZY_FETCH", "1").env(PROTOCOLS, "none");
         }
         if self.location != Location::Users {
             git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use statusguard_offline::repository::{Blob, Build, Failure, Files, Mode, Remote, Tool, Tools};
 use tempfile::TempDir;
 
+use super::git::PROTOCOLS;
 use super::process::{self, LIMITS};
 use super::{Network, fetch};
 
@@ -95,7 +96,7 @@ impl Programs {
             // It gets no token, kubeconfig, plugin or setting of the user's.
             command.env_clear().env("PATH", search_path()).env("HOME", top.join("home"));
             command.envs(env::var_os("SYSTEMROOT").map(|root| ("SYSTEMROOT", root)));
-            match process::run(command.env("GIT_ALLOW_PROTOCOL", "none"), LIMITS) {
+            match process::run(command.env(PROTOCOLS, "none"), LIMITS) {
                 Ok(output) => return Ok(output),
                 Err(process::Error::NotOnPath) => {}
                 Err(process::Error::Failed(error)) => {

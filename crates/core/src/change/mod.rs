@@ -16,6 +16,7 @@ use crate::{Kind, Level, Rule, approval};
 
 pub(crate) const RULES: [Rule; 2] = [Rule::ChangeReboots, Rule::ChangeDrains];
 
+/// Of a pool's looked-up fields, the rules alone read the rest.
 const POOL_FIELDS: [&[&str]; 3] =
     [&["spec", "nodeSelector"], &["spec", "machineConfigSelector"], &["metadata", "labels"]];
 

@@ -81,7 +81,7 @@ impl<'a> Spec<'a> {
 }
 
 /// The fields beside `config` that have a type which the API server refuses.
-pub(super) fn mistyped<'a>(spec: &Object<'a>) -> Flaws<'a> {
+pub(crate) fn mistyped<'a>(spec: &Object<'a>) -> Flaws<'a> {
     const TEXT: (Type, &str, &str) = (Type::String, "is not a string", "Write one, in quotes.");
     const LIST: (Type, &str, &str) = (Type::List, "is not a list", "Begin each entry with a dash.");
     const FLAG: (Type, &str, &str) = (Type::Bool, "is not true or false", "Leave the quotes out.");

@@ -40,6 +40,14 @@ impl Query {
         OS_CONFIGS,
     ];
 
+    /// What the model asks for only when one of the kinds beside it is written.
+    pub const ON_WRITES: [(Self, &'static [&'static str]); 4] = [
+        (NODE_CONFIG, &["KubeletConfig", "MachineConfigPool", "Node", "PerformanceProfile"]),
+        (PROXY, &["ConfigMap", "Network"]),
+        (SCAN_SETTINGS, &["ScanSettingBinding", "TailoredProfile"]),
+        (SCAN_BINDINGS, &["TailoredProfile"]),
+    ];
+
     const fn of(kind: Kind, fields: &'static [&'static str]) -> Self {
         let (group, version, plural) = (kind.group(), kind.row().version, kind.plural());
         Self { group, version, kind: kind.name(), plural, fields, with_label: None }

@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::configs::Configs;
 use super::forecast::{Forecast, Unknown};
-use super::generate::Holds as SourceHolds;
+use super::generate::Generated;
 use super::render::{Config, Render, Unrendered};
 use super::world::{History, Pool, When, World};
 use crate::Release;
@@ -53,7 +53,7 @@ pub(super) struct Controller<'s, 'w, 'c> {
     world: &'s World<'w, 'c>,
     pub pools: &'s [Pool<'w>],
     pub configs: &'s Configs<'w>,
-    pub holds: SourceHolds,
+    pub generated: Generated,
     by_target: IndexMap<&'s str, &'s Pool<'w>>,
     /// The configs that some pool has rendered. They are valid here, whatever our rules say.
     rendered_from: OnceCell<BTreeSet<String>>,
@@ -67,13 +67,13 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
         world: &'s World<'w, 'c>,
         pools: &'s [Pool<'w>],
         configs: &'s Configs<'w>,
-        holds: SourceHolds,
+        generated: Generated,
     ) -> Self {
         let targets = pools.iter().filter_map(|pool| Some((&*pool.before.as_ref()?.target, pool)));
         let by_target =
             IndexMap::<_, _>::from_iter(targets.filter(|(target, _)| !target.is_empty()));
         let (rendered_from, stored, merged_sources) = Default::default();
-        Self { world, pools, configs, holds, by_target, rendered_from, stored, merged_sources }
+        Self { world, pools, configs, generated, by_target, rendered_from, stored, merged_sources }
     }
 
     pub fn pool(&self, name: &str) -> Option<&'s Pool<'w>> {
@@ -92,7 +92,7 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
 
     pub fn render(&self, pool: &Pool<'w>, new: &PoolView<'w>) -> Outcome<'w> {
         let old = pool.before.as_ref();
-        let is_released = self.holds.releases(&pool.name);
+        let is_released = self.generated.holds.releases(&pool.name);
         let is_touched = self.configs.changed_for(new).next().is_some();
         if !pool.changes_config_selector() && !is_touched && !is_released && !self.may_mend(pool) {
             return Outcome::Untouched;
@@ -155,7 +155,7 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
         let held_back =
             "it is no longer kept from rendering, and the input does not show what that held back";
         let current = match Render::of(configs, self.release_of(pool), &is_unchanged) {
-            Ok(_) if self.holds.releases(&pool.name) => return Err(lacking(held_back)),
+            Ok(_) if self.generated.holds.releases(&pool.name) => return Err(lacking(held_back)),
             Ok(current) => Rc::new(current),
             Err(Unrendered::Refused(_)) => return Err(lacking(held_back)),
             Err(Unrendered::Unknown(reason)) => return Err(Unknown::because(reason)),
@@ -305,7 +305,7 @@ impl<'s, 'w, 'c> Controller<'s, 'w, 'c> {
         remembered(&self.merged_sources, rendered, &|| {
             let pool = self.by_target.get(rendered)?;
             let old = pool.before.as_ref()?;
-            let is_ahead = old.is(RENDER_DEGRADED) || self.holds.releases(&pool.name);
+            let is_ahead = old.is(RENDER_DEGRADED) || self.generated.holds.releases(&pool.name);
             let merged = (!is_ahead && self.has_sources_of(old)).then(|| self.merge(pool, old))?;
             merged.filter(|merged| !merged.configs.is_empty())
         })

@@ -80,19 +80,13 @@ impl World<'_, '_> {
             configs = Configs::read(self, &pools);
             generated = generate::generate(self, &pools, &mut configs, &mut forecast);
         }
-        let (configs, doubts) = (configs.indexed(), generated.doubts);
-        let controller = Controller::new(self, &pools, &configs, generated.holds);
+        let configs = configs.indexed();
+        let controller = Controller::new(self, &pools, &configs, generated);
         controller.note_unreached(&mut forecast);
-        let rollout = Rollout::new(self, &controller, &nodes, generated.registries_drain);
+        let rollout = Rollout::new(self, &controller, &nodes);
         for pool in &pools {
-            match pool.after {
-                Some(_) => {
-                    let mut planned = rollout.of(pool, &mut forecast);
-                    if let Some((planned, doubt)) = planned.as_mut().zip(doubts.get(&*pool.name)) {
-                        planned.unknown.get_or_insert_with(|| doubt.clone());
-                    }
-                    forecast.pools.extend(planned);
-                }
+            match rollout.of(pool, &mut forecast) {
+                Some(planned) => forecast.pools.push(planned),
                 None => forecast.deleted_pools.push(pool.name.to_string()),
             }
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::controller::{Controller, Outcome, RENDER_DEGRADED};
-use super::disruption::{Daemon, Drains};
+use super::disruption::Daemon;
 use super::forecast::{Failure, Forecast, NodeEdit, Origin, PoolForecast, Unknown, new_target};
 use super::nodes::{Node, Nodes};
 use super::render::{Config, Item, Render};
@@ -47,9 +47,9 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
         world: &'s World<'w, 'c>,
         controller: &'s Controller<'s, 'w, 'c>,
         nodes: &'s Nodes<'w>,
-        registries_drain: Drains,
     ) -> Self {
-        let daemon = Daemon::new(world, controller.pool("master"), registries_drain);
+        let daemon =
+            Daemon::new(world, controller.pool("master"), controller.generated.registries_drain);
         Self { world, controller, nodes, daemon, image_built: OnceCell::new() }
     }
 
@@ -63,7 +63,12 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
             name: pool.name.to_string(),
             is_new: old.is_none(),
             is_paused: new.is_paused,
-            held_by: self.controller.holds.holder(&pool.name, When::After).map(str::to_owned),
+            held_by: self
+                .controller
+                .generated
+                .holds
+                .holder(&pool.name, When::After)
+                .map(str::to_owned),
             retargeted: Some(false),
             nodes,
             limit: nodes.and_then(|nodes| new.limit(nodes)),
@@ -96,7 +101,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
                 }
             }
         }
-        if let Some(source) = self.controller.holds.new_holder(&pool.name) {
+        if let Some(source) = self.controller.generated.holds.new_holder(&pool.name) {
             planned.failure.get_or_insert(Failure::New(format!("the operator refuses {source}")));
         }
         if pool.is_resumed() && new.target.is_empty() && nodes != Some(0) {
@@ -114,6 +119,8 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
                 &BTreeSet::new(),
             ));
         }
+        let doubt = self.controller.generated.doubts.get(&*pool.name);
+        planned.unknown = planned.unknown.or(doubt.cloned());
         let is_spared =
             (planned.affected > 0 || !planned.edits.is_empty()) && !planned.needs_reboot();
         if is_spared && self.is_built_as_image(pool) {
@@ -164,7 +171,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
         let mut own_writes = set_of(pool.write.filter(|_| {
             pool.is_resumed() || pool.changes_config_selector() || pool.changes_node_selector()
         }));
-        own_writes.extend(self.controller.holds.releasing_write(&pool.name));
+        own_writes.extend(self.controller.generated.holds.releasing_write(&pool.name));
         for (way, party) in &parties {
             planned.affected += party.nodes;
             let Some(edits) = self.edits_on(
@@ -327,7 +334,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
     fn is_in_trouble(&self, pool: &Pool<'w>, new: &PoolView<'w>) -> bool {
         ["Degraded", "NodeDegraded", RENDER_DEGRADED].iter().any(|type_| new.is(type_))
             || new.count("degradedMachineCount").is_some_and(|count| count > 0)
-            || self.controller.holds.was_harmed(&pool.name)
+            || self.controller.generated.holds.was_harmed(&pool.name)
     }
 
     /// A node that never comes back degrades nothing, and its pool just stays in mid-update.

@@ -12,12 +12,13 @@ use crate::Release;
 use crate::collections::set_of;
 use crate::config::ignition::{Flaw, Flaws, Record, Value, newer_version};
 use crate::config::rendering::{MergeOrder, Rendering};
-use crate::config::spec::{Kernel, Spec};
+use crate::config::spec::{Kernel, Spec, mistyped};
 use crate::config::{GENERATED_BY, is_rendered};
-use crate::json::{Json, Object, Type};
+use crate::json::{Json, Object};
 use crate::lookup::Listed;
 use crate::lookup::query::ROLE;
 use crate::release::{Fact, Holds, Unjudged};
+use crate::wording::path::Dotted;
 
 const IMAGE_OVERRIDDEN: &str = "machineconfiguration.openshift.io/os-image-url-overridden";
 const UNITS: [&str; 2] = ["systemd", "units"];
@@ -128,20 +129,6 @@ impl<'a> Config<'a> {
         everywhere.iter().chain(somewhere.iter()).find(|flaw| flaw.is_refused_on(release)).cloned()
     }
 
-    /// A field for whose type the API server would not store it.
-    fn mistyped_field(&self) -> Option<&'static str> {
-        let types = [
-            ("kernelArguments", Type::List),
-            ("extensions", Type::List),
-            ("kernelType", Type::String),
-            ("osImageURL", Type::String),
-            ("fips", Type::Bool),
-        ];
-        let values = types.map(|(field, _)| self.fields().get(field));
-        let mut fields = types.into_iter().zip(values);
-        fields.find(|((_, own), it)| !it.is_null() && it.type_of() != *own).map(|it| it.0.0)
-    }
-
     /// Whether it has what a flaw of the merged configs is about.
     pub(super) fn asks_for(&self, flaw: &Flaw<'_>) -> bool {
         self.spec().is_ok_and(|spec| match &flaw.fields()[..] {
@@ -247,9 +234,10 @@ impl<'a> Render<'a> {
         });
         let mut kernel = Kernel::default();
         for config in &configs {
-            if let Some(field) = config.mistyped_field() {
+            if let Some(flaw) = mistyped(config.fields()).iter().next() {
                 return Err(Unrendered::Unknown(format!(
-                    "the API server would refuse spec.{field} of MachineConfig {:?}",
+                    "the API server would refuse {} of MachineConfig {:?}",
+                    Dotted(&flaw.path()),
                     config.name
                 )));
             }
