@@ -46,7 +46,7 @@ pub mod words;
 
 pub use change::{Change, Part, PartnerPlace, Purpose, Update};
 pub use check::{CheckOptions, Ignored, JudgedAs, ObjectReport, Report};
-pub use cluster::{Dump, DumpKind, Parsed, Refusal, Unread};
+pub use cluster::{Dump, DumpKind, Refusal, Unread};
 pub use diagnostic::{Diagnostic, Subject};
 pub use drain::{Fit, Minutes, Pending, PoolSchedule, Schedule, Window, WindowAnswer};
 pub use error::InputError;

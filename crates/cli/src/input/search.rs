@@ -70,12 +70,7 @@ impl Search {
         }
     }
 
-    /// The files that name a wanted kind, read one at a time.
-    pub fn sources(&self) -> impl Iterator<Item = Result<Source, InputError>> {
-        self.files.iter().map(|file| source(file.as_ref().map_err(InputError::clone)?))
-    }
-
-    /// The same for dumps, which may be of any length: a long file comes in parts.
+    /// The files that name a wanted kind. A long one comes in parts, so it may be of any length.
     pub fn parts(&self) -> impl Iterator<Item = Result<Source, InputError>> + Send {
         self.files.iter().flat_map(|file| {
             let parts = file.as_ref().map_err(InputError::clone).and_then(|file| {
@@ -86,9 +81,9 @@ impl Search {
         })
     }
 
-    /// The whole files, and then the others. One of the others that is no text is none of ours to refuse.
-    pub fn all_sources(&self) -> impl Iterator<Item = Result<Source, InputError>> {
-        self.sources().chain(self.others.iter().map(source).filter(Result::is_ok))
+    /// Those, and then the others. One of the others that is no text is none of ours to refuse.
+    pub fn all_sources(&self) -> impl Iterator<Item = Result<Source, InputError>> + Send {
+        self.parts().chain(self.others.iter().map(source).filter(Result::is_ok))
     }
 
     pub fn skipped(&self) -> usize {

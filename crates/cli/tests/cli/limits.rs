@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use assert_cmd::Command;
 use rstest::rstest;
-use serde_json::json;
-use statusguard_testkit::Run;
+use serde_json::{Value, json};
+use statusguard_testkit::fixtures::pool;
 use statusguard_testkit::preflight::{budget, pod, ready_cluster};
+use statusguard_testkit::{Run, merged};
 
 use crate::repository::{Repository, pool_with};
 use crate::run;
@@ -79,16 +80,28 @@ fn piped(args: &str, mut text: impl Iterator<Item = String>) -> Run {
     Run { code: output.status.code().unwrap(), stdout, stderr }
 }
 
-#[test]
-fn a_list_longer_than_a_file_may_be_is_read_to_its_end() {
+/// A List of 270 pods, of a MiB and five lines each, and then these objects.
+fn after_270_mib(last: impl Iterator<Item = Value>) -> impl Iterator<Item = String> {
     let padding = "a".repeat(1 << 20);
-    let padded = (0..270).map(|n| {
+    let padded = (0..270).map(move |n| {
         format!("- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: p{n}\n  data: {padding}\n")
     });
-    let last = ready_cluster().into_iter().chain([pod("shop", "db"), budget("shop", "db", 0)]);
     let items = padded.chain(last.map(|object| format!("- {object}\n")));
-    let text = ["apiVersion: v1\nitems:\n".into()].into_iter().chain(items);
-    let report = piped("preflight - --format json", text.chain(["kind: List\n".into()])).json();
+    ["apiVersion: v1\nitems:\n".into()].into_iter().chain(items).chain(["kind: List\n".into()])
+}
+
+#[test]
+fn check_judges_the_last_object_of_a_long_list() {
+    let stopped = merged(pool("infra"), json!({"spec": {"maxUnavailable": "3"}}));
+    let report = piped("check - --format json", after_270_mib([stopped].into_iter())).json();
+    assert_eq!((&report["skipped"], &report["errors"]), (&json!(270), &json!([])));
+    assert_eq!(report["objects"][0]["findings"][0]["line"], json!(2 + 270 * 5 + 1));
+}
+
+#[test]
+fn preflight_reads_a_long_list_to_its_end() {
+    let last = ready_cluster().into_iter().chain([pod("shop", "db"), budget("shop", "db", 0)]);
+    let report = piped("preflight - --format json", after_270_mib(last)).json();
     let findings = report["findings"].as_array().unwrap();
     let held = findings.iter().find(|finding| finding["rule"] == "drain-budget").unwrap();
     assert_eq!(held["line"], json!(2 + 270 * 5 + ready_cluster().len() + 2));
@@ -102,9 +115,9 @@ fn an_item_with_no_end_is_refused_at_its_line() {
         .assert_failed_with("<stdin>:4: has an object over the limit of 16 MiB");
 }
 
-#[test]
-fn a_list_with_no_end_is_refused() {
+#[rstest]
+fn a_list_with_no_end_is_refused(#[values("plan -", "check -")] args: &str) {
     let start = r#"{"apiVersion": "v1", "kind": "EventList", "items": ["#.to_owned();
     let endless = [start].into_iter().chain(std::iter::repeat("{},".repeat(1000)));
-    piped("plan -", endless).assert_failed_with("over the limit of 1000000 objects");
+    piped(args, endless).assert_failed_with("over the limit of 1000000 objects");
 }

@@ -50,6 +50,8 @@ pub(super) struct File {
     files: Files,
     /// The objects of kinds that only a dump keeps.
     others: Vec<Manifest>,
+    /// How many objects and faults it has.
+    pub count: usize,
     errors: Vec<InputError>,
     source: Option<Arc<Source>>,
 }
@@ -108,8 +110,9 @@ impl Reading<'_> {
                 || (self.purpose == Purpose::Plan && kinds::may_change_nodes(group, kind))
         };
         let written = |write| Written { write, source: Arc::clone(&source) };
-        let File { files, others, errors, .. } = &mut file;
+        let File { files, others, errors, count, .. } = &mut file;
         WriteFinder { is_wanted, usages: &self.usages }.each(&source, &mut |entry| {
+            *count += 1;
             files.has_content |= !matches!(&entry, Held::Other(other) if other.kind().is_empty());
             match entry {
                 Held::Write(write) => files.writes.push(written(write)),
@@ -180,6 +183,10 @@ impl Reading<'_> {
 }
 
 impl File {
+    pub fn name(&self) -> &str {
+        self.source.as_deref().map(Source::name).unwrap_or_default()
+    }
+
     /// A cluster's pools and nodes have a status, even where a dump was trimmed of its uids.
     pub fn is_dump(&self) -> bool {
         let documents = self.files.writes.iter().filter(|write| write.is_whole_document());
@@ -198,7 +205,7 @@ impl File {
 
     /// What a hub's stored policy asks of other clusters says nothing of the hub.
     pub fn into_dump(mut self, dump: &mut Dump) -> Vec<InputError> {
-        let name = self.source.as_deref().map(Source::name).unwrap_or_default();
+        let name = &self.name().to_owned();
         let documents = self.files.writes.into_iter().filter(|write| write.host.is_none());
         for manifest in documents.map(|written| written.write.manifest).chain(self.others) {
             if manifest.is_stored() || is_record(&manifest) {

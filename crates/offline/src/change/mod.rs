@@ -20,14 +20,15 @@ pub(crate) use self::batch::Batch;
 pub(crate) use self::clarity::Clarity;
 pub(crate) use self::edit::{Action, Edit};
 pub(crate) use self::edits::Edits;
-use self::files::Files;
 pub(crate) use self::files::Written;
+use self::files::{File, Files};
 pub(crate) use self::inquiry::{Inquiry, Object};
 pub(crate) use self::pairing::{Address, Paired};
+use crate::cluster::Parsed;
 use crate::manifests::placeholders::is_unfilled;
 use crate::manifests::{AUDIENCE_KINDS, Unrendered, Usages};
-use crate::read::Manifest;
-use crate::{Dump, InputError, Parsed, Prefilter, Source, Unjudged};
+use crate::read::{MAX_OBJECTS, Manifest, on_all_cores, too_many_objects};
+use crate::{Dump, InputError, Prefilter, Source, Unjudged};
 
 /// Manifests to apply and to delete. An object that is both applied and deleted, as when its file
 /// is renamed, is applied.
@@ -105,6 +106,13 @@ pub struct PartnerPlace {
     pub namespace: Option<String>,
 }
 
+/// What a thread makes of one text.
+enum Parsing {
+    Manifests(File),
+    /// It is read as a dump's. That counts if the file's first part shows it to be one.
+    LaterPart(Parsed, Source),
+}
+
 impl Change {
     /// An empty change, whose manifests will be applied in this way.
     pub fn new(purpose: Purpose, settings: &Settings, update: Update) -> Self {
@@ -158,25 +166,13 @@ impl Change {
         prefilter.and_kinds(kinds::names().chain(placing).filter(|_| self.purpose == Purpose::Plan))
     }
 
-    /// Reads all the files of one part, and returns what is wrong with them. `usage_files` are the
+    /// Reads all the files of one part on all cores, and returns what is wrong with them. `usage_files` are the
     /// kustomizations and generators that say how they are used.
     #[must_use]
     pub fn read(
         &mut self,
         part: Part,
-        sources: impl IntoIterator<Item = Result<Source, InputError>>,
-        usage_files: &[Source],
-    ) -> Vec<InputError> {
-        self.read_parsed(part, sources.into_iter().map(|source| (source, None)), usage_files)
-    }
-
-    /// The same, where a long file's later parts have been through [`Dump::parse`]. That counts if
-    /// its first part shows it to be a dump.
-    #[must_use]
-    pub fn read_parsed(
-        &mut self,
-        part: Part,
-        sources: impl IntoIterator<Item = (Result<Source, InputError>, Option<Parsed>)>,
+        sources: impl IntoIterator<Item = Result<Source, InputError>, IntoIter: Send>,
         usage_files: &[Source],
     ) -> Vec<InputError> {
         let (prefilter, usages) = (self.prefilter(), Usages::read(usage_files));
@@ -185,16 +181,31 @@ impl Change {
         let reading = files::Reading { purpose, is_of_a_repository, settings, prefilter, usages };
         self.prunes |= part == Part::Base;
         self.applied.was_read |= part == Part::Applied;
-        let (mut errors, mut is_dump) = (Vec::new(), false);
-        for (source, parsed) in sources {
-            if let Some((parsed, dump)) = parsed.zip(self.old_dump.as_mut()).filter(|_| is_dump) {
-                errors.extend(dump.merge(parsed));
-                if dump.is_overfull() {
-                    break;
-                }
-                continue;
+        let (mut errors, mut is_dump, mut count) = (Vec::new(), false, 0);
+        let empty = Dump::under(settings);
+        let parse = |source| match source {
+            Ok(source) if part == Part::Old && Source::is_continuation(&source) => {
+                Parsing::LaterPart(empty.parse(&source), source)
             }
-            let mut found = reading.file(source, part);
+            source => Parsing::Manifests(reading.file(source, part)),
+        };
+        for parsing in on_all_cores(sources.into_iter(), &parse) {
+            let mut found = match (parsing, &mut self.old_dump) {
+                (Parsing::Manifests(found), _) => found,
+                (Parsing::LaterPart(parsed, _), Some(dump)) if is_dump => {
+                    errors.extend(dump.merge(parsed));
+                    if dump.is_overfull() {
+                        break;
+                    }
+                    continue;
+                }
+                (Parsing::LaterPart(_, source), _) => reading.file(Ok(source), part),
+            };
+            count += found.count;
+            if count > MAX_OBJECTS {
+                errors.push(too_many_objects(found.name()));
+                break;
+            }
             is_dump = part == Part::Old && found.is_dump();
             match part {
                 Part::Old if is_dump => {

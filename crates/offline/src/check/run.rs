@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 use statusguard_core::config::new_appends;
 use statusguard_core::in_context::{Context, Review, review_in};
@@ -19,7 +20,7 @@ use crate::error::quoted;
 use crate::manifests::write::Extent;
 use crate::manifests::{Form, Unrendered};
 use crate::read::{Manifest, digest};
-use crate::{About, Change, Diagnostic, Dump, Subject, Unjudged, Update};
+use crate::{About, Change, Diagnostic, Dump, InputError, Subject, Unjudged, Update};
 
 /// The operator has ten names for the sources of one kind and pool. Those far past the tenth reach no
 /// node, so they are not compared with all the others.
@@ -35,8 +36,17 @@ pub(crate) struct Run<'a> {
     /// Whether the dump has what some pool has rendered.
     has_a_target: bool,
     /// By whether it is gone, and its place in the files.
-    objects: BTreeMap<(bool, *const Written), ObjectReport>,
+    objects: BTreeMap<(bool, usize), ObjectReport>,
     report: Report,
+}
+
+/// What comes of one edit.
+enum Outcome {
+    Reviewed(JudgedAs, Review),
+    Unchecked(InputError),
+    Fault(InputError),
+    /// It removes what is not there.
+    NoRequest,
 }
 
 impl<'a> Run<'a> {
@@ -67,7 +77,7 @@ impl<'a> Run<'a> {
         let snapshot = Snapshot::new(collected, &batch.before, &batch.after);
         let elsewhere = Snapshot::new(&nothing, &nothing, &nothing);
         let mut at_first_boot = self.first_boot_changes(batch);
-        let mut rivals = HashMap::<_, usize>::new();
+        let (mut rivals, mut judged) = (HashMap::<_, usize>::new(), Vec::new());
         for edit in &batch.edits {
             if self.is_guarded(edit.written) && self.can_judge(edit) {
                 let more = at_first_boot.remove(&std::ptr::from_ref(edit.written));
@@ -79,7 +89,18 @@ impl<'a> Run<'a> {
                 });
                 let snapshot =
                     if is_elsewhere || place >= MAX_RIVALS { &elsewhere } else { &snapshot };
-                self.judge_edit(edit, snapshot, more.unwrap_or_default());
+                judged.push((*edit, snapshot, more.unwrap_or_default()));
+            }
+        }
+        let each = judged.par_iter().map(|(edit, snapshot, _)| self.examine(edit, snapshot));
+        for (outcome, (edit, _, more)) in Vec::from_par_iter(each).into_iter().zip(judged) {
+            match outcome {
+                Outcome::Reviewed(judged_as, review) => {
+                    self.add_review(edit.written, judged_as, review, more);
+                }
+                Outcome::Unchecked(why) => self.leave_unchecked(why.into()),
+                Outcome::Fault(error) => self.report.add_error(error),
+                Outcome::NoRequest => {}
             }
         }
         // With nothing to compare with, nobody expects the rules that read a cluster to run.
@@ -187,25 +208,32 @@ impl<'a> Run<'a> {
         found
     }
 
-    fn judge_edit(
-        &mut self,
-        edit: &Edit<'_>,
-        snapshot: &Snapshot<'_>,
-        at_first_boot: Vec<Finding>,
-    ) {
+    fn examine(&self, edit: &Edit<'_>, snapshot: &Snapshot<'_>) -> Outcome {
         let (written, manifest) = (edit.written, edit.manifest());
         let error = |message: &str| written.source.error(manifest.tree.line, message);
         let dump = self.dump.filter(|_| !written.is_hosted());
         let partner = match dump.map(|dump| dump.partner(manifest)).transpose() {
             Ok(live) => live.flatten().map(|live| &live.manifest).or(edit.old.as_ref()),
-            Err(message) => return self.report.add_error(error(&message)),
+            Err(message) => return Outcome::Fault(error(&message)),
         };
         if partner.is_none() && !written.source.is_named() && screening::is_status_pattern(written)
         {
-            return self.leave_unchecked(error(STATUS_PATTERN).into());
+            return Outcome::Unchecked(error(STATUS_PATTERN));
         }
-        let Some((judged_as, request)) = self.request(edit, partner, snapshot) else { return };
-        let mut review = self.review(edit, partner, judged_as, &request, snapshot);
+        let Some((judged_as, request)) = self.request(edit, partner, snapshot) else {
+            return Outcome::NoRequest;
+        };
+        Outcome::Reviewed(judged_as, self.review(edit, partner, judged_as, &request, snapshot))
+    }
+
+    fn add_review(
+        &mut self,
+        written: &Written,
+        judged_as: JudgedAs,
+        mut review: Review,
+        at_first_boot: Vec<Finding>,
+    ) {
+        let manifest = &written.manifest;
         let findings = &mut review.verdict.findings;
         if findings.iter().all(|finding| {
             ![Rule::ConfigIrreconcilable, Rule::ConfigInvalid].contains(&finding.rule)
@@ -254,7 +282,8 @@ impl<'a> Run<'a> {
             allowed: !diagnostics.iter().any(fails),
             findings: diagnostics,
         };
-        self.objects.insert((judged_as == JudgedAs::Delete, written), object);
+        self.objects
+            .insert((judged_as == JudgedAs::Delete, std::ptr::from_ref(written).addr()), object);
     }
 
     /// `None` for the removal of what is not there.

@@ -1,9 +1,10 @@
 //! Answers the rules' lookups from a dump.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use elsa::FrozenBTreeMap;
+use elsa::sync::FrozenBTreeMap;
 use serde_json::{Value, json};
 use statusguard_core::Kind;
 use statusguard_core::lookup::{Answer, Freshness, ListIndex, Lookup, Outage, Part, Query};
@@ -14,14 +15,16 @@ use crate::{Dump, DumpKind, Unjudged};
 
 pub(crate) const CRD: (&str, &str) = ("apiextensions.k8s.io", "CustomResourceDefinition");
 
+type Coverages = BTreeMap<(&'static str, &'static str), Coverage>;
+
 /// The answer to one query.
 struct Listing {
     /// Each object's name, and the JSON that the query asks for.
     objects: Vec<(String, String)>,
-    index: OnceCell<ListIndex>,
+    index: OnceLock<ListIndex>,
 }
 
-/// A cluster as far as a dump shows it.
+/// A cluster as far as a dump shows it. Many threads can ask it at once.
 pub(crate) struct Snapshot<'a> {
     /// What was collected. Manifests of a kind do not show what else the cluster has of it.
     collected: &'a Dump,
@@ -29,9 +32,9 @@ pub(crate) struct Snapshot<'a> {
     before: &'a Dump,
     objects: &'a Dump,
     /// By group and kind.
-    listings: FrozenBTreeMap<(&'static str, &'static str), Box<Listing>>,
+    listings: FrozenBTreeMap<(&'static str, &'static str), Box<OnceLock<Listing>>>,
     /// Of each kind on whose coverage an answer has depended.
-    coverages: RefCell<BTreeMap<(&'static str, &'static str), Coverage>>,
+    coverages: Mutex<Coverages>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -45,7 +48,7 @@ impl<'a> Snapshot<'a> {
             before,
             objects,
             listings: FrozenBTreeMap::new(),
-            coverages: RefCell::default(),
+            coverages: Mutex::default(),
         }
     }
 
@@ -60,7 +63,7 @@ impl<'a> Snapshot<'a> {
 
     /// The kinds that a rule asked for, and that the dump does not show in full.
     pub fn lacked(&self) -> Vec<Unjudged> {
-        let coverages = self.coverages.borrow();
+        let coverages = self.coverages();
         let lacked = coverages.iter().filter_map(|((group, kind), coverage)| {
             Unjudged::of_kind(DumpKind::find(group, kind)?, *coverage)
         });
@@ -83,8 +86,12 @@ impl<'a> Snapshot<'a> {
     }
 
     fn coverage(&self, group: &'static str, kind: &'static str) -> Coverage {
-        let mut known = self.coverages.borrow_mut();
-        *known.entry((group, kind)).or_insert_with(|| self.collected.coverage(group, kind))
+        let find = || self.collected.coverage(group, kind);
+        *self.coverages().entry((group, kind)).or_insert_with(find)
+    }
+
+    fn coverages(&self) -> MutexGuard<'_, Coverages> {
+        self.coverages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// `None` if the dump lacks the kind. A partial list still proves what is in it.
@@ -94,13 +101,15 @@ impl<'a> Snapshot<'a> {
         if is_absent && self.objects.list(query.group, query.kind).next().is_none() {
             return None;
         }
-        Some(self.listings.get(&key).unwrap_or_else(|| {
+        let slot =
+            self.listings.get(&key).unwrap_or_else(|| self.listings.insert(key, Box::default()));
+        Some(slot.get_or_init(|| {
             let listed =
                 self.objects.list(query.group, query.kind).filter(|live| is_listed(live, query));
             let objects = listed
                 .map(|it| (it.manifest.name().to_owned(), masked(&it.manifest, query)))
                 .collect();
-            self.listings.insert(key, Box::new(Listing { objects, index: OnceCell::new() }))
+            Listing { objects, index: OnceLock::new() }
         }))
     }
 }

@@ -26,7 +26,7 @@ pub(crate) use object::Live;
 use object::resource_version;
 pub(crate) use pod::Pod;
 use pod::SharedParts;
-pub use reading::Parsed;
+pub(crate) use reading::Parsed;
 pub(crate) use record::is_record;
 pub use record::{Refusal, Unread};
 

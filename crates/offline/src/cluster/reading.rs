@@ -7,12 +7,9 @@ use statusguard_core::Settings;
 
 use super::{Dump, DumpKind, Live, Pod, coverage, key, pod, record};
 use crate::read::fields::{ALL, Fields, Paths};
-use crate::read::{self, Manifest};
+use crate::read::{self, MAX_OBJECTS, Manifest, too_many_objects};
 use crate::redaction::redacted_pod;
 use crate::{InputError, Source, change};
-
-/// Kubernetes allows 150,000 pods.
-const MAX_OBJECTS: usize = 1_000_000;
 
 const IDENTITY: Paths = &[
     &["apiVersion"],
@@ -55,7 +52,7 @@ fn fields_of(settings: &Settings, api_version: &str, kind: &str) -> &'static Fie
 }
 
 /// What a dump keeps of one file, or of a part of one.
-pub struct Parsed {
+pub(crate) struct Parsed {
     file: String,
     objects: Vec<Result<Kept, InputError>>,
 }
@@ -81,8 +78,24 @@ impl Dump {
         self.merge(self.parse(source))
     }
 
-    /// The first half of that, which many threads can do at once.
-    pub fn parse(&self, source: &Source) -> Parsed {
+    /// The same for files or their parts, on all cores.
+    #[must_use]
+    pub fn read_all(
+        &mut self,
+        sources: impl Iterator<Item = Result<Source, InputError>> + Send,
+    ) -> Vec<InputError> {
+        let (empty, mut errors) = (self.emptied(), Vec::new());
+        for parsed in read::on_all_cores(sources, &|source| Ok(empty.parse(&source?))) {
+            errors.extend(parsed.map_or_else(|error| vec![error], |parsed| self.merge(parsed)));
+            if self.is_overfull() {
+                break;
+            }
+        }
+        errors
+    }
+
+    /// The first half of reading, which many threads can do at once.
+    pub(crate) fn parse(&self, source: &Source) -> Parsed {
         let objects = read::wanted_of_objects(
             source,
             &|api_version, kind| fields_of(&self.settings, api_version, kind),
@@ -109,12 +122,12 @@ impl Dump {
 
     /// The second half.
     #[must_use]
-    pub fn merge(&mut self, Parsed { file, objects }: Parsed) -> Vec<InputError> {
+    pub(crate) fn merge(&mut self, Parsed { file, objects }: Parsed) -> Vec<InputError> {
         objects.into_iter().filter_map(|kept| self.store(&file, kept).err()).collect()
     }
 
     /// Whether it has been given more objects than it takes. It has reported that.
-    pub fn is_overfull(&self) -> bool {
+    pub(crate) fn is_overfull(&self) -> bool {
         self.objects_read > MAX_OBJECTS
     }
 
@@ -128,8 +141,7 @@ impl Dump {
         }
         self.objects_read += 1;
         if self.is_overfull() {
-            let problem = format!("takes the dump over the limit of {MAX_OBJECTS} objects");
-            return Err(InputError::new(file, problem));
+            return Err(too_many_objects(file));
         }
         let Kept { pod, whole } = kept?;
         pod.into_iter().for_each(|pod| self.store_pod(file, *pod));

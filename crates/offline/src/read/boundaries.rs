@@ -119,8 +119,15 @@ impl YamlPosition {
             let start = *at;
             let line = &text[start..start + memchr::memchr(b'\n', &text.as_bytes()[start..])?];
             *at += line.len() + 1;
-            if let Some(boundary) = self.pass(line) {
-                return Some((boundary, start));
+            match self.pass(line) {
+                Some(Boundary::NextItem) => {
+                    return Some((
+                        Boundary::NextItem,
+                        start - comments_above(&text[..start], line),
+                    ));
+                }
+                Some(boundary) => return Some((boundary, start)),
+                None => {}
             }
         }
     }
@@ -146,4 +153,12 @@ impl YamlPosition {
         };
         boundary
     }
+}
+
+/// The length of the comments that end `before`. They can silence a finding on the line after them.
+fn comments_above(before: &str, line: &str) -> usize {
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let belongs =
+        |above: &&str| indent(above) <= indent(line) && above.trim_start().starts_with('#');
+    before.split_inclusive('\n').rev().take_while(belongs).map(str::len).sum()
 }

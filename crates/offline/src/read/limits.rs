@@ -1,11 +1,15 @@
-//! The limits on an object, and on what a file's aliases expand to. A few hundred bytes of aliases
+//! The limits on objects, and on what a file's aliases expand to. A few hundred bytes of aliases
 //! could fill all memory.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Content, Tree};
 use crate::{InputError, Source};
 
+/// Kubernetes allows 150,000 pods.
+pub(crate) const MAX_OBJECTS: usize = 1_000_000;
 /// Real objects nest about 20 deep, `managedFields` included.
 pub(super) const MAX_DEPTH: usize = 100;
 /// etcd stores 1.5 MiB, and indentation can make that ten times as long.
@@ -20,6 +24,10 @@ const MAX_GROWTH_IN_STRINGS: usize = 4 << 20;
 /// What each takes in memory once it is expanded.
 const BYTES_PER_VALUE: usize = 32;
 pub(super) const BYTES_PER_MAP: usize = 512;
+
+pub(crate) fn too_many_objects(file: &str) -> InputError {
+    InputError::new(file, format_args!("takes the input over the limit of {MAX_OBJECTS} objects"))
+}
 
 pub(super) fn too_deep() -> String {
     format!("is nested over the limit of {MAX_DEPTH} levels")
@@ -71,9 +79,14 @@ impl ObjectSize {
     }
 }
 
-/// What one reading of a file has expanded so far. Its parts and the YAML in its strings share it.
+/// What one reading of a file, or of a part of one, has expanded so far. The YAML in its strings
+/// shares it.
 #[derive(Debug, Default)]
-pub(crate) struct Expansion(Mutex<Expanded>);
+pub(crate) struct Expansion {
+    own: Mutex<Expanded>,
+    /// What the aliases of all the file's parts come to.
+    alias_bytes_in_file: Arc<AtomicUsize>,
+}
 
 #[derive(Debug, Default)]
 struct Expanded {
@@ -86,14 +99,16 @@ struct Expanded {
 }
 
 impl Expansion {
-    /// A file may be read several times, and each reading has the whole budget.
+    /// For another part of the file, which another thread may read at the same time.
+    pub(crate) fn for_another_part(&self) -> Self {
+        Self { own: Mutex::default(), alias_bytes_in_file: Arc::clone(&self.alias_bytes_in_file) }
+    }
+
+    /// A text may be read several times, and only the last reading counts.
     pub(super) fn begin_reading(source: &Source) {
-        let mut so_far = source.expansion().so_far();
-        if source.is_continuation() {
-            so_far.string_bytes = 0;
-        } else {
-            *so_far = Expanded::default();
-        }
+        let expansion = source.expansion();
+        let earlier = std::mem::take(&mut *expansion.so_far());
+        expansion.alias_bytes_in_file.fetch_sub(earlier.alias_bytes, Relaxed);
     }
 
     pub(super) fn take_error(&self) -> Option<InputError> {
@@ -101,16 +116,20 @@ impl Expansion {
     }
 
     fn so_far(&self) -> MutexGuard<'_, Expanded> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.own.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn add_alias(&self, value: &Measured) -> Result<(), String> {
-        let mut so_far = self.so_far();
-        so_far.alias_bytes = so_far.alias_bytes.saturating_add(value.bytes);
-        if so_far.alias_bytes > MAX_ALIAS_BYTES_IN_FILE {
-            return Err(too_many_aliases(MAX_ALIAS_BYTES_IN_FILE));
+        if !self.is_over_in_file() {
+            let bytes = value.bytes.min(MAX_ALIAS_BYTES_IN_FILE + 1);
+            self.so_far().alias_bytes += bytes;
+            self.alias_bytes_in_file.fetch_add(bytes, Relaxed);
         }
-        Ok(())
+        if self.is_over_in_file() { Err(too_many_aliases(MAX_ALIAS_BYTES_IN_FILE)) } else { Ok(()) }
+    }
+
+    fn is_over_in_file(&self) -> bool {
+        self.alias_bytes_in_file.load(Relaxed) > MAX_ALIAS_BYTES_IN_FILE
     }
 
     /// Lets `parse` read a string, unless the file's strings have come to too much.
@@ -127,7 +146,7 @@ impl Expansion {
         let added = aliased.saturating_add(string_bytes);
         so_far.string_bytes = so_far.string_bytes.saturating_add(added);
         if so_far.string_bytes <= file_bytes + MAX_GROWTH_IN_STRINGS
-            && so_far.alias_bytes <= MAX_ALIAS_BYTES_IN_FILE
+            && !self.is_over_in_file()
             && aliased <= MAX_ALIAS_BYTES_IN_OBJECT
         {
             return Some(parsed);

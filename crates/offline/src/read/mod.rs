@@ -1,6 +1,7 @@
 //! Reads YAML and JSON into trees that remember their lines.
 
 mod boundaries;
+mod cores;
 mod dialect;
 pub(crate) mod fields;
 mod json;
@@ -18,7 +19,8 @@ mod yaml;
 
 use std::sync::Arc;
 
-pub(crate) use limits::Expansion;
+pub(crate) use cores::on_all_cores;
+pub(crate) use limits::{Expansion, MAX_OBJECTS, too_many_objects};
 pub(crate) use objects::{Manifest, each_object, each_object_in, wanted_of_objects};
 pub use parts::Parts;
 pub(crate) use tree::{Content, Tree, digest};

@@ -144,6 +144,17 @@ fn a_sound_file_reads_the_same_in_parts_of_any_size(
     assert!(read_in_parts(&file, 100, &ALL).1 >= parts);
 }
 
+#[test]
+fn a_comment_stays_in_the_part_of_the_item_below_it() {
+    let file = yaml(&list()).replace("\n- apiVersion", "\n# Silences it.\n- apiVersion");
+    let mut above = Vec::new();
+    for part in Parts::of_size(Source::decode("f", "").unwrap(), file.as_bytes(), 100) {
+        let part = part.unwrap();
+        each_object(&part, &mut |it| above.push(part.line(it.unwrap().tree.line - 1).to_owned()));
+    }
+    assert_eq!(above, vec!["# Silences it."; pods().len()]);
+}
+
 #[rstest]
 #[case::cut_short(yaml(&list()).replace("kind: List\n", ""))]
 #[case::cut_json(format!("{:#}", list()).split("pod-4").next().unwrap().to_owned())]

@@ -89,10 +89,11 @@ impl Source {
 
     pub(crate) fn continue_file(&mut self) {
         self.is_continuation = true;
+        self.expansion = Arc::new(self.expansion.for_another_part());
     }
 
     /// Whether it is a later part of a long file.
-    pub fn is_continuation(&self) -> bool {
+    pub(crate) fn is_continuation(&self) -> bool {
         self.is_continuation
     }
 
