@@ -54,17 +54,23 @@ fn settings_table() -> String {
     format!("| setting | default | meaning |\n|---|---|---|\n{}", String::from_iter(rows))
 }
 
+/// Many kinds share some accounts, so each account has the row.
 fn controllers_table() -> String {
-    let kinds = Kind::ALL.iter().map(|kind| {
+    let roles = ["controller", "possible controller", "status writer"];
+    let grants = Kind::ALL.iter().flat_map(|kind| {
         let row = kind.row();
         let name = if *kind == Kind::NodeConfig { "Node (config)" } else { kind.name() };
-        ([row.controllers, row.possible_controllers, row.status_writers], name)
+        let lists = [row.controllers, row.possible_controllers, row.status_writers];
+        let each = roles.into_iter().zip(lists);
+        each.flat_map(move |(role, all)| all.iter().map(move |account| ((role, *account), name)))
     });
-    let rows = grouped(kinds).into_iter().map(|(columns, kinds)| {
-        format!("| {} | {} |\n", kinds.join(", "), columns.map(in_words).join(" | "))
+    let by_kinds = grouped(grants).into_iter().map(|((role, it), kinds)| ((role, kinds), it));
+    let mut rows = grouped(by_kinds);
+    rows.sort_by_key(|((role, _), _)| *role);
+    let rows = rows.into_iter().map(|((role, kinds), accounts)| {
+        format!("| {} | {role} | {} |\n", in_words(&accounts), kinds.join(", "))
     });
-    let head = "| kind | controllers | possible controllers | other status writers |";
-    format!("{head}\n|---|---|---|---|\n{}", String::from_iter(rows))
+    format!("| accounts | role | of these kinds |\n|---|---|---|\n{}", String::from_iter(rows))
 }
 
 fn in_words(accounts: &[Account]) -> String {

@@ -43,6 +43,11 @@ pub fn is_secret_key(key: &str) -> bool {
     SECRET_WORDS.iter().any(|word| key.contains(word))
 }
 
+/// Whether a text may be a section that was written as a string, with such a field in it.
+pub fn has_secret_field(text: &str) -> bool {
+    text.rsplit_once(':').is_some_and(|(keys, _)| is_secret_key(keys))
+}
+
 /// Where the user and the password are. An image's digest, a unit such as `getty@tty1.service` and
 /// a mail address have an `@` too.
 pub(crate) fn login(text: &str) -> Option<std::ops::Range<usize>> {

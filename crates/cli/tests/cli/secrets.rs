@@ -2,7 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
-use statusguard_testkit::{configs, merged, parse_yaml, scenes};
+use statusguard_testkit::{configs, merged, parse_yaml, scenes, sources};
 
 use crate::repository::{Repository, bad_pool};
 
@@ -47,6 +47,14 @@ fn a_configs_contents_are_never_shown(#[case] part: Value) {
     for text in [object.to_string(), format!("{object:#}"), block, commented] {
         assert_hidden(&text, &old);
     }
+}
+
+#[rstest]
+#[case("staticPodURLHeader:\n  X-Key: [MARKED]\n")]
+#[case(r#"{"staticPodURLHeader": {"X-Key": ["MARKED"]}}"#)]
+fn a_section_that_was_written_as_a_string_is_not_shown(#[case] text: &str) {
+    let source = sources::kubelet_config("a", "worker", json!(text));
+    assert_hidden(&yaml_serde::to_string(&source).unwrap(), "");
 }
 
 #[test]

@@ -60,7 +60,8 @@ fn clause(pool: &PoolForecast, nodes: usize) -> String {
 
 fn causes(pools: &[&PoolForecast]) -> String {
     let all = set_of(pools.iter().flat_map(|pool| pool.causes()));
-    let shown = |cause: &&str| clipped(cause.escape_debug().to_string(), CAUSE_BYTES);
+    let shown =
+        |cause: &&str| clipped(cause.escape_debug().to_string().replace("\\'", "'"), CAUSE_BYTES);
     let mut causes = Vec::from_iter(all.iter().take(NAMED).map(shown));
     causes.extend((all.len() > NAMED).then(|| format!("{} more", all.len() - NAMED)));
     if causes.is_empty() { String::new() } else { format!(", for {}", joined(&causes, " and ")) }

@@ -8,11 +8,12 @@ use crate::catalogue::finding::Fault;
 use crate::json::Json;
 use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
+use crate::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
 use crate::lookup::{Freshness, Query, query};
 use crate::model::{Counting, Drains, Forecast, History, PoolForecast, Question, World, Write};
 use crate::request::Action;
 use crate::request::document::Document;
-use crate::{Kind, Level, Rule, approval};
+use crate::{Kind, Level, Rule, approval, version};
 
 pub(crate) const RULES: [Rule; 2] = [Rule::ChangeReboots, Rule::ChangeDrains];
 
@@ -43,7 +44,7 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     let (rebooted, drained): (Vec<_>, Vec<_>) = disrupted.iter().partition(|pool| pool.reboots());
     let fault = |rule, pools: &[&PoolForecast]| {
         let is_held = pools.iter().any(|pool| !message::waits(pool))
-            && !may_be_a_repair(kind, &forecast)
+            && !may_be_a_repair(write, kind, &forecast)
             && !may_be_no_change(write, kind);
         let fault = (!pools.is_empty()).then(|| message::fault(write, rule, pools, is_held))?;
         Some(if is_held { fault } else { Fault::only_warning(fault) })
@@ -141,9 +142,18 @@ fn may_be_no_change(write: &Inspection<'_>, kind: Kind) -> bool {
 }
 
 /// The way out of trouble in one pool can reboot another.
-fn may_be_a_repair(kind: Kind, forecast: &Forecast) -> bool {
+fn may_be_a_repair(write: &Inspection<'_>, kind: Kind, forecast: &Forecast) -> bool {
     let is_touched =
         |pool: &PoolForecast| pool.target.is_some() || pool.moves_nodes() || pool.unknown.is_some();
-    kind != Kind::ClusterVersion
-        && forecast.pools.iter().any(|pool| pool.may_be_repaired && is_touched(pool))
+    match kind {
+        Kind::ClusterVersion => version::abandons_update(write),
+        Kind::Node if is_between_configs(write.stored) => true,
+        _ => forecast.pools.iter().any(|pool| pool.may_be_repaired && is_touched(pool)),
+    }
+}
+
+fn is_between_configs(node: &Document<'_>) -> bool {
+    let [current, desired] =
+        node.metadata.get("annotations").pick([CURRENT_CONFIG, DESIRED_CONFIG]);
+    !current.is_identical(desired)
 }

@@ -61,6 +61,8 @@ pub const DELETERS: &[Account] =
 /// A release may rename an account, or add one.
 pub(super) const BESIDE_VERSION_OPERATOR: Account = Namespaces(&[VERSION]);
 pub(super) const BESIDE_MACHINE_CONFIG_OPERATOR: Account = Namespaces(&[MACHINE_CONFIG]);
+/// It chooses no release itself, and starts the update that an UpgradeConfig has scheduled.
+pub(super) const UPGRADE_OPERATOR: Account = Namespaces(&["openshift-managed-upgrade-operator"]);
 pub(super) const SRIOV_OPERATOR: Account = Namespaces(&[SRIOV]);
 /// Where the operators that configure nodes run, optional ones included.
 pub(super) const NODE_OPERATORS: Account = Namespaces(&[
@@ -70,15 +72,25 @@ pub(super) const NODE_OPERATORS: Account = Namespaces(&[
     COMPLIANCE,
     NETWORK,
     CONFIG,
+    "kubevirt-hyperconverged",
+    "numaresources",
+    "openshift-azure-operator",
     "openshift-cnv",
     "openshift-kmm",
     "openshift-numaresources",
     "openshift-sandboxed-containers-operator",
     SRIOV,
 ]);
+/// Such operators, which can be installed in any namespace.
+pub(super) const ADDED_NODE_OPERATORS: Account = NamedAnywhere(&[
+    "compliance-operator",
+    "kmm-operator-controller",
+    "node-observability-operator-controller-manager",
+]);
 /// Where the controllers that label nodes run. `kube-system` has accounts that people use too.
 pub(super) const NODE_LABELLERS: Account = Namespaces(&[
     "kube-system",
+    "node-feature-discovery",
     "openshift-cloud-controller-manager",
     "openshift-cluster-api",
     "openshift-machine-api",
@@ -110,6 +122,7 @@ pub(super) const RELEASE_OPERATOR_NAMESPACES: Account = Namespaces(&[
     "openshift-cloud-controller-manager-operator",
     "openshift-cloud-credential-operator",
     "openshift-cluster-api",
+    "openshift-cluster-api-operator",
     "openshift-cluster-machine-approver",
     NODE_TUNING,
     "openshift-cluster-olm-operator",

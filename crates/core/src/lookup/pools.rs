@@ -79,6 +79,13 @@ impl<'a> PoolView<'a> {
         self.status.pick(["configuration"])[0].pick(["name"])[0].as_str().unwrap_or_default()
     }
 
+    /// Whether its nodes are on their way to its target. One that never comes back degrades nothing,
+    /// and its pool just stays so.
+    pub fn is_rolling_out(&self) -> bool {
+        let is_at_rest = self.is_paused && self.count("unavailableMachineCount") == Some(0);
+        !is_at_rest && self.reached() != self.target
+    }
+
     /// One of the numbers in its status.
     pub fn count(&self, field: &str) -> Option<usize> {
         self.status.pick([field])[0].as_integer()?.try_into().ok()

@@ -89,6 +89,7 @@ pub(crate) const POOLS: Query = Query::of(
         "status.configuration",
         "status.degradedMachineCount",
         "status.machineCount",
+        "status.unavailableMachineCount",
         "status.updatedMachineCount",
     ],
 );

@@ -80,6 +80,7 @@ pub struct PoolForecast {
     pub unknown: Option<Unknown>,
     /// Whether the pool is in trouble, and the writes may be the way out.
     pub may_be_repaired: bool,
+    pub(super) is_rolling_out: bool,
 }
 
 /// Why a pool does not render afterwards.

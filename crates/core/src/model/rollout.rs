@@ -73,6 +73,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
             nodes,
             limit: nodes.and_then(|nodes| new.limit(nodes)),
             may_be_repaired: self.is_in_trouble(pool, new),
+            is_rolling_out: old.is_some_and(PoolView::is_rolling_out),
             ..PoolForecast::default()
         };
         let outcome = self.controller.render(pool, new);
@@ -166,7 +167,8 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
         if let Some(way) =
             way_of_unseen_node(pool, &reached, &target).filter(|_| unseen > 0 || members.is_empty())
         {
-            parties.entry(way).or_default().nodes += unseen;
+            let going = counted_on_the_way(pool, new, &way).unwrap_or(unseen);
+            parties.entry(way).or_default().nodes += going.min(unseen);
         }
         let mut own_writes = set_of(pool.write.filter(|_| {
             pool.is_resumed() || pool.changes_config_selector() || pool.changes_node_selector()
@@ -189,7 +191,7 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
             }
             planned.edits.extend(edits);
         }
-        planned.may_be_repaired |= self.only_changes_what_is_rolling_out(new, planned);
+        planned.may_be_repaired |= self.takes_back_what_is_rolling_out(new, outcome, planned);
         parties.keys().any(|way| way.from != way.bound_for)
     }
 
@@ -332,25 +334,38 @@ impl<'s, 'w, 'c> Rollout<'s, 'w, 'c> {
     }
 
     fn is_in_trouble(&self, pool: &Pool<'w>, new: &PoolView<'w>) -> bool {
+        // A config can also stop nodes long after they have taken it.
+        let limit = new.count("machineCount").and_then(|nodes| new.limit(nodes));
+        let has_lost_nodes = limit.is_some() && new.count("unavailableMachineCount") > limit;
         ["Degraded", "NodeDegraded", RENDER_DEGRADED].iter().any(|type_| new.is(type_))
             || new.count("degradedMachineCount").is_some_and(|count| count > 0)
             || self.controller.generated.holds.was_harmed(&pool.name)
+            || (has_lost_nodes && !self.world.only_creates())
     }
 
-    /// A node that never comes back degrades nothing, and its pool just stays in mid-update.
-    fn only_changes_what_is_rolling_out(&self, new: &PoolView<'w>, planned: &PoolForecast) -> bool {
-        let reached = new.reached();
-        if planned.edits.is_empty() || planned.retargeted != Some(true) || reached == new.target {
+    fn takes_back_what_is_rolling_out(
+        &self,
+        new: &PoolView<'w>,
+        outcome: &Outcome<'w>,
+        planned: &PoolForecast,
+    ) -> bool {
+        let (Outcome::Fresh(next), true) = (outcome, planned.is_rolling_out) else { return false };
+        let (controller, reached) = (self.controller, new.reached());
+        let (Some(target), Some(start), Some(current)) = (
+            controller.stored(&new.target),
+            controller.stored(&reached),
+            controller.comparable(&new.target),
+        ) else {
             return false;
+        };
+        let rolling = target.differences_from(&start, None);
+        let changed = next.differences_from(&current, None);
+        if !self.world.only_creates() {
+            return !changed.is_disjoint(&rolling);
         }
-        let both = self.controller.stored(&new.target).zip(self.controller.stored(&reached));
-        both.is_some_and(|(target, reached)| {
-            let rolling = target.differences_from(&reached, None);
-            planned
-                .edits
-                .iter()
-                .all(|edit| edit.item.as_ref().is_some_and(|item| rolling.contains(item)))
-        })
+        // A new config can override a file, but it only adds to the arguments.
+        planned.target.as_ref().is_some_and(|(name, _)| *name == reached)
+            || (changed.is_subset(&rolling) && !changed.contains(&Item::KernelArguments))
     }
 
     fn is_built_as_image(&self, pool: &Pool<'w>) -> bool {
@@ -374,6 +389,18 @@ fn way_of_unseen_node<'a>(pool: &'a Pool<'_>, reached: &'a str, to: &'a str) -> 
     // Some nodes may have left `from`, so a revert to it moves them.
     let from = if from == to { bound_for } else { from };
     (bound_for != to).then_some(Way { from, bound_for, to, old_pool: Some(&pool.name) })
+}
+
+/// How many nodes go that way, where the status shows that not all do.
+fn counted_on_the_way(pool: &Pool<'_>, new: &PoolView<'_>, way: &Way<'_>) -> Option<usize> {
+    let nodes = new.count("machineCount")?;
+    // A status that calls every node updated has not yet seen the target.
+    let updated = new.count("updatedMachineCount").filter(|updated| *updated < nodes)?;
+    if way.to == new.reached() {
+        Some(updated.saturating_add(new.count("unavailableMachineCount")?))
+    } else {
+        (pool.is_resumed() && way.to == new.target).then_some(nodes - updated)
+    }
 }
 
 /// For each item, those of `these` that ask for it otherwise than their namesakes in `those` do.

@@ -91,6 +91,10 @@ impl<'w, 'c> World<'w, 'c> {
         others.iter().chain(query::SOURCES).any(|query| self.writes(query))
     }
 
+    pub fn only_creates(&self) -> bool {
+        self.question.writes.iter().all(|write| write.before.is_none())
+    }
+
     fn writes_of(&self, query: &Query) -> impl Iterator<Item = (usize, &'w Write<'w>)> {
         let writes = self.question.writes.iter().enumerate();
         writes.filter(|(_, write)| write.kind == query.kind && write.group == query.group)

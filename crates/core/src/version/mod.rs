@@ -4,4 +4,4 @@
 mod admission;
 pub mod release;
 
-pub(crate) use admission::inspect;
+pub(crate) use admission::{abandons_update, inspect};

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use crate::json::{Json, Type};
-use crate::secrets::without_credentials;
+use crate::secrets::{has_secret_field, without_credentials};
 
 /// Enough for the name of a rendered configuration.
 const QUOTE_BYTES: usize = 56;
@@ -52,7 +52,10 @@ impl fmt::Display for Shown<'_> {
                 1 => f.write_str("1 item"),
                 count => write!(f, "{count} items"),
             },
-            Type::String => Quoted(&value.as_str().unwrap_or(value.source().into())).fmt(f),
+            Type::String => match value.as_str().unwrap_or(value.source().into()) {
+                text if has_secret_field(&text) => f.write_str("a string"),
+                text => Quoted(&text).fmt(f),
+            },
             Type::Bool | Type::Number => match value.as_integer() {
                 Some(integer) => integer.fmt(f),
                 None => f.write_str(&clipped(value.source().to_owned(), QUOTE_BYTES)),

@@ -43,6 +43,7 @@ fn named(kind: Kind, spec: Value) -> Value {
 #[case("ClusterVersion", "openshift-cluster-version:renamed", POSSIBLE)]
 #[case("ClusterVersion", "openshift-gitops:application-controller", STRANGER)]
 #[case("ClusterOperator", "openshift-machine-config-operator:machine-config-operator", KNOWN)]
+#[case("ClusterOperator", "openshift-cluster-api-operator:capi-operator", KNOWN)]
 #[case("ClusterOperator", "openshift-moved-here:operator", POSSIBLE)]
 #[case("ClusterOperator", "shop:pipeline", STRANGER)]
 #[case("ClusterOperator", "kube-system:admin-user", STRANGER)]

@@ -3,9 +3,10 @@
 use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_core::lookup::Outage;
+use statusguard_core::lookup::nodes::{CURRENT_CONFIG, DESIRED_CONFIG};
 use statusguard_core::{Finding, Level, Rule, Softening, Verdict};
 use statusguard_testkit::configs::{config, file, files};
-use statusguard_testkit::fixtures::GITOPS;
+use statusguard_testkit::fixtures::{GITOPS, release, version, visit};
 use statusguard_testkit::registries::image_config;
 use statusguard_testkit::sources::kubelet_config;
 use statusguard_testkit::{Write, merged, scenes};
@@ -36,6 +37,34 @@ fn setting(kind: &str, spec: Value) -> Write {
 
 fn proxy() -> Write {
     setting("Proxy", json!({"httpProxy": "http://user:MARKED@proxy.example"}))
+}
+
+fn profile(role: &str) -> Value {
+    json!({
+        "apiVersion": "performance.openshift.io/v2", "kind": "PerformanceProfile", "metadata": {"name": "rt"},
+        "spec": {"nodeSelector": {format!("node-role.kubernetes.io/{role}"): ""}, "cpu": {"isolated": "2-7", "reserved": "0-1"}},
+    })
+}
+
+fn with_argument(name: &str, argument: &str) -> Value {
+    config(name, "infra", json!({"kernelArguments": [argument]}))
+}
+
+/// The ten nodes of `infra` are on their way to the argument of `50-quiet`.
+fn rolling_out(updated: usize, unavailable: usize) -> FakeCluster {
+    let cluster = cluster();
+    let mut next = cluster.object(&cluster.target_of("infra"));
+    next["metadata"]["name"] = json!("rendered-infra-next");
+    let arguments = next["spec"]["kernelArguments"].as_array().into_iter().flatten().cloned();
+    next["spec"]["kernelArguments"] = [json!("quiet")].into_iter().chain(arguments).collect();
+    let status = json!({"machineCount": 10, "updatedMachineCount": updated, "unavailableMachineCount": unavailable});
+    let pool =
+        json!({"spec": {"configuration": {"name": "rendered-infra-next"}}, "status": status});
+    cluster.with(next).with(with_argument("50-quiet", "quiet")).patched("infra", pool)
+}
+
+fn paused(cluster: FakeCluster, pool: &str) -> FakeCluster {
+    cluster.patched(pool, json!({"spec": {"paused": true}}))
 }
 
 fn frozen(write: Write) -> Write {
@@ -76,10 +105,7 @@ fn the_count_is_that_of_the_pools_status() {
 #[case(setting("APIServer", json!({"tlsSecurityProfile": {"type": "Modern", "modern": {}}})))]
 #[case(setting("Node", json!({"cgroupMode": "v1"})))]
 #[case(Write::create(kubelet_config("pods", "worker", json!({"maxPods": 300}))))]
-#[case(Write::create(json!({
-    "apiVersion": "performance.openshift.io/v2", "kind": "PerformanceProfile", "metadata": {"name": "rt"},
-    "spec": {"nodeSelector": {"node-role.kubernetes.io/infra": ""}, "cpu": {"isolated": "2-7", "reserved": "0-1"}},
-})))]
+#[case(Write::create(profile("infra")))]
 fn a_freeze_holds_each_kind_until_it_is_approved(#[case] write: Write) {
     assert_eq!(grade(&cluster(), write.clone()), HELD);
     let verdict = cluster().verdict(&frozen(write.with(json!({"object": approved("CHG-7")}))));
@@ -115,7 +141,7 @@ fn a_deletion_is_approved_beforehand(
 
 #[test]
 fn a_pause_defers_the_reboot_and_the_hold() {
-    let paused = cluster().patched("infra", json!({"spec": {"paused": true}}));
+    let paused = paused(cluster(), "infra");
     assert_eq!(grade(&paused, Write::create(chrony())), TOLD);
     assert!(message(&paused, Write::create(chrony())).contains("at the unpause"));
     let for_workers_too = config("60-file", "worker", chrony()["spec"].take());
@@ -133,11 +159,16 @@ fn a_pause_defers_the_reboot_and_the_hold() {
         .with(next)
         .patched("infra", json!({"spec": {"configuration": {"name": "rendered-infra-next"}}}));
     assert_eq!(unpause(&pending), HELD);
+    let by_compliance = Write::patch(pending.object("infra"), json!({"spec": {"paused": false}}))
+        .by("system:serviceaccount:openshift-compliance:compliance-operator");
+    assert!(pending.verdict(&frozen(by_compliance)).allowed);
 }
 
 #[rstest]
 #[case::a_controller(Write::create(chrony()).by_controller(), true)]
 #[case::another_operator(Write::create(chrony()).by("system:serviceaccount:openshift-sandboxed-containers-operator:default"), true)]
+#[case::a_managed_services(Write::create(chrony()).by("system:serviceaccount:openshift-azure-operator:aro-operator-master"), true)]
+#[case::one_in_any_namespace(Write::create(chrony()).by("system:serviceaccount:audit:compliance-operator"), true)]
 #[case::break_glass(Write::create(chrony()).in_group("statusguard-break-glass"), true)]
 #[case::a_sync(Write::create(chrony()).by(GITOPS), false)]
 fn who_is_never_held(#[case] write: Write, #[case] is_allowed: bool) {
@@ -155,12 +186,94 @@ fn a_failed_lookup_gives_no_forecast(
 #[rstest]
 #[case(json!({"conditions": [{"type": "NodeDegraded", "status": "True"}]}))]
 #[case(json!({"degradedMachineCount": 1}))]
+#[case(json!({"unavailableMachineCount": 2}))]
 fn backing_out_of_a_broken_pool_gets_through(#[case] status: Value) {
     let for_all = config("60-file", "worker", chrony()["spec"].take());
     let cluster = cluster().with(for_all.clone());
     assert_eq!(grade(&cluster, Write::delete(for_all.clone())), HELD);
     let broken = cluster.patched("infra", json!({"status": status}));
     assert_eq!(grade(&broken, Write::delete(for_all)), TOLD);
+}
+
+#[rstest]
+#[case::its_deletion(Write::delete(with_argument("50-quiet", "quiet")), TOLD)]
+#[case::with_more(Write::put(with_argument("50-quiet", "quiet"), config("50-quiet", "infra", chrony()["spec"].take())), TOLD)]
+#[case::a_profile(Write::delete(profile("infra")), TOLD)]
+#[case::the_proxy(proxy(), TOLD)]
+#[case::a_new_profile(Write::create(profile("infra")), HELD)]
+#[case::a_new_file(Write::create(chrony()), HELD)]
+#[case::a_new_argument(Write::create(with_argument("60-more", "nosmt")), HELD)]
+fn a_rollout_may_be_stuck_so_what_may_take_it_back_gets_through(
+    #[case] write: Write,
+    #[case] expected: Option<(Level, Option<Softening>)>,
+) {
+    assert_eq!(grade(&rolling_out(0, 1), write), expected);
+}
+
+#[test]
+fn a_pause_with_every_node_up_lets_nothing_through_to_other_pools() {
+    assert_eq!(grade(&paused(rolling_out(0, 0), "infra"), proxy()), HELD);
+    assert_eq!(grade(&paused(rolling_out(0, 1), "infra"), proxy()), TOLD);
+}
+
+#[test]
+fn an_unpause_and_a_revert_count_only_the_nodes_that_move() {
+    let cluster = paused(rolling_out(3, 0), "infra");
+    let unpause = Write::patch(cluster.object("infra"), json!({"spec": {"paused": false}}));
+    assert!(message(&cluster, unpause).contains("reboots 7 nodes of infra"));
+    let revert = || Write::delete(with_argument("50-quiet", "quiet"));
+    assert!(message(&rolling_out(3, 1), revert()).contains("reboots 4 nodes of infra"));
+    assert_eq!(message(&paused(rolling_out(0, 0), "infra"), revert()), "");
+}
+
+#[test]
+fn a_node_that_is_between_configs_may_leave_its_pool() {
+    let roles =
+        json!({"node-role.kubernetes.io/infra": null, "node-role.kubernetes.io/worker": ""});
+    let cluster = rolling_out(0, 1);
+    let leave = |current: &str| {
+        let annotations = json!({CURRENT_CONFIG: current, DESIRED_CONFIG: "rendered-infra-next"});
+        let node =
+            merged(cluster.object("infra-1"), json!({"metadata": {"annotations": annotations}}));
+        grade(&cluster, Write::patch(node, json!({"metadata": {"labels": roles}})))
+    };
+    assert_eq!(leave(&self::cluster().target_of("infra")), TOLD);
+    assert_eq!(leave("rendered-infra-next"), HELD);
+}
+
+#[rstest]
+#[case("4.18.5", TOLD)]
+#[case("4.18.11", HELD)]
+fn going_back_from_an_unfinished_update_gets_through(
+    #[case] target: &str,
+    #[case] expected: Option<(Level, Option<Softening>)>,
+) {
+    let history = [visit("4.18.9", "Partial"), visit("4.18.5", "Completed")];
+    let status = json!({"desired": release("4.18.9"), "history": history});
+    let stored =
+        merged(version(), json!({"spec": {"desiredUpdate": release("4.18.9")}, "status": status}));
+    let write = Write::patch(stored, json!({"spec": {"desiredUpdate": release(target)}}));
+    assert_eq!(grade(&cluster(), write), expected);
+}
+
+#[test]
+fn a_profile_reaches_the_pools_that_inherit_its_config() {
+    let (cluster, write) = (paused(cluster(), "worker"), Write::create(profile("worker")));
+    assert!(message(&cluster, write.clone()).contains("nodes of infra"));
+    assert_eq!(grade(&cluster, write), HELD);
+}
+
+#[test]
+fn a_config_that_the_operator_writes_again_gets_no_forecast() {
+    let owner =
+        json!({"metadata": {"ownerReferences": [{"kind": "ControllerConfig", "name": "a"}]}});
+    let cluster = cluster().with(merged(chrony(), owner));
+    assert_eq!(grade(&cluster, Write::delete(cluster.object("60-file"))), None);
+}
+
+#[test]
+fn an_apostrophe_is_not_escaped() {
+    assert!(message(&cluster(), proxy()).contains("for the proxy's addresses"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! A finding's source line, where that is safe to show, and the comments that silence it.
 
-use statusguard_core::secrets::{is_secret_key, without_credentials};
+use statusguard_core::secrets::{has_secret_field, is_secret_key, without_credentials};
 use statusguard_core::{Kind, PathStep, Rule};
 
 use crate::Source;
@@ -80,7 +80,9 @@ fn is_unknown(kind: Option<Kind>, keys: &[&str]) -> bool {
 
 /// What stands before an `@` may be a token, unless a digest follows.
 fn is_plain(text: &str) -> bool {
-    without_credentials(text) == text && text.split('@').skip(1).all(|rest| rest.starts_with("sha"))
+    without_credentials(text) == text
+        && !has_secret_field(text)
+        && text.split('@').skip(1).all(|rest| rest.starts_with("sha"))
 }
 
 fn is_secret(kind: Option<Kind>, keys: &[&str]) -> bool {

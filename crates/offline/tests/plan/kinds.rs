@@ -134,6 +134,8 @@ const ACKS: &str = "/ConfigMap/admin-acks";
 #[rstest]
 #[case(PROXY, "spec: {noProxy: 'a,b'}", "spec: {noProxy: 'b,a,a,localhost'}", QUIET)]
 #[case(PROXY, "spec: {noProxy: 'a,b'}", "spec: {noProxy: 'a,c'}", REBOOTS)]
+#[case(PROXY, "spec: {noProxy: a}, status: {noProxy: 'a,b'}", "spec: {noProxy: 'a,b'}", QUIET)]
+#[case(PROXY, "spec: {noProxy: a}, status: {noProxy: 'a,b'}", "spec: {noProxy: b}", REBOOTS)]
 #[case(
     SERVER,
     "spec: {tlsSecurityProfile: {type: Old}}",

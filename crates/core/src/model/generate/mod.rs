@@ -54,6 +54,7 @@ pub(super) fn generate<'w>(
 ) -> Generated {
     let (mut operator, mut holds) =
         (Operator { world, pools, configs, forecast, doubts: IndexMap::new() }, Holds::default());
+    operator.restore_templates();
     for kind in [Kind::KubeletConfig, Kind::ContainerRuntimeConfig] {
         pool_sources::sync(&mut operator, kind, &mut holds);
     }
@@ -62,6 +63,19 @@ pub(super) fn generate<'w>(
 }
 
 impl<'w> Operator<'_, 'w, '_> {
+    /// The operator undoes a write of `00-worker` or the like, most often before a pool renders it.
+    fn restore_templates(&mut self) {
+        for slot in self.configs.by_name.values_mut().filter(|slot| slot.is_changed()) {
+            let mut owners = slot.before.iter().flat_map(|config| config.owners());
+            if owners.any(|(kind, _)| kind == "ControllerConfig") {
+                slot.after = slot.before.clone();
+                let unknown = Unknown::because("the operator writes this config again at once")
+                    .settled_by("Put the change in a MachineConfig of your own.");
+                self.forecast.leave_open(slot.writes.first().copied(), unknown);
+            }
+        }
+    }
+
     /// Those of the config with this name. One that is not there has none.
     fn files_of(&self, name: &str, when: When) -> Files {
         let spec =

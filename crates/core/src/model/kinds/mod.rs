@@ -15,7 +15,7 @@ use self::row::{Edit, Effect, Objects};
 pub use self::row::{Row, Sending};
 use self::table::{MACHINES, OPERATORS_OTHER_KINDS, OPERATORS_OWN, ROWS};
 use super::disruption::Daemon;
-use super::forecast::{Forecast, NodeEdit, Origin, Unknown};
+use super::forecast::{Forecast, NodeEdit, Origin, PoolForecast, Unknown};
 use super::world::World;
 use super::{Drains, Item};
 use crate::Kind;
@@ -128,6 +128,11 @@ fn add_effect(
         let release = edit.world.cluster.release();
         daemon.edit(Item::File(path.to_owned()), Origin::Writes, set_of([write]), release)
     };
+    let add = |pool: &mut PoolForecast, for_all: NodeEdit| {
+        // What the operators make of these is not followed, so it may be what is rolling out.
+        pool.may_be_repaired |= pool.is_rolling_out && !edit.before.is_null();
+        pool.add_for_all([for_all]);
+    };
     let for_all = match edit.effect() {
         Effect::Nothing => return Ok(()),
         Effect::RebootsEveryNode(cause) => NodeEdit::reboot(cause, write),
@@ -139,8 +144,7 @@ fn add_effect(
                 let reason = format!("it changes {subject} of a pool that the input does not show");
                 return Err(Unknown::lacking("MachineConfigPool", reason));
             }
-            reached
-                .for_each(|pool| pool.add_for_all([NodeEdit::reboot(subject.to_owned(), write)]));
+            reached.for_each(|pool| add(pool, NodeEdit::reboot(subject.to_owned(), write)));
             return Ok(());
         }
         Effect::MayRewrite(path) if rewriting(path).drains == Drains::No => return Ok(()),
@@ -162,7 +166,7 @@ fn add_effect(
         }
         Effect::Unknown(unknown) => return Err(unknown),
     };
-    forecast.pools.iter_mut().for_each(|pool| pool.add_for_all([for_all.clone()]));
+    forecast.pools.iter_mut().for_each(|pool| add(pool, for_all.clone()));
     forecast.everywhere.extend(for_all.reboots().then_some(for_all));
     Ok(())
 }

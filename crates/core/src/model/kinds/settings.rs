@@ -19,7 +19,13 @@ const BUNDLE_FILE: &str = "/etc/pki/ca-trust/source/anchors/openshift-config-use
 const NEVER_PROXIED: [&str; 5] = ["", "127.0.0.1", "localhost", ".svc", ".cluster.local"];
 
 pub(super) fn proxy(edit: &Edit<'_, '_>) -> Effect {
-    edit.if_changed(addresses, || edit.reboots_every_node())
+    let [old, mut new] = [edit.before, edit.after].map(addresses);
+    if let Some(((.., had), (.., hosts))) = old.as_ref().zip(new.as_mut()) {
+        // The status also has what the operator adds, such as the cluster's networks.
+        let published = set_of(text(&edit.before["status"]["noProxy"]).split(','));
+        hosts.retain(|host| had.contains(host) || !published.contains(host));
+    }
+    if old == new { Nothing } else { edit.reboots_every_node() }
 }
 
 /// As the network operator publishes them: it sorts `noProxy`, and drops repeats.

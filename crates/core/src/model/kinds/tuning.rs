@@ -83,7 +83,8 @@ fn further_annotations(profile: &Value) -> Vec<(&String, &Value)> {
         .collect()
 }
 
-/// The pools of a PerformanceProfile: by their labels, or else by the nodes that both select.
+/// The pools of a PerformanceProfile: by their labels, or else by the nodes that both select. Any
+/// other pool that selects its MachineConfig gets that too.
 fn tuned_pools(edit: &Edit<'_, '_>, profile: &Value) -> Vec<String> {
     let pools =
         Vec::from_iter(edit.world.pools().into_iter().flatten().filter_map(|pool| pool.after));
@@ -103,7 +104,18 @@ fn tuned_pools(edit: &Edit<'_, '_>, profile: &Value) -> Vec<String> {
     };
     let is_own: &dyn Fn(&PoolView<'_>) -> bool =
         if pools.iter().any(has_labels) { &has_labels } else { &selects_nodes };
-    pools.iter().filter(|pool| is_own(pool)).map(|pool| pool.name.to_string()).collect()
+    let first_key = of_nodes.as_object().and_then(|labels| labels.keys().next());
+    let role = first_key.and_then(|key| Some(key.split_once('/')?.1));
+    let label_of_config = |key: &str| match &profile["spec"]["machineConfigLabel"] {
+        Value::Null => role.filter(|_| key == query::ROLE),
+        labels => labels[key].as_str(),
+    };
+    let has_own = pools.iter().any(is_own);
+    let inherits = |pool: &PoolView<'_>| {
+        has_own && pool.config_selector.as_ref().is_some_and(|it| it.selects(label_of_config))
+    };
+    let reached = pools.iter().filter(|pool| is_own(pool) || inherits(pool));
+    reached.map(|pool| pool.name.to_string()).collect()
 }
 
 pub(super) fn asks_for_cgroup_v1(profile: &Value) -> bool {

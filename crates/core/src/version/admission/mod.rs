@@ -17,6 +17,7 @@ use crate::catalogue::finding::Fault;
 use crate::judging::checks::Checks;
 use crate::judging::inspection::Inspection;
 use crate::request::Action;
+use crate::version::release::newest_completed;
 
 pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     if write.keeps_spec() {
@@ -36,6 +37,13 @@ pub(crate) fn inspect(write: &Inspection<'_>, checks: &mut Checks<'_>) {
     if write.action == Action::Delete {
         checks.run(Rule::VersionDeleted, || deleted(write));
     }
+}
+
+/// Whether it asks for the release that the cluster last ran in full.
+pub(crate) fn abandons_update(write: &Inspection<'_>) -> bool {
+    let history = read::history(&write.read, write.stored.status.get("history")).readable;
+    let target = read::release(&write.read, write.sent.spec.get("desiredUpdate"));
+    newest_completed(&history).zip(target).is_some_and(|(ran, target)| ran.is_same(&target))
 }
 
 fn inspect_update<'a>(
