@@ -160,7 +160,11 @@ impl Repository {
                 listing.get(path).filter(|(mode, _)| mode == SUBMODULE).map_or("", |(_, name)| name)
             });
             let Some(submodule) = self.submodule(path) else { continue };
-            let is_checked_out = commits[1].is_none() && submodule.location == Location::Submodule;
+            // A pull leaves a submodule where it was.
+            let is_stale =
+                || old != new && submodule.text(&["rev-parse", "HEAD"]).is_ok_and(|it| it == old);
+            let is_checked_out =
+                commits[1].is_none() && submodule.location == Location::Submodule && !is_stale();
             let new = Some(new).filter(|new| new.is_empty() || !is_checked_out);
             // If either side cannot be read, both stay unavailable.
             let Ok(inner) = submodule.both([Some(old), new], budget) else { continue };

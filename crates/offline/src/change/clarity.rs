@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use statusguard_core::Kind;
 use statusguard_core::model::kinds::{self, FILL_IT_IN};
 
 use super::edits::Version;
-use super::rows;
+use super::{Action, Edit, rows};
 use crate::Unjudged;
 use crate::cluster::{CONFIG, POOL};
 use crate::manifests::placeholders::{self, Placeholder, is_secret_reference, key_of};
@@ -74,6 +75,24 @@ pub(super) fn clarity(version: &Version<'_>, against: Against) -> Clarity {
             Clarity::Unclear(unjudged.settled_by("Render it first, with kustomize build."))
         }),
     }
+}
+
+/// A fragment of a source may leave its selector to an object that only the cluster has.
+pub(super) fn of_fragment(edit: &Edit<'_>, against: Against) -> Option<Clarity> {
+    let Action::Write(new) = &edit.action else { return None };
+    let is_source =
+        matches!(new.guarded_kind(), Some(Kind::KubeletConfig | Kind::ContainerRuntimeConfig));
+    let is_unaimed = is_source
+        && against == Against::Manifests
+        && edit.written.extent != Extent::Whole
+        && new.tree.get(&["spec", "machineConfigPoolSelector"]).is_none();
+    let [old, new] =
+        [edit.old.as_ref(), Some(new)].map(|it| digest(&it.and_then(|it| it.tree.get(&["spec"]))));
+    let reason = "it is a part of an object, and does not show which pools that selects";
+    (is_unaimed && old != new).then(|| {
+        let remedy = "Plan it against a dump, or with --live.";
+        Clarity::Unclear(Unjudged::of_write(edit.written, reason).settled_by(remedy))
+    })
 }
 
 /// For a manifest that is like none of the several that it may have been.

@@ -89,7 +89,12 @@ impl Change {
                     Clarity::Moot
                 }
                 Some(conflict) => conflict,
-                None => clarity::clarity(version, against),
+                None => match clarity::clarity(version, against) {
+                    Clarity::Clear => {
+                        clarity::of_fragment(&edit, against).unwrap_or(Clarity::Clear)
+                    }
+                    other => other,
+                },
             };
             paired.edits.push(edit);
         }

@@ -101,7 +101,7 @@ impl Reading<'_> {
         let (mut file, origin) =
             (File { source: Some(Arc::clone(&source)), ..File::default() }, Origin::of(&source));
         // A named file with no object is an error below, unless it is an empty List.
-        file.files.has_content = source.is_named() && part == Part::Applied;
+        file.files.has_content = source.is_named() && matches!(part, Part::Base | Part::Applied);
         if self.purpose == Purpose::Plan && !self.is_worth_parsing(&source, &mut file.files) {
             return file;
         }

@@ -1,6 +1,7 @@
 //! Which clusters get the objects that a host embeds.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
 
 use super::fleet_policy::GROUP as POLICIES;
 use crate::read::{Manifest, Tree, digest};
@@ -24,12 +25,18 @@ enum Requirement {
     NotIn(String, BTreeSet<String>),
     /// Only an equal one is known to imply it.
     Other(u64),
+    /// No binding is seen for the policy. One that is out of sight may choose any clusters.
+    Unbound,
 }
 
 /// A host whose audience is given by other objects: its kind, namespace and name.
 pub(crate) type Placed = (String, Option<String>, String);
 
 impl Requirement {
+    fn other(subject: &str, value: &impl Hash) -> Self {
+        Self::Other(digest(&(subject, value)))
+    }
+
     fn implies(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::In(key, own), Self::In(same, theirs)) => key == same && own.is_subset(theirs),
@@ -60,7 +67,10 @@ impl Audience {
     /// Whether each of its clusters is sure to be in the other.
     pub fn is_within(&self, other: &Self) -> bool {
         let implies = |own: &BTreeSet<Requirement>, theirs: &BTreeSet<Requirement>| {
-            theirs.iter().all(|wanted| own.iter().any(|given| given.implies(wanted)))
+            let loses_its_binding =
+                own.contains(&Requirement::Unbound) && !theirs.contains(&Requirement::Unbound);
+            loses_its_binding
+                || theirs.iter().all(|wanted| own.iter().any(|given| given.implies(wanted)))
         };
         self.0.iter().all(|own| other.0.iter().any(|theirs| implies(own, theirs)))
     }
@@ -69,7 +79,7 @@ impl Audience {
     pub fn and(&self, other: &Self) -> Self {
         const MAX_GROUPS: usize = 1000;
         if self.0.len() * other.0.len() > MAX_GROUPS {
-            return Self::meeting([Requirement::Other(digest(&(self, other)))]);
+            return Self::meeting([Requirement::other("both", &(self, other))]);
         }
         Self(self.0.iter().flat_map(|own| other.0.iter().map(move |theirs| own | theirs)).collect())
     }
@@ -110,16 +120,17 @@ impl Audience {
                         predicate.get(&["requiredClusterSelector"]).map_or(&[][..], Tree::members);
                     let each = selectors.iter().flat_map(|(key, value)| match &**key {
                         "labelSelector" => selector(value),
-                        _ => vec![Requirement::Other(digest(value))],
+                        _ => vec![Requirement::other(key, value)],
                     });
                     each.collect()
                 })),
                 // It lets more clusters in, so the lack of it is the requirement.
                 "tolerations" => {}
-                _ => shared.push(Requirement::Other(digest(&(key, value)))),
+                _ => shared.push(Requirement::other(key, value)),
             }
         }
-        shared.push(Requirement::Other(digest(&placement.tree.get(&["spec", "tolerations"]))));
+        shared
+            .push(Requirement::other("tolerations", &placement.tree.get(&["spec", "tolerations"])));
         let groups =
             if groups.is_empty() { Self::everyone() } else { Self(groups.into_iter().collect()) };
         groups.and(&Self::meeting(shared))
@@ -139,7 +150,7 @@ fn selector(selector: &Tree) -> Vec<Requirement> {
         match expression.text(&["operator"]) {
             Some("In") => Requirement::In(key, texts(expression.items_at(&["values"]))),
             Some("NotIn") => Requirement::NotIn(key, texts(expression.items_at(&["values"]))),
-            _ => Requirement::Other(digest(expression)),
+            _ => Requirement::other("expression", expression),
         }
     });
     labels.chain(expressions).collect()
@@ -182,8 +193,10 @@ impl Placements {
             let named = |it: &Tree| at(binding, it.text(&["kind"]), it.text(&["name"]));
             let placement = Vec::from_iter(binding.tree.get(&["placementRef"]).map(named));
             // An override may enforce what only informed.
-            let overrides = Requirement::Other(digest(&binding.tree.get(&["bindingOverrides"])));
-            let audience = all.audience(&placement).and(&Audience::meeting([overrides]));
+            let is_overridden =
+                binding.tree.text(&["bindingOverrides", "remediationAction"]).is_some();
+            let as_written = (!is_overridden).then(|| Requirement::other("not overridden", &()));
+            let audience = all.audience(&placement).and(&Audience::meeting(as_written));
             binding
                 .tree
                 .items_at(&["subjects"])
@@ -205,8 +218,9 @@ impl Placements {
 
     /// What is placed out of sight has an audience of its own, which is the same on both sides.
     pub fn audience(&self, placed: &[Placed]) -> Audience {
-        let unseen = |(kind, _, name): &Placed| {
-            Audience::meeting([Requirement::Other(digest(&(kind != "Policy").then_some(name)))])
+        let unseen = |(kind, _, name): &Placed| match &**kind {
+            "Policy" => Audience::meeting([Requirement::Unbound]),
+            _ => Audience::meeting([Requirement::other("placed by", name)]),
         };
         let each = placed.iter().map(|it| self.0.get(it).cloned().unwrap_or_else(|| unseen(it)));
         if placed.is_empty() {

@@ -6,12 +6,13 @@ use glob::Pattern;
 use serde_json::{Map, Value, json};
 
 use super::commit::Commit;
-use super::files::{Files, Target, ancestors, digest, has_extension, is_yaml_or_json};
+use super::files::{Files, Target, ancestors, below, digest, has_extension, is_yaml_or_json};
 use super::helm::{self, Release};
 use super::reach::{items, text};
 use super::recipe::{BUILD_IT_YOURSELF, Gap, Recipe};
 use super::remote::Remote;
 use super::{application_set, kustomize};
+use crate::manifests::HOST_KINDS;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Application {
@@ -34,11 +35,20 @@ pub(super) fn in_object(commit: &Commit<'_>, object: &Value) -> Vec<Application>
             vec![flux_kustomization(commit, object)]
         }
         ("helm.toolkit.fluxcd.io", "HelmRelease") => vec![flux_release(commit, object)],
-        (_, "List") => {
-            items(&object["items"]).iter().flat_map(|it| in_object(commit, it)).collect()
+        kind if kind.1 == "List" || HOST_KINDS.contains(&kind) => {
+            embedded(object).into_iter().flat_map(|it| in_object(commit, it)).collect()
         }
         _ => Vec::new(),
     }
+}
+
+/// The outermost objects within a value.
+fn embedded(value: &Value) -> Vec<&Value> {
+    let members = value.as_object().into_iter().flat_map(|members| members.values());
+    let inner = members.chain(items(value));
+    inner
+        .flat_map(|it| if it["apiVersion"].is_string() { vec![it] } else { embedded(it) })
+        .collect()
 }
 
 fn flux_kustomization(commit: &Commit<'_>, object: &Value) -> Application {
@@ -124,20 +134,28 @@ impl Application {
         let gives_objects = |source: &&Value| {
             source.get("ref").is_none() || !source["path"].is_null() || !source["chart"].is_null()
         };
+        let references = self.sources.iter().filter(|source| !gives_objects(source));
+        let of_values = references.map(|source| pin(&source["targetRevision"]));
+        let of_values = Vec::from_iter(of_values.filter(|pin| !pin.is_empty()));
         let recipes = self.sources.iter().filter(gives_objects).map(|source| {
             let mut recipe = self.of_source(commit, file, source, other);
-            let revision = text(&source["targetRevision"]);
-            let revision =
-                if ["", "HEAD", "main", "master"].contains(&revision) { "" } else { revision };
             let is_local = folder_of(commit.files, source).is_some();
-            let own = [
-                ("it takes its files from another revision", digest(revision)),
-                ("it needs a plugin, which is never run", digest(&source["plugin"])),
-            ];
-            for (reason, decides) in self.settings.iter().chain(own.iter().filter(|_| is_local)) {
+            let setting = |reason: &str, decides: &u64| {
                 let reason = format!("for {}, {reason}", self.name);
                 let gap = Gap::new(file, &reason, BUILD_IT_YOURSELF, decides);
-                Rc::make_mut(&mut recipe).add_setting((&reason, &source["path"]), gap);
+                Gap { setting: Some(digest(&(&reason, &source["path"]))), ..gap }
+            };
+            let plugin = ("it needs a plugin, which is never run", digest(&source["plugin"]));
+            let values = ("it takes its values from another revision", digest(&of_values));
+            let own = [values].into_iter().chain(is_local.then_some(plugin));
+            for (reason, decides) in self.settings.iter().copied().chain(own) {
+                Rc::make_mut(&mut recipe).add_setting(setting(reason, &decides));
+            }
+            // What this commit has there says nothing of what another has.
+            if is_local {
+                let revision = digest(pin(&source["targetRevision"]));
+                Rc::make_mut(&mut recipe)
+                    .add_gap(setting("it takes its files from another revision", &revision));
             }
             recipe
         });
@@ -287,11 +305,22 @@ impl Application {
 /// A path that exists here is taken as this repository's.
 fn folder_of(files: &Files, source: &Value) -> Option<String> {
     let path = source["path"].as_str().filter(|_| text(&source["chart"]).is_empty())?;
-    if let Target::Folder(folder) = files.resolve("", path.trim_start_matches('/')) {
-        Some(folder)
-    } else {
-        None
-    }
+    let Target::Folder(folder) = files.resolve("", path.trim_start_matches('/')) else {
+        return None;
+    };
+    // Every repository has a top, so there it takes something to sync.
+    let is_deep = source["directory"]["recurse"] == true || !source["flux"].is_null();
+    let has_manifests = || {
+        let mut reached = files.all().filter(|(path, _)| is_deep || !path.contains('/'));
+        reached.any(|(path, blob)| is_yaml_or_json(path) && blob.has("apiVersion"))
+    };
+    let is_ours = !folder.is_empty() || kustomize::file_in(files, "").is_some() || has_manifests();
+    (is_ours && !text(&source["repoURL"]).starts_with("oci://")).then_some(folder)
+}
+
+/// A revision, unless it is the branch that a change is merged into.
+pub(super) fn pin(revision: &Value) -> &str {
+    Some(text(revision)).filter(|it| !["HEAD", "main", "master"].contains(it)).unwrap_or_default()
 }
 
 /// The rest of a path that starts at the top of a repository, as `$values/a.yaml` and `/a.yaml` do.
@@ -326,10 +355,11 @@ fn plain_folder(commit: &Commit<'_>, folder: &str, source: &Value) -> Recipe {
                 programs.push(file.blob);
             }
             Target::File(_) if has_extension(&path, &["jsonnet"]) => {
-                let all = commit
-                    .files
-                    .all()
-                    .filter(|(it, _)| has_extension(it, &["jsonnet", "libsonnet"]));
+                // It can import any file, and those of its own folder are the likely ones.
+                let all = commit.files.all().filter(|(it, _)| {
+                    has_extension(it, &["jsonnet", "libsonnet"])
+                        || (below(it, folder).is_some() && !has_extension(it, &["md"]))
+                });
                 programs = all.map(|(_, blob)| blob.clone()).collect();
             }
             target => Gap::of_path(&recipe.name, &path, &target)

@@ -3,18 +3,20 @@
 //! List and Git generators are followed, with plain substitution. A parameter that only a cluster
 //! knows takes each value that makes one of the template's paths exist.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glob::{MatchOptions, Pattern};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::application::{Application, from_top};
+use super::application::{Application, from_top, pin};
 use super::commit::Commit;
 use super::files::{digest, file_name, parent};
-use super::reach::{items, text};
+use super::reach::{is_word_in, items, strings, text};
 
 /// More than any fleet has, and few enough that a matrix cannot run away.
 const MAX_APPLICATIONS: usize = 10_000;
+
+const CLUSTER_LABEL: &str = "argocd.argoproj.io/secret-type";
 
 /// By the expression that stands for each, such as `path.basename`.
 type Parameters = BTreeMap<String, String>;
@@ -30,7 +32,9 @@ pub(super) fn expand(commit: &Commit<'_>, set: &Value) -> Vec<Application> {
         let mut unfollowed = vec![spec["templatePatch"].clone()];
         let generated = generate(commit, generator, &mut unfollowed);
         for parameters in generated.into_iter().take(MAX_APPLICATIONS) {
-            for (object, guessed) in bind_paths(commit, &substituted(&template, &parameters)) {
+            let filled = substituted(&template, &parameters);
+            let read = read_by(&parameters, &unfollowed, &filled);
+            for (object, guessed) in bind_paths(commit, &filled) {
                 let mut application = Application::of_argo(&object);
                 if application.destination.as_ref().is_some_and(|to| to.contains("{{")) {
                     let whose = if guessed.is_empty() {
@@ -43,7 +47,8 @@ pub(super) fn expand(commit: &Commit<'_>, set: &Value) -> Vec<Application> {
                 // What is still to be filled in may read any parameter.
                 let sources = [&object["spec"]["source"], &object["spec"]["sources"]];
                 let is_open = sources.iter().any(|source| source.to_string().contains("{{"));
-                let decides = digest(&(&unfollowed, is_open.then_some((&parameters, sources))));
+                let decides =
+                    digest(&(&unfollowed, &read, is_open.then_some((&parameters, sources))));
                 let reason =
                     "its ApplicationSet has a generator or a template that is not followed";
                 application.settings.push((reason, decides));
@@ -52,6 +57,21 @@ pub(super) fn expand(commit: &Commit<'_>, set: &Value) -> Vec<Application> {
         }
     }
     applications
+}
+
+/// The parameters that may be read by what is not followed, or by an expression in a source.
+fn read_by<'p>(
+    parameters: &'p Parameters,
+    unfollowed: &[Value],
+    filled: &Value,
+) -> Vec<(&'p String, &'p String)> {
+    let sources = ["source", "sources"].into_iter().flat_map(|key| strings(&filled["spec"][key]));
+    let expressions =
+        sources.flat_map(|text| text.split("{{").skip(1)).filter_map(|it| it.split("}}").next());
+    let readers = unfollowed.iter().map(Value::to_string).chain(expressions.map(String::from));
+    let readers = Vec::from_iter(readers).join(" ");
+    let is_read = |name: &str| is_word_in(&readers, name.split('.').next().unwrap_or(name));
+    parameters.iter().filter(|(name, _)| is_read(name)).collect()
 }
 
 fn generate(
@@ -78,9 +98,35 @@ fn generate(
         return all;
     }
     let found = in_git(commit, &generator["git"]);
-    if found.is_empty() && generator["list"]["elements"] != Value::Array(Vec::new()) {
-        unfollowed.push(generator.clone());
+    unfollowed.extend(
+        Some(pin(&generator["git"]["revision"])).filter(|it| !it.is_empty()).map(Value::from),
+    );
+    let list = &generator["list"];
+    let is_empty_list = list["elements"] == json!([]) && list["elementsYaml"].is_null();
+    if found.is_empty() && !is_empty_list {
+        let merged = items(&generator["merge"]["generators"]).iter();
+        let merged = Vec::from_iter(merged.map(|inner| generate(commit, inner, unfollowed)));
+        let placements =
+            strings(&generator["clusterDecisionResource"]["labelSelector"]).into_iter();
+        let placements = Vec::from_iter(placements.map(|name| commit.digest_of("Placement", name)));
+        let clusters =
+            generator["clusters"].get("selector").map(|it| labels_of_clusters(commit, it));
+        unfollowed.extend([generator.clone(), digest(&(merged, placements, clusters)).into()]);
         return vec![Parameters::new()];
+    }
+    found
+}
+
+/// Those of the labels on Argo CD's clusters that the selector names, where Git has their Secrets.
+fn labels_of_clusters(commit: &Commit<'_>, selector: &Value) -> BTreeSet<String> {
+    let (selector, mut found) = (selector.to_string(), BTreeSet::new());
+    for (_, blob) in commit.files.all().filter(|(_, blob)| blob.has(CLUSTER_LABEL)) {
+        let documents = commit.contents.documents(blob);
+        for metadata in documents.iter().map(|it| &it["metadata"]) {
+            let labels = metadata["labels"].as_object().filter(|it| it.contains_key(CLUSTER_LABEL));
+            let named = labels.into_iter().flatten().filter(|(key, _)| is_word_in(&selector, key));
+            found.extend(named.map(|(key, value)| format!("{} {key} {value}", metadata["name"])));
+        }
     }
     found
 }
@@ -193,7 +239,7 @@ fn substituted(template: &Value, parameters: &Parameters) -> Value {
 /// The Application for each way to fill in its paths, with the values that were taken.
 fn bind_paths(commit: &Commit<'_>, object: &Value) -> Vec<(Value, String)> {
     let spec = &object["spec"];
-    let mut ways = std::collections::BTreeSet::new();
+    let mut ways = BTreeSet::new();
     for source in items(&spec["sources"]).iter().chain(spec.get("source")) {
         let folder = text(&source["path"]).trim_matches('/').trim_start_matches("./");
         if folder.contains("{{") {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::files::{Blob, File, Mode, digest};
-use super::reach::{Contents, text};
+use super::reach::{Contents, items, text};
 use super::recipe::{Build, Recipe};
 use super::{Failure, Tools};
 use crate::read::{self, Content, Tree};
@@ -111,8 +111,8 @@ fn likeness(
         return super::butane::is_butane(contents, &file.path, &file.blob).then_some((0, 0));
     }
     let documents = contents.documents(&file.blob);
-    let names =
-        documents.iter().filter(|it| it["kind"] == kind).map(|it| text(&it["metadata"]["name"]));
+    let objects = documents.iter().flat_map(|it| items(&it["items"]).iter().chain([it]));
+    let names = objects.filter(|it| it["kind"] == kind).map(|it| text(&it["metadata"]["name"]));
     match names.filter(|own| name.contains(own)).map(str::len).max() {
         Some(length) => Some((2, length)),
         None => file.blob.has("{{").then(|| (u8::from(file.blob.has(name)), 0)),
@@ -125,6 +125,7 @@ fn place_of(object: &Value, file: &Source) -> Tree {
     let own_name =
         |tree: &Tree| tree.text(&["metadata", "name"]).filter(|it| name.contains(it)).map(str::len);
     let documents = read::documents(file).into_iter().flatten();
+    let documents = documents.flat_map(|it| [it.items_at(&["items"]).to_vec(), vec![it]].concat());
     let same_kind = documents.filter(|tree| tree.text(&["kind"]).is_none_or(|own| own == kind));
     same_kind.max_by_key(own_name).unwrap_or_else(|| {
         let line =

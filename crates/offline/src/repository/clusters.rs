@@ -5,12 +5,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::built::{Builds, Built};
-use super::files::{File, Files, Target, digest};
+use super::files::{File, Files, Target, below, digest, is_yaml_or_json, parent};
 use super::reach::{Contents, Reach, text};
 use super::recipe::{Build, Gap, Recipe, Tool};
 use super::remote::{Remote, without_secrets};
 use super::syncs::{Cluster, Synced};
-use super::{ChangedPart, Failure, Grouping};
+use super::{ChangedPart, Failure, Grouping, strays, unseen_values};
 use crate::{About, Purpose, Unjudged};
 
 /// The base's, and the head's.
@@ -24,6 +24,10 @@ pub(super) struct Pair {
     syncs: Both<Vec<Synced>>,
     /// Its root's folder is gone, and the change gives nothing of it to another.
     has_left: bool,
+    /// The path of its root, if it has no destination.
+    root: Option<String>,
+    /// If its root has moved to what may be another cluster's folder.
+    doubt: Option<Unjudged>,
 }
 
 /// The clusters for which anything differs. It takes from `loose` the files that a root adopts.
@@ -44,8 +48,8 @@ pub(super) fn pairs(
         syncs.iter_mut().for_each(|side| {
             side.retain(|it| it.recipe.reach.matters() || it.recipe.gaps().next().is_some())
         });
-        let has_left = matches!(&cluster, Cluster::OfRoot(path)
-            if matches!(files[HEAD].resolve("", path), Target::Nothing));
+        let root = if let Cluster::OfRoot(path) = &cluster { Some(path.clone()) } else { None };
+        let has_left = root.as_ref().is_some_and(|path| is_whole_cluster_gone(files[HEAD], path));
         let (name, side) = match (cluster, only_in) {
             (Cluster::Destination(name), _) => (name, None),
             (Cluster::OfRoot(path), side) => {
@@ -65,14 +69,25 @@ pub(super) fn pairs(
                 (name, side)
             }
         };
-        side.map_or(&mut pairs, |side| &mut single[side]).push(Pair { name, syncs, has_left });
+        side.map_or(&mut pairs, |side| &mut single[side]).push(Pair {
+            name,
+            syncs,
+            has_left,
+            root,
+            doubt: None,
+        });
     }
     let [mut gone, new] = single.map(|all| Vec::from_iter(all.into_iter().filter(Pair::differs)));
     for mut pair in new {
         let likeness = gone.iter().map(|old| likeness(&old.syncs[BASE], &pair.syncs[HEAD]));
         match likeness.enumerate().filter(|(_, it)| *it > 0).max_by_key(|(_, it)| *it) {
             Some((index, _)) => {
-                pair.syncs[BASE] = std::mem::take(&mut gone.remove(index).syncs[BASE])
+                let Pair { syncs: [old, _], root, .. } = gone.remove(index);
+                let has_nodes =
+                    old.iter().any(|it| it.application.is_none() && it.recipe.reach.nodes);
+                let paths = root.as_ref().zip(pair.root.as_ref()).filter(|_| has_nodes);
+                pair.doubt = paths.and_then(|(old, new)| strays::moved_across(files, [old, new]));
+                pair.syncs[BASE] = old;
             }
             None => pair.adopt(&loose[BASE], BASE),
         }
@@ -130,6 +145,18 @@ pub(super) fn drop_unseen_applications(
     }
 }
 
+/// In `clusters/east/updates`, the rest of `east` may stay. It then names no other ClusterVersion.
+fn is_whole_cluster_gone(head: &Files, folder: &str) -> bool {
+    let above = parent(folder);
+    matches!(head.resolve("", folder), Target::Nothing) && {
+        let is_beside = |path: &str| is_yaml_or_json(path) && below(path, above).is_some();
+        let mut beside = head.all().filter(|(path, _)| is_beside(path)).peekable();
+        parent(above).is_empty()
+            || beside.peek().is_none()
+            || beside.any(|(_, blob)| blob.has("ClusterVersion"))
+    }
+}
+
 fn is_built_from(files: &Files, path: &str) -> bool {
     let has = |name: &str| matches!(files.resolve(path, name), Target::File(_));
     crate::manifests::KUSTOMIZATIONS.into_iter().chain([super::helm::CHART]).any(has)
@@ -178,7 +205,9 @@ impl Pair {
     }
 
     fn differs(&self) -> bool {
-        (0..2).any(|side| self.changed(side).next().is_some()) || self.gaps().next().is_some()
+        (0..2).any(|side| self.changed(side).next().is_some())
+            || self.gaps().next().is_some()
+            || self.doubt.is_some()
     }
 
     /// Those of one side that the other lacks.
@@ -272,7 +301,8 @@ impl Pair {
         if self.is_retired(builds, contents) {
             return Vec::new();
         }
-        let mut unjudged = Vec::from_iter(self.gaps().map(|gap| gap.doubt.clone()));
+        let mut unjudged =
+            Vec::from_iter(self.gaps().map(|gap| &gap.doubt).chain(&self.doubt).cloned());
         let mut failed = HashSet::new();
         for side in [HEAD, BASE] {
             for synced in self.changed(side) {
@@ -299,8 +329,9 @@ impl Pair {
                 .iter_mut()
                 .for_each(|(_, manifests)| manifests.retain(|it| !is_version(it)));
         }
-        unjudged
-            .extend(self.unseen_templates(builds, contents).filter(|_| agree && failed.is_empty()));
+        if agree && failed.is_empty() {
+            unjudged.extend(self.unproved_templates(builds, contents));
+        }
 
         let is_one_cluster = built.iter().all(|side| has_no_object_twice(side));
         let mut parts =
@@ -322,45 +353,18 @@ impl Pair {
         parts.into_values().filter(|part| !part.is_empty()).collect()
     }
 
-    /// A chart that no Application names is built with its own values, which may turn a template off.
-    fn unseen_templates<'s>(
-        &'s self,
-        builds: &'s Builds,
-        contents: &'s Contents<'_>,
-    ) -> impl Iterator<Item = Unjudged> {
-        let charts = [BASE, HEAD].map(|side| {
-            let is_chart =
-                |it: &&Synced| it.recipe.build.as_ref().is_some_and(|it| it.tool == Tool::Helm);
-            self.changed(side)
-                .filter(is_chart)
-                .find(|it| it.application.is_none())
-                .map(|it| &it.recipe)
-        });
-        let ([Some(old), Some(new)] | [Some(old @ new), None] | [None, Some(old @ new)]) = charts
+    fn unproved_templates(&self, builds: &Builds, contents: &Contents<'_>) -> Vec<Unjudged> {
+        let is_unnamed_chart = |it: &&Synced| {
+            it.application.is_none()
+                && it.recipe.build.as_ref().is_some_and(|it| it.tool == Tool::Helm)
+        };
+        let [Some(old), Some(new)] =
+            [BASE, HEAD].map(|side| self.changed(side).find(is_unnamed_chart))
         else {
-            return Vec::new().into_iter();
+            return Vec::new();
         };
-        let output = builds.manifests(new, contents).unwrap_or_default();
-        let is_unseen = |file: &&File| {
-            let template =
-                file.path.rsplit_once("templates/").map(|(_, name)| format!("/templates/{name}\n"));
-            let digest = |recipe: &Recipe| recipe.inputs.get(&file.name).map(|it| it.blob.digest);
-            digest(old) != digest(new)
-                && contents.named_in(&file.blob).nodes
-                && template.is_some_and(|name| !output.iter().any(|built| built.blob.has(&name)))
-        };
-        let doubts = new.inputs.values().chain(old.inputs.values()).filter(is_unseen).map(|file| {
-            let reason =
-                "it gives nothing with its chart's own values, and nothing names any others";
-            Gap::new(
-                &file.name,
-                reason,
-                "Name the chart and its values in an Application or a kustomization.",
-                (),
-            )
-            .doubt
-        });
-        Vec::from_iter(doubts).into_iter()
+        let output = builds.manifests(&new.recipe, contents).unwrap_or_default();
+        unseen_values::unproved_templates([&old.recipe, &new.recipe], &output, contents)
     }
 }
 

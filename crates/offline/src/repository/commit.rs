@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
 
+use serde_json::json;
+
 use super::files::{File, Files, Target, digest, is_yaml_or_json, parent};
 use super::kustomize::{self, Keep};
 use super::reach::{Contents, items};
@@ -98,7 +100,7 @@ impl<'a> Commit<'a> {
         Err(Box::new(Gap { remote: Some(remote), ..gap }))
     }
 
-    /// Stands for each object of this kind and name, wherever a file has it or generates it.
+    /// Stands for each object of this kind and name, wherever a file has, patches or generates it.
     pub fn digest_of(&self, kind: &str, name: &str) -> u64 {
         let mut found = Vec::new();
         let may_have = |(path, blob): &(&str, &std::sync::Arc<super::Blob>)| {
@@ -107,8 +109,14 @@ impl<'a> Commit<'a> {
         for (path, blob) in self.files.all().filter(may_have) {
             for document in self.contents.documents(blob).iter() {
                 if document["kind"] == kind && document["metadata"]["name"] == name {
-                    found.push(digest(document));
+                    let mut deciding = document.clone();
+                    let idle =
+                        json!({"metadata": {"annotations": null}, "spec": {"interval": null}});
+                    json_patch::merge(&mut deciding, &idle);
+                    found.push(digest(&deciding));
                 }
+                let patches = items(&document["patches"]).iter();
+                found.extend(patches.filter(|it| it["target"]["name"] == name).map(digest));
                 let generators = kustomize::GENERATORS.iter().flat_map(|key| items(&document[key]));
                 for generator in generators.filter(|generator| generator["name"] == name) {
                     let paths = super::reach::strings(generator).into_iter();

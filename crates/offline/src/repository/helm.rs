@@ -10,6 +10,7 @@ use super::files::{Blob, File, Files, Target, digest, file_name, has_extension, 
 use super::reach::{Contents, Reach, items, text};
 use super::recipe::{BUILD_IT_YOURSELF, Build, Gap, Recipe, Tool};
 use super::remote::Remote;
+use super::unseen_values::reads_value;
 
 pub(super) const CHART: &str = "Chart.yaml";
 
@@ -97,10 +98,10 @@ impl Release {
         self.values_in_chart.push(path.into());
     }
 
-    /// Stands for its values.
+    /// Stands for its name and its values.
     pub fn digest(&self, commit: &Commit<'_>) -> u64 {
         let values = self.values.iter().map(|file| commit.contents.documents(&file.blob));
-        digest(&(Vec::from_iter(values), &self.values_in_chart, &self.parameters))
+        digest(&(Vec::from_iter(values), &self.values_in_chart, &self.parameters, &self.name))
     }
 
     pub fn add_parameter(&mut self, flag: &'static str, key: &str, value: &str) {
@@ -148,7 +149,7 @@ impl Release {
             read.retain(|key, _| reads_value(commit, folder, key));
             let reason = "it is encrypted, and a template that can change nodes may read it";
             let gap = Gap::new(&file.name, reason, BUILD_IT_YOURSELF, Value::from(read));
-            recipe.add_setting(&file.path, gap);
+            recipe.add_setting(Gap { setting: Some(digest(&file.path)), ..gap });
         }
 
         // A cluster has OpenShift's APIs, and a template may ask for them.
@@ -337,42 +338,20 @@ fn is_off(layers: &[Value], path: &str) -> bool {
     set.peek().is_some() && set.all(|value| *value == false)
 }
 
-fn is_spare_values(path: &str) -> bool {
+pub(super) fn is_spare_values(path: &str) -> bool {
     let is_helms = ["Chart.yaml", "values.yaml", "requirements.yaml"].contains(&file_name(path));
     has_extension(path, &["yaml", "yml", "json"]) && !is_helms && !is_template(path)
 }
 
-fn is_template(path: &str) -> bool {
+pub(super) fn is_template(path: &str) -> bool {
     path.split('/').any(|part| part == "templates")
 }
 
 /// An archive may hold anything, and a template may compute a kind.
-fn reach_of(contents: &Contents<'_>, path: &str, blob: &Blob) -> Reach {
+pub(super) fn reach_of(contents: &Contents<'_>, path: &str, blob: &Blob) -> Reach {
     let computes_kind = |line: &[u8]| line.starts_with(b"kind:") && line.contains(&b'{');
     let is_unknown = has_extension(path, &["tgz"])
         || (is_template(path) && blob.bytes.split(|byte| *byte == b'\n').any(computes_kind));
     let named = contents.named_in(blob);
     Reach { nodes: named.nodes || is_unknown, ..named }
-}
-
-/// Whether a template that names what matters, or a helper of it, may read this top-level value.
-pub(super) fn reads_value(commit: &Commit<'_>, folder: &str, key: &str) -> bool {
-    let (mut matters, mut reads) = (false, false);
-    for (path, target) in commit.files.walk(folder) {
-        let Target::File(File { blob, .. }) = target else { continue };
-        let names = is_template(&path) && reach_of(commit.contents, &path, &blob).matters();
-        matters |= names;
-        if names || file_name(&path).starts_with('_') {
-            let text = String::from_utf8_lossy(&blob.bytes);
-            let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-            reads |= path.starts_with(&format!("charts/{key}/"))
-                || text.split(".Values").skip(1).any(|rest| match rest.strip_prefix('.') {
-                    Some(rest) => rest.split(|letter| !is_in_name(letter)).next() == Some(key),
-                    None => {
-                        text.contains(&format!(".{key}")) || text.contains(&format!("\"{key}\""))
-                    }
-                });
-        }
-    }
-    matters && reads
 }

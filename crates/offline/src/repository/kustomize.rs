@@ -15,7 +15,7 @@ use super::commit::Commit;
 use super::files::{Blob, File, Files, Mode, Target, digest};
 use super::helm::{self, Release};
 use super::plugins;
-use super::reach::{Reach, is_word_in, items, text};
+use super::reach::{Reach, is_word_in, items, strings, text};
 use super::recipe::{BUILD_IT_YOURSELF, Build, Gap, Recipe, Tool};
 use super::remote::Remote;
 use crate::manifests::KUSTOMIZATIONS;
@@ -162,10 +162,14 @@ impl<'r, 'a> Rewrite<'r, 'a> {
                 (_, value) => drop(out.insert(key.to_owned(), value)),
             }
         }
+        if self.recipe.gaps().next().is_some() {
+            self.aim_patches(&mut out);
+        }
         let Self { commit, folder, mut recipe, mut files, needs, mut edits, copies_values, .. } =
             self;
         edits.extend(copies_values.then(|| digest(&(&out, &files))));
-        edits.extend(["namePrefix", "nameSuffix"].iter().filter_map(|it| out.get(*it)).map(digest));
+        let identifying = ["commonLabels", "labels", "namePrefix", "nameSuffix", "namespace"];
+        edits.extend(identifying.iter().filter_map(|it| out.get(*it)).map(digest));
         // A component's labels and prefixes apply to its parent's objects too.
         let edits_all = ["commonAnnotations", "commonLabels", "labels", "namePrefix", "nameSuffix"];
         recipe.reach.is_needed |= out.get("kind").is_some_and(|kind| kind == "Component")
@@ -178,6 +182,30 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         let name = commit.files.name(folder);
         recipe.build = Some(Build::new(Tool::Kustomize, name, Vec::new(), files, needs));
         recipe
+    }
+
+    /// Kustomize fails on a patch whose object is in what was left out, unless the patch has a target.
+    fn aim_patches(&self, out: &mut Map<String, Value>) {
+        let merging = out.remove("patchesStrategicMerge").unwrap_or_default();
+        let merging = items(&merging).iter().map(|path| json!({"path": path}));
+        let all = merging.chain(items(out.get("patches").unwrap_or(&Value::Null)).iter().cloned());
+        let aimed = Vec::from_iter(all.flat_map(|entry| {
+            let inline = || Blob::new(text(&entry["patch"]), Mode::Plain);
+            let body = self.files.get(text(&entry["path"])).cloned().unwrap_or_else(inline);
+            let patches = self.commit.contents.documents(&body);
+            let is_named =
+                |it: &Value| it["kind"].is_string() && it["metadata"]["name"].is_string();
+            if !entry["target"].is_null() || patches.is_empty() || !patches.iter().all(is_named) {
+                return vec![entry];
+            }
+            let each = patches.iter().map(|patch| {
+                let [name, namespace] = ["name", "namespace"].map(|key| &patch["metadata"][key]);
+                let target = json!({"kind": patch["kind"], "name": name, "namespace": namespace});
+                json!({"target": target, "patch": patch.to_string(), "options": entry["options"]})
+            });
+            each.collect()
+        }));
+        out.extend((!aimed.is_empty()).then(|| ("patches".into(), aimed.into())));
     }
 
     /// The field as Kustomize is to get it. Null leaves it out.
@@ -210,7 +238,7 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         } else if let Some(key) = is(&["generators", "transformers"]) {
             (key, each(&|this, entry| this.plugin(key, text(entry))))
         } else if let Some(key) = is(&["configurations", "crds"]) {
-            (key, each(&|this, entry| this.path(text(entry))))
+            (key, each(&|this, entry| this.configuration(text(entry))))
         } else if is(&["helmCharts"]).is_some() {
             let home = all.get("helmGlobals").and_then(|globals| globals["chartHome"].as_str());
             ("resources", each(&|this, chart| this.chart(chart, home.unwrap_or("charts"))))
@@ -282,6 +310,15 @@ impl<'r, 'a> Rewrite<'r, 'a> {
 
     fn path(&mut self, path: &str) -> Option<Value> {
         self.file(path).map_or_else(|stand_in| stand_in, |file| Some(self.put(&file)))
+    }
+
+    /// It can aim `images`, `replicas` and references by name at any field.
+    fn configuration(&mut self, path: &str) -> Option<Value> {
+        let (file, contents) = (self.commit.files.file(self.folder, path), self.commit.contents);
+        let fields = file.map(|it| contents.document(&it.blob)).unwrap_or_default();
+        let aims_at_nodes = strings(&fields).into_iter().any(|it| contents.of_kind_name(it).nodes);
+        self.recipe.reach.needs_everything |= aims_at_nodes;
+        self.path(path)
     }
 
     fn resource(&mut self, path: &str) -> Option<Value> {
@@ -356,7 +393,9 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         }
         self.recipe.reach |= Reach { is_needed: true, ..named };
         self.recipe.rewrites_applications |= aim.applications;
-        self.edits.extend((!aim.is_harmless()).then(|| digest(&(&entry["target"], &body))));
+        let documents = Some(contents.documents(&body)).filter(|it| !it.is_empty());
+        let meaning = documents.map_or(body.digest, |it| digest(&it));
+        self.edits.extend((!aim.is_harmless()).then(|| digest(&(&entry["target"], meaning))));
         self.with_paths(entry)
     }
 

@@ -10,6 +10,7 @@ mod butane;
 mod clusters;
 mod commit;
 mod files;
+mod fleet;
 mod helm;
 mod kustomize;
 mod plugins;
@@ -18,8 +19,9 @@ mod recipe;
 mod remote;
 mod strays;
 mod syncs;
+mod unseen_values;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 pub use self::files::{Blob, Files, Item, Mode, Unavailable};
 pub use self::recipe::{Build, Tool};
@@ -29,6 +31,7 @@ use self::built::Builds;
 use self::clusters::{Both, Pair};
 use self::commit::{Commit, MAX_DEPTH};
 use self::files::{File, ancestors, below, digest, file_name, is_yaml_or_json, parent};
+use self::fleet::Fleet;
 use self::reach::{Contents, Reach};
 use self::remote::Fetched;
 use self::syncs::{Roots, Synced};
@@ -169,7 +172,7 @@ pub fn compare(
         let got = if rounds.next().is_some() { tools.fetch(&wanted) } else { Vec::new() };
         if got.is_empty() {
             let mut parts = comparison.build(&pairs, &contents);
-            parts.extend(comparison.loose_part(&roots, loose));
+            parts.extend(comparison.loose_part(&roots, loose, &parts));
             return parts
                 .into_iter()
                 .map(|part| ChangedPart { base_part: part.base_part.filter(|_| has_base), ..part })
@@ -253,8 +256,14 @@ impl Comparison<'_> {
     }
 
     /// The manifests that nothing builds, and the changed files that may be read in secret.
-    fn loose_part(&self, roots: &Both<Roots<'_, '_>>, mut loose: Loose<'_>) -> Option<ChangedPart> {
-        let files = roots.each_ref().map(|roots| roots.commit.files);
+    fn loose_part(
+        &self,
+        roots: &Both<Roots<'_, '_>>,
+        mut loose: Loose<'_>,
+        built: &[ChangedPart],
+    ) -> Option<ChangedPart> {
+        let (sides, mut doubts) = (roots.each_ref(), Vec::new());
+        let files = sides.map(|roots| roots.commit.files);
         // One that a recipe reads on the other side is judged there.
         for side in 0..2 {
             let is_taken = |path: &str| {
@@ -262,19 +271,48 @@ impl Comparison<'_> {
                 !loose[1 - side].contains_key(path)
                     && files[1 - side].file("", path).is_some_and(matters)
             };
-            let taken = Vec::from_iter(loose[side].keys().copied().filter(|path| is_taken(path)));
-            taken.into_iter().for_each(|path| drop(loose[side].remove(path)));
+            for path in
+                BTreeSet::from_iter(loose[side].keys().copied().filter(|path| is_taken(path)))
+            {
+                loose[side].remove(path);
+                doubts.extend(strays::left_unlisted(sides, path).map(|doubt| (path, doubt)));
+            }
         }
-        let judged = self
-            .changed
-            .iter()
-            .filter(|it| self.options.covers(it) && !(self.options.is_ignored)(it));
-        let doubts = judged
-            .filter_map(|path| Some((*path, strays::doubt(roots.each_ref(), &loose[1], path)?)));
-        let (mut touched, unjudged): (Vec<_>, Vec<_>) = doubts.unzip();
+        let judged = self.changed.iter().copied();
+        let judged = Vec::from_iter(
+            judged.filter(|it| self.options.covers(it) && !(self.options.is_ignored)(it)),
+        );
+        doubts.extend(
+            judged.iter().filter_map(|path| Some((*path, strays::doubt(sides, &loose[1], path)?))),
+        );
         let blob = |side: usize, path: &str| loose[side].get(path).map(|file| file.blob.digest);
         let edited = loose.iter().flat_map(HashMap::keys).filter(|it| blob(0, it) != blob(1, it));
-        let edited = Vec::from_iter(edited.copied());
+        let edited = BTreeSet::from_iter(edited.copied());
+        let gone = edited.iter().filter(|path| blob(1, path).is_none());
+        let gone = HashMap::<_, _>::from_iter(gone.map(|path| (blob(0, path), *path)));
+        doubts.extend(edited.iter().filter(|path| blob(0, path).is_none()).filter_map(|path| {
+            Some((*path, strays::moved_across(files, [gone.get(&blob(1, path))?, path])?))
+        }));
+        let placing = judged.iter().filter(|path| {
+            files.iter().any(|side| side.file("", path).is_some_and(|it| Fleet::may_depend_on(&it)))
+        });
+        let placing = Vec::from_iter(placing.copied());
+        let fleet = (!placing.is_empty()).then(|| Fleet::of(sides.map(|roots| roots.commit)));
+        if let Some(fleet) = &fleet {
+            let sources =
+                built.iter().flat_map(|part| part.head.iter().flatten().map(Source::name));
+            let mut planned = HashSet::from_iter(sources);
+            if placing.iter().all(|path| edited.contains(path)) {
+                planned.extend(loose[1].values().map(|file| &*file.name));
+            }
+            doubts.extend(fleet.widened(&planned));
+            doubts.extend(
+                placing.iter().filter_map(|path| {
+                    Some((*path, fleet.joined(sides.map(|it| it.commit), path)?))
+                }),
+            );
+        }
+        let (mut touched, unjudged): (Vec<_>, Vec<_>) = doubts.into_iter().unzip();
         touched.extend(&edited);
         let shared = |folder: &&str| touched.iter().all(|path| below(path, folder).is_some());
         let folder = ancestors(touched.first()?).find(shared).unwrap_or_default();

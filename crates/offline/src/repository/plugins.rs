@@ -62,13 +62,14 @@ pub(super) fn policy_generator(
         let taken = manifests.map(|manifest| (manifest, taken_by(commit, folder, manifest)));
         let taken = Vec::from_iter(taken.filter(|(_, taken)| !taken.is_empty()));
         if !taken.is_empty() {
-            policies.push((without(policy, "manifests"), taken));
+            policies.push((without(&deciding(policy), &["manifests"]), taken));
         }
     }
     if policies.is_empty() {
         return None;
     }
-    let shared = without(config, "policies");
+    let mut shared = without(config, &["policies"]);
+    shared["policyDefaults"] = deciding(&config["policyDefaults"]);
     let mut audience = Vec::new();
     let settings = [&shared["policyDefaults"], &shared["policySetDefaults"]].into_iter();
     let settings =
@@ -101,8 +102,15 @@ fn taken_by(commit: &Commit<'_>, folder: &str, manifest: &Value) -> Vec<u64> {
     files.iter().map(|file| digest(super::files::file_name(&file.path))).collect()
 }
 
-fn without(map: &Value, key: &str) -> Value {
-    let mut map = map.clone();
-    map.as_object_mut().map(|members| members.remove(key));
-    map
+/// Without the settings that only describe a policy.
+fn deciding(policy: &Value) -> Value {
+    without(policy, &["categories", "controls", "description", "severity", "standards"])
+}
+
+fn without(map: &Value, keys: &[&str]) -> Value {
+    let members = map.as_object().into_iter().flatten();
+    members
+        .filter(|(key, _)| !keys.contains(&key.as_str()))
+        .map(|(key, it)| (key, it.clone()))
+        .collect()
 }

@@ -135,10 +135,12 @@ impl<'a> Contents<'a> {
             && self.held_in(blob).applications
     }
 
-    fn of_object(&self, manifest: &Manifest) -> Reach {
+    pub fn of_object(&self, manifest: &Manifest) -> Reach {
         let mut reach = self.of_kind(manifest.group(), manifest.kind());
         if reach.is_needed {
-            reach.nodes |= self.named_in_text(&manifest.to_value().to_string()).nodes;
+            let Reach { nodes, applications, .. } =
+                self.named_in_text(&manifest.to_value().to_string());
+            reach |= Reach { nodes, applications, ..Reach::NOTHING };
         } else if kinds::is_plain_data(manifest.kind()) {
             reach.nodes |= crate::change::rows(manifest).next().is_some();
             // Patches and generators of its kind now count, and they name others too.
@@ -186,6 +188,14 @@ impl<'a> Contents<'a> {
                 Reach { is_needed: self.settings.has_other_kinds(), ..Reach::NOTHING }
                     .with(self.of_kind_name(kind))
             }
+            None if is_plain_group(text(&target["group"])) => {
+                let guarded =
+                    Kind::ALL.iter().map(|kind| kind.name()).chain(["MachineConfiguration"]);
+                let others = [&AUDIENCE_KINDS[..], &APPLICATION_KINDS, &HOST_KINDS].concat();
+                let all = guarded.chain(kinds::names()).chain(others.into_iter().map(|it| it.1));
+                let start = Reach { is_needed: self.settings.has_other_kinds(), ..Reach::NOTHING };
+                all.map(|kind| self.of_kind(text(&target["group"]), kind)).fold(start, Reach::with)
+            }
             // No kind is any kind, and a kind may be a pattern.
             _ => Reach { nodes: true, applications: true, ..Reach::NOTHING },
         }
@@ -212,6 +222,11 @@ impl Reach {
         self |= other;
         self
     }
+}
+
+/// As against a pattern.
+fn is_plain_group(group: &str) -> bool {
+    !group.is_empty() && group.chars().all(|it| it.is_alphanumeric() || "-.".contains(it))
 }
 
 /// No other kind of Argo's has these fields.

@@ -160,9 +160,9 @@ impl Recipe {
     }
 
     /// Adds a setting that no build here can follow. It counts only where something matters.
-    pub fn add_setting(&mut self, identity: impl Hash, gap: Gap) {
+    pub fn add_setting(&mut self, gap: Gap) {
         if self.reach.matters() || !self.gaps.is_empty() {
-            self.add_gap(Gap { setting: Some(digest(&identity)), ..gap });
+            self.add_gap(gap);
         }
     }
 

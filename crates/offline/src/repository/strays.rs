@@ -4,16 +4,19 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
-use super::files::{File, Item, Target, file_name, has_extension, is_yaml_or_json};
+use super::clusters::Both;
+use super::files::{
+    File, Files, Item, Target, ancestors, below, file_name, has_extension, is_yaml_or_json, parent,
+};
+use super::reach::items;
 use super::recipe::{BUILD_IT_YOURSELF, Gap};
-use super::syncs::Roots;
-use super::{helm, kustomize};
+use super::syncs::{Roots, TEMPLATES};
+use super::unseen_values::{changed_keys, has_node_template, passes_value_on, reads_value};
+use super::{fleet, kustomize};
 use crate::Unjudged;
 use crate::manifests::KUSTOMIZATIONS;
 
-/// With these, a fleet policy's template reads another object on the hub or on the cluster.
-const HUB_LOOKUPS: [&str; 4] =
-    ["fromConfigMap", "fromSecret", "copyConfigMapData", "copySecretData"];
+const NAME_ITS_CLUSTER: &str = "Name both folders in Applications, or review the move yourself.";
 
 /// Why the change of this path cannot be called harmless.
 pub(super) fn doubt(
@@ -26,6 +29,12 @@ pub(super) fn doubt(
     if let Some((reason, remedy)) = sides.iter().rev().find_map(|side| unreadable(side, path)) {
         return Some(doubt(reason, remedy));
     }
+    if sides.iter().any(|side| is_program_for_nodes(side, path)) {
+        return Some(doubt(
+            "it names what can change nodes, and is never run".into(),
+            BUILD_IT_YOURSELF,
+        ));
+    }
     let has_variables = has_extension(path, &["env", "properties", "vars"]);
     let files = sides.map(|side| {
         side.commit.files.file("", path).filter(|_| is_yaml_or_json(path) || has_variables)
@@ -37,7 +46,7 @@ pub(super) fn doubt(
     let [old, new] = files.each_ref().map(|file| file.as_ref().map(read).unwrap_or_default());
     let changed =
         old.iter().filter(|it| !new.contains(it)).chain(new.iter().filter(|it| !old.contains(it)));
-    if let Some(policy) = changed.clone().find_map(|object| policy_that_reads(sides[1], object)) {
+    if let Some(policy) = fleet::policy_that_reads(sides[1].commit, [&old, &new]) {
         let reason =
             format!("a template in {policy} may read it, and only a cluster can fill that in");
         return Some(doubt(
@@ -47,23 +56,40 @@ pub(super) fn doubt(
     }
 
     let is_read = sides.iter().any(|side| side.commit.read.borrow().contains(path));
-    let is_values =
-        |it: &Value| it.is_object() && it["kind"].is_null() && it["object-templates-raw"].is_null();
-    if is_read || KUSTOMIZATIONS.contains(&file_name(path)) || !changed.clone().any(is_values) {
+    let is_values = |it: &Value| {
+        let is_manifest = it["kind"].is_string() && it["apiVersion"].is_string();
+        it.is_object() && !is_manifest && it["object-templates-raw"].is_null()
+    };
+    let is_workflow = path.starts_with(".github/workflows/");
+    if is_read
+        || is_workflow
+        || KUSTOMIZATIONS.contains(&file_name(path))
+        || !changed.clone().any(is_values)
+    {
         return None;
     }
     let [old, new] = [&old, &new].map(|documents| documents.first().unwrap_or(&Value::Null));
-    let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(|values| values.keys());
-    let keys = Vec::from_iter(keys.filter(|key| old[key] != new[key]));
+    let keys = Vec::from_iter(changed_keys([old, new]));
     let remedy = "Name it in an Application or a kustomization, or list it in .statusguardignore.";
     let Roots { commit, charts, .. } = sides[1];
-    let reads = |chart: &&&str| keys.iter().any(|key| helm::reads_value(commit, chart, key));
+    let reads = |chart: &&&str| {
+        let is_its_own = below(path, chart).is_some();
+        keys.iter().any(|key| {
+            reads_value(commit, chart, key) || (is_its_own && passes_value_on(commit, chart, key))
+        })
+    };
+    let uses = |values| uses_of_charts(sides[1], parent(path), values);
     let holds_objects = |file: &File| contents.named_in(&file.blob).nodes;
     if let Some(chart) = charts.iter().find(reads) {
         let chart = commit.files.name(chart);
         Some(doubt(
             format!("nothing names it, and it may be values for the chart in {chart}"),
             remedy,
+        ))
+    } else if uses(old) != uses(new) {
+        Some(doubt(
+            "it installs a chart that can change nodes, by a tool that is not run".into(),
+            BUILD_IT_YOURSELF,
         ))
     } else if let Some(template) =
         loose.values().filter(|it| has_blank_for(it, &keys)).map(|it| &it.name).min()
@@ -84,14 +110,14 @@ fn variables(file: &File) -> Value {
 }
 
 /// Whether a placeholder in the file, as in `{{ name }}` or `${NAME}`, has one of these names.
-fn has_blank_for(file: &File, names: &[&String]) -> bool {
+fn has_blank_for(file: &File, names: &[&str]) -> bool {
     let text = String::from_utf8_lossy(&file.blob.bytes);
     let starts = ["{{", "{%", "${"].into_iter().flat_map(|start| text.split(start).skip(1));
     let words = starts
         .filter_map(|rest| rest.split('}').next())
         .flat_map(|blank| blank.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
     let words = BTreeSet::from_iter(words);
-    names.iter().any(|name| words.contains(name.as_str()))
+    names.iter().any(|name| words.contains(name))
 }
 
 fn unreadable<'a>(side: &Roots<'_, 'a>, path: &str) -> Option<(String, &'a str)> {
@@ -115,27 +141,58 @@ fn unreadable<'a>(side: &Roots<'_, 'a>, path: &str) -> Option<(String, &'a str)>
     }
 }
 
-/// The file of a policy that can change nodes, and that asks for this ConfigMap or Secret.
-fn policy_that_reads(side: &Roots<'_, '_>, object: &Value) -> Option<String> {
-    let name = object["metadata"]["name"].as_str()?;
-    let kind = object["kind"].as_str().filter(|kind| ["ConfigMap", "Secret"].contains(kind))?;
-    let keys = ["data", "stringData"].iter().filter_map(|it| object[it].as_object()).flatten();
-    let words = Vec::from_iter(keys.map(|(key, _)| key.as_str()).chain([name]));
-    let lookups = Vec::from_iter(HUB_LOOKUPS.iter().filter(|lookup| lookup.contains(kind)));
-    let asks = |text: &str| {
-        lookups.iter().any(|lookup| text.contains(**lookup))
-            && text.split('"').any(|quoted| words.contains(&quoted))
+/// For a move between two folders that lie side by side and both stay, as clusters' folders do.
+pub(super) fn moved_across(files: Both<&Files>, [old, new]: Both<&str>) -> Option<Unjudged> {
+    let (from, to) =
+        ancestors(old).zip(ancestors(new)).find(|(from, to)| file_name(from) != file_name(to))?;
+    let stays =
+        |folder| files.iter().all(|side| matches!(side.resolve("", folder), Target::Folder(_)));
+    let is_across = file_name(old) == file_name(new)
+        && parent(from) == parent(to)
+        && !parent(from).is_empty()
+        && stays(from)
+        && stays(to);
+    let reason = format!("it comes from {}, which may be another cluster's", files[0].name(from));
+    is_across.then(|| Gap::new(&files[1].name(new), reason, NAME_ITS_CLUSTER, ()).doubt)
+}
+
+/// For a manifest that is synced on one side only, because its folder gains or loses a kustomization.
+pub(super) fn left_unlisted(sides: Both<&Roots<'_, '_>>, path: &str) -> Option<Unjudged> {
+    let [had, has] =
+        sides.map(|side| kustomize::file_in(side.commit.files, parent(path)).is_some());
+    let is_read = sides.iter().any(|side| side.commit.read.borrow().contains(path));
+    let reason = "its folder gains or loses a kustomization that does not list it";
+    let name = sides[1].commit.files.name(path);
+    (had != has && !is_read).then(|| Gap::new(&name, reason, "List it, or remove it.", ()).doubt)
+}
+
+/// The parts of a file that each name a chart for nodes, as the releases of a helmfile do.
+fn uses_of_charts<'v>(side: &Roots<'_, '_>, folder: &str, value: &'v Value) -> Vec<&'v Value> {
+    let is_chart = |path: &str| {
+        [folder, ""].iter().any(|from| {
+            matches!(side.commit.files.resolve(from, path), Target::Folder(chart)
+                if side.charts.contains(&*chart) && has_node_template(side.commit, &chart))
+        })
     };
-    let contents = side.commit.contents;
-    let may_ask = side.commit.files.all().filter(|(_, blob)| lookups.iter().any(|it| blob.has(it)));
-    let mut matter = may_ask.filter(|(_, blob)| contents.named_in(blob).nodes);
-    let (path, _) = matter.find(|(_, blob)| {
-        let documents = contents.documents(blob);
-        let each = documents.iter().flat_map(|it| {
-            it["objects"].as_array().map_or(std::slice::from_ref(it), Vec::as_slice)
-        });
-        let mut asking = each.filter(|it| super::reach::strings(it).into_iter().any(asks));
-        asking.any(|it| contents.named_in_text(&it.to_string()).nodes)
-    })?;
-    Some(side.commit.files.name(path))
+    let inner = match value {
+        _ if ["chart", "path"].iter().any(|key| value[key].as_str().is_some_and(is_chart)) => {
+            return vec![value];
+        }
+        Value::Object(members) => Vec::from_iter(members.values()),
+        _ => Vec::from_iter(items(value)),
+    };
+    inner.into_iter().flat_map(|it| uses_of_charts(side, folder, it)).collect()
+}
+
+/// Whether it is in a language that is never run here, and names what can change nodes.
+fn is_program_for_nodes(side: &Roots<'_, '_>, path: &str) -> bool {
+    let file =
+        side.commit.files.file("", path).filter(|_| !side.commit.read.borrow().contains(path));
+    file.is_some_and(|File { blob, .. }| match has_extension(path, &TEMPLATES) {
+        true => blob.has("variant: openshift"),
+        false => {
+            has_extension(path, &["cue", "jsonnet", "libsonnet"])
+                && side.commit.contents.named_in(&blob).nodes
+        }
+    })
 }

@@ -42,6 +42,14 @@ fn an_approved_reboot_is_reported_and_passes(
 }
 
 #[test]
+fn a_plan_with_some_approvals_names_what_lacks_one() {
+    let renamed = merged(approved(tuning("/b"), "1"), json!({"metadata": {"name": "70-new"}}));
+    let warnings = between(&[tuning("/a")], &[renamed]).plan(None, &[]).change.unwrap().warnings;
+    let name = tuning("/a")["metadata"]["name"].as_str().unwrap().to_owned();
+    assert_eq!(warnings, [format!("Not approved: MachineConfig {name} (deleted).")]);
+}
+
+#[test]
 fn no_approval_lets_a_denial_through() {
     let invalid = approved(config("60-a", "worker", json!({"kernelType": "rt"})), "1");
     let plan = between(&[], &[invalid]).plan(None, &[]);

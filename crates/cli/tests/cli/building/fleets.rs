@@ -2,6 +2,7 @@
 
 use rstest::rstest;
 use serde_json::{Value, json};
+use statusguard_testkit::{merged, needs};
 
 use super::{Checkout, GATE, config};
 
@@ -30,7 +31,18 @@ fn policy(state: &str, cluster_sets: &[&str]) -> Value {
     ]})
 }
 
+/// The policy, with its binding patched.
+fn bound(patch: Value) -> Value {
+    let mut list = policy("on", &["dev"]);
+    list["items"][1] = merged(list["items"][1].take(), patch);
+    list
+}
+
 #[rstest]
+#[case::first_bound(bound(json!({"subjects": []})), bound(json!({})), 1)]
+#[case::no_longer_bound(bound(json!({})), bound(json!({"subjects": []})), 0)]
+#[case::enforced_by_its_binding(bound(json!({})), bound(json!({"bindingOverrides": {"remediationAction": "enforce"}})), 1)]
+#[case::no_longer_so(bound(json!({"bindingOverrides": {"remediationAction": "enforce"}})), bound(json!({})), 0)]
 #[case::wider(sync_set("a", "Upsert", &["dev"]), sync_set("a", "Upsert", &["dev", "prod"]), 1)]
 #[case::narrower(sync_set("a", "Upsert", &["dev", "prod"]), sync_set("a", "Upsert", &["dev"]), 0)]
 #[case::narrower_and_pruned(sync_set("a", "Sync", &["dev", "prod"]), sync_set("a", "Sync", &["dev"]), 1)]
@@ -76,19 +88,78 @@ fn a_file_of_raw_templates_is_seen() {
     checkout.expect(GATE, 1, "reboots the nodes of worker");
 }
 
-#[test]
-fn a_config_map_that_a_policy_reads_is_in_doubt() {
-    let policy = policy("on", &[])
-        .to_string()
-        .replace(r#"["a"]"#, r#"["{{hub fromConfigMap \"\" \"site\" \"arg\" hub}}"]"#);
-    let site = |value| {
-        format!(
-            "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: site}}, data: {{arg: {value}}}}}"
-        )
+#[rstest]
+#[case::by_name(r#"fromConfigMap \"\" \"a-site\" .Key"#, "data: {arg: b}", 2)]
+#[case::by_a_pattern(r#"fromConfigMap \"\" (printf \"%s-site\" .Name) .Key"#, "data: {arg: b}", 2)]
+#[case::by_lookup(r#"lookup \"v1\" \"ConfigMap\" \"\" \"a-site\""#, "data: {arg: b}", 2)]
+#[case::another(r#"fromConfigMap \"\" (printf \"%s-zone\" .Name) .Key"#, "data: {arg: b}", 0)]
+#[case::not_its_data(r#"fromConfigMap \"\" \"a-site\" .Key"#, "data: {arg: a}, immutable: true", 0)]
+fn a_config_map_that_a_policy_reads_is_in_doubt(
+    #[case] call: &str,
+    #[case] fields: &str,
+    #[case] code: i32,
+) {
+    let policy = policy("on", &[]).to_string();
+    let policy = policy.replace(r#"["a"]"#, &format!(r#"["{{{{hub {call} hub}}}}"]"#));
+    let site = |fields| {
+        format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a-site}}, {fields}}}")
     };
     let checkout = Checkout::changing(
-        &[("policy.json", &policy), ("site.yaml", &site("a"))],
-        &[("site.yaml", &site("b"))],
+        &[("policy.json", &policy), ("site.yaml", &site("data: {arg: a}"))],
+        &[("site.yaml", &site(fields))],
     );
-    checkout.expect(GATE, 2, "a template in policy.json may read it");
+    checkout.expect(
+        GATE,
+        code,
+        if code == 0 { "no node" } else { "a template in policy.json may read it" },
+    );
+}
+
+#[needs("kustomize", "helm")]
+#[rstest]
+#[case(&["dev", "prod", "test"], 2, "may place it on more clusters")]
+#[case(&["dev"], 0, "no node")]
+fn a_placement_counts_from_another_build(
+    #[case] sets: &[&str],
+    #[case] code: i32,
+    #[case] said: &str,
+) {
+    let mut list = policy("on", &["dev", "prod"]);
+    let placement = list["items"].as_array_mut().unwrap().pop().unwrap();
+    let listing = "resources: [all.json]";
+    let checkout = Checkout::changing(
+        &[
+            ("policies/kustomization.yaml", listing),
+            ("policies/all.json", &list.to_string()),
+            ("placements/kustomization.yaml", listing),
+            ("placements/all.json", &placement.to_string()),
+        ],
+        &[("placements/all.json", &policy("on", sets)["items"][2].to_string())],
+    );
+    checkout.with_renderers().expect(GATE, code, said);
+}
+
+#[rstest]
+#[case("ManagedCluster", json!({"cluster.open-cluster-management.io/clusterset": "dev"}), 2)]
+#[case("ManagedCluster", json!({"owner": "shop"}), 0)]
+#[case("ManagedClusterSetBinding", json!({}), 2)]
+fn a_cluster_may_join_a_placement(#[case] kind: &str, #[case] labels: Value, #[case] code: i32) {
+    let cluster = json!({"apiVersion": "cluster.open-cluster-management.io/v1", "kind": "ManagedCluster", "metadata": {"name": "a"}});
+    let new = merged(cluster.clone(), json!({"kind": kind, "metadata": {"labels": labels}}));
+    let checkout = Checkout::changing(
+        &[("policy.json", &policy("on", &["dev"]).to_string()), ("a.json", &cluster.to_string())],
+        &[("a.json", &new.to_string())],
+    );
+    checkout.expect(GATE, code, if code == 0 { "no node" } else { "may give more clusters" });
+}
+
+#[test]
+fn a_patch_of_a_source_that_only_the_clusters_have_is_in_doubt() {
+    let patching = |pods: u32| {
+        let patch = json!({"spec": {"kubeletConfig": {"maxPods": pods}}}).to_string();
+        let entry = json!({"apiVersion": object()["apiVersion"], "kind": "KubeletConfig", "name": "a", "patch": patch});
+        merged(sync_set("a", "Upsert", &[]), json!({"spec": {"patches": [entry]}})).to_string()
+    };
+    let checkout = Checkout::changing(&[("a.json", &patching(250))], &[("a.json", &patching(500))]);
+    checkout.expect(GATE, 2, "does not show which pools");
 }

@@ -87,6 +87,9 @@ fn a_submodule_is_read_at_each_commit_or_else_is_in_doubt() {
     checkout.commit(&[]);
     checkout.expect(GATE, 1, "reboots");
 
+    checkout.git("-C nodes switch --quiet main");
+    checkout.expect(GATE, 1, "reboots");
+    checkout.git("submodule --quiet update");
     checkout.git("submodule --quiet deinit nodes");
     checkout.expect(GATE, 1, "reboots");
     fs::remove_dir_all(checkout.top().join(".git/modules")).unwrap();

@@ -6,6 +6,7 @@ mod fleets;
 mod git;
 mod report;
 mod syncs;
+mod unproved;
 mod untrusted;
 
 use std::fs;

@@ -234,6 +234,20 @@ fn a_root_leaves_the_repository(
     checkout.having(&["kustomize"]).expect(GATE, answer.0, answer.1);
 }
 
+#[needs("kustomize")]
+#[test]
+fn a_cluster_that_loses_the_folder_of_its_version_is_not_retired() {
+    let checkout = Checkout::with(&[
+        ("clusters/east/nodes/kustomization.yaml", "resources: [v.yaml, mc.yaml]"),
+        ("clusters/east/nodes/v.yaml", &version("channel: a")),
+        ("clusters/east/nodes/mc.yaml", &config("a")),
+        ("clusters/east/web/ns.yaml", NAMESPACE),
+    ]);
+    checkout.git("rm -r --quiet clusters/east/nodes");
+    checkout.commit(&[]);
+    checkout.having(&["kustomize"]).expect(GATE, YES.0, YES.1);
+}
+
 #[needs("kustomize", "helm")]
 #[rstest]
 #[case::a_listed_file("path: overlay", "overlay/mc.yaml")]

@@ -99,6 +99,14 @@ fn a_baseline_with_no_object_is_an_error(
     assert_eq!(repository.check(&format!("v.yaml --old {path}")).0, code);
 }
 
+#[rstest]
+#[case::nothing("", 2)]
+#[case::empty_list("apiVersion: v1\nitems: []\nkind: List\n", 1)]
+fn a_plan_can_start_from_an_empty_list(#[case] old: &str, #[case] code: i32) {
+    let repository = Repository::with(&[("old.yaml", old), ("v.yaml", &at("4.18.5"))]);
+    assert_eq!(repository.run("plan --old old.yaml --apply v.yaml --fail-on-reboot").code, code);
+}
+
 #[test]
 fn when_every_folder_is_renamed_only_an_unchanged_manifest_has_a_partner() {
     let repository = Repository::with(&[

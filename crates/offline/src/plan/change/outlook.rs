@@ -107,7 +107,11 @@ impl Outlook {
         self.whole.updates_cluster |= forecast.everywhere.iter().any(NodeEdit::is_cluster_update);
         let approvals = Vec::from_iter(inquiry.objects.iter().map(approval_of));
         let accounts = naming::Accounts::of(inquiry);
+        let mut unapproved = BTreeSet::<usize>::new();
         let mut cause = |edit: &NodeEdit| {
+            if edit.drains != Drains::No {
+                unapproved.extend(edit.writes.iter().filter(|at| approvals[**at].is_none()));
+            }
             let is_approved =
                 !edit.writes.is_empty() && edit.writes.iter().all(|at| approvals[*at].is_some());
             if is_approved && edit.drains != Drains::No {
@@ -137,6 +141,13 @@ impl Outlook {
                         .insert(planned.name.clone(), Pool { forecast: planned, causes, remedy }),
                 ),
             }
+        }
+        if approvals.iter().any(Option::is_some) {
+            let named = unapproved.into_iter().map(|at| &inquiry.objects[at]).map(|object| {
+                let deleted = if object.after.is_null() { " (deleted)" } else { "" };
+                title(object.edit.manifest()) + deleted
+            });
+            self.warn_of("Not approved", named.collect());
         }
         let is_named =
             |note: &String| inquiry.nameless_pools.keys().all(|name| !note.contains(name));

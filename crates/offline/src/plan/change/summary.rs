@@ -67,6 +67,10 @@ pub(super) fn sentences(outlook: &Outlook, plans: &[PoolPlan]) -> Vec<String> {
 
 /// As in `pools infra and worker`.
 pub(super) fn named(noun: &str, names: &[impl AsRef<str>]) -> String {
+    // One that nothing names has a description, as in `the pool that ...`.
+    if names.iter().any(|name| name.as_ref().contains(' ')) {
+        return sentence(listed(names)).trim_end_matches('.').to_owned();
+    }
     format!("{noun}{} {}", if names.len() == 1 { "" } else { "s" }, listed(names))
 }
 
