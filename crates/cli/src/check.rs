@@ -14,7 +14,7 @@ use statusguard_offline::{
 use crate::args::{CheckFormat, ReleaseArg};
 use crate::by_cluster::{self, ByCluster};
 use crate::commands::{Exit, Output};
-use crate::input::{Ignores, Named, Search};
+use crate::input::{Expected, Ignores, Named, Search};
 use crate::live::{self, Cluster, LiveArgs};
 use crate::output;
 use crate::repository::{Built, RepositoryArgs, Sides};
@@ -113,14 +113,19 @@ fn check_files(
         let ignores = Ignores::for_baseline(&args.exclude)?;
         let search = Search::run(&args.old, Named::AsNamed, &ignores, &prefilter);
         search.tell_of_dangling_links();
-        errors = change.read(Part::Old, search.parts(), &search.usage_files());
+        errors =
+            change.read(Part::Old, search.parts(Expected::ManifestsOrDump), &search.usage_files());
         if errors.is_empty() && change.has_blank_base() && !search.has_skipped_content {
             let message = "holds no object; did the command that writes it fail?";
             errors.push(InputError::new("--old", message));
         }
     }
     let search = Search::run(&args.paths, named, &ignores, &prefilter);
-    errors.extend(change.read(Part::Applied, search.parts(), &search.usage_files()));
+    errors.extend(change.read(
+        Part::Applied,
+        search.parts(Expected::ManifestsOrDump),
+        &search.usage_files(),
+    ));
     let mut report = if args.cluster.live {
         let (mut cluster, places) =
             (Cluster::connect(&args.cluster, settings)?, change.partner_places());

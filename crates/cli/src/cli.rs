@@ -20,7 +20,7 @@ use crate::review::{self, ReviewArgs};
 #[command(
     name = "statusguard",
     version,
-    after_help = "Exit codes: 0 allowed, 1 denied, 2 bad input or usage."
+    after_help = "Exit codes: 0 allowed, 1 denied, 2 bad input or usage, or it cannot tell."
 )]
 pub struct Cli {
     /// The policy's settings, in YAML or JSON

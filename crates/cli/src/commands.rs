@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use statusguard_offline::{Dump, InputError, Prefilter};
 
-use crate::input::{Ignores, Named, Search};
+use crate::input::{Expected, Ignores, Named, Search};
 
 #[derive(Clone, Copy)]
 pub enum Exit {
@@ -44,5 +44,5 @@ pub fn read_dump(paths: &[PathBuf], prefilter: &Prefilter) -> (Dump, Vec<InputEr
 pub fn fill_dump(dump: &mut Dump, paths: &[PathBuf], prefilter: &Prefilter) -> Vec<InputError> {
     let search = Search::run(paths, Named::AsNamed, &Ignores::none(), prefilter);
     search.tell_of_dangling_links();
-    dump.read_all(search.parts())
+    dump.read_all(search.parts(Expected::Dump))
 }

@@ -38,7 +38,9 @@ pub use kind::Kind;
 pub use release::{Release, ReleaseError};
 pub use request::RequestError;
 pub use review::{in_context, review, review_payload};
-pub use settings::{ListedKind, Principal, Settings, SettingsBuilder, SettingsError};
+pub use settings::{
+    ListedKind, Principal, Settings, SettingsBuilder, SettingsError, without_forecasts,
+};
 pub use wording::spelling::nearest;
 
 /// The table of kinds, from which the install and the manual are generated.

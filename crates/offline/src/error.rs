@@ -16,12 +16,15 @@ pub struct InputError {
     pub line: Option<usize>,
     /// The cause.
     pub message: String,
+    /// A digest of a file that is no text, by which it can be seen to be unchanged.
+    #[serde(skip)]
+    pub(crate) contents: Option<u64>,
 }
 
 impl InputError {
     /// A fault of the whole file.
     pub fn new(file: impl Into<String>, message: impl fmt::Display) -> Self {
-        Self { file: file.into(), line: None, message: message.to_string() }
+        Self { file: file.into(), line: None, message: message.to_string(), contents: None }
     }
 
     pub(crate) fn at(file: &str, line: usize, message: impl fmt::Display) -> Self {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use statusguard_offline::{FileScan, InputError, KUSTOMIZATIONS, Prefilter, Source};
 
 use super::walk::{self, FilePath, Found};
-use super::{Ignores, name_of, read, stream};
+use super::{Expected, Ignores, name_of, read, stream};
 use crate::output;
 
 /// How a file on the command line is taken.
@@ -70,12 +70,16 @@ impl Search {
         }
     }
 
-    /// The files that name a wanted kind. A long one comes in parts, so it may be of any length.
-    pub fn parts(&self) -> impl Iterator<Item = Result<Source, InputError>> + Send {
-        self.files.iter().flat_map(|file| {
-            let parts = file.as_ref().map_err(InputError::clone).and_then(|file| {
-                stream(&file.shown, file_at(file, Source::decode(name_of(&file.shown), "")?))
-            });
+    /// The files that name a wanted kind. A long dump comes in parts, so it may be of any length.
+    pub fn parts(
+        &self,
+        expected: Expected,
+    ) -> impl Iterator<Item = Result<Source, InputError>> + Send {
+        self.files.iter().flat_map(move |file| {
+            let parts = file
+                .as_ref()
+                .map_err(InputError::clone)
+                .and_then(|file| stream(&file.shown, expected, |source| file_at(file, source)));
             let error = parts.as_ref().err().cloned();
             parts.into_iter().flatten().chain(error.map(Err))
         })
@@ -83,7 +87,8 @@ impl Search {
 
     /// Those, and then the others. One of the others that is no text is none of ours to refuse.
     pub fn all_sources(&self) -> impl Iterator<Item = Result<Source, InputError>> + Send {
-        self.parts().chain(self.others.iter().map(source).filter(Result::is_ok))
+        self.parts(Expected::ManifestsOrDump)
+            .chain(self.others.iter().map(source).filter(Result::is_ok))
     }
 
     pub fn skipped(&self) -> usize {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use assert_cmd::Command;
 use rstest::rstest;
 use serde_json::{Value, json};
+use statusguard_testkit::configs::config;
 use statusguard_testkit::fixtures::pool;
 use statusguard_testkit::preflight::{budget, pod, ready_cluster};
 use statusguard_testkit::{Run, merged};
@@ -99,6 +100,14 @@ fn check_judges_the_last_object_of_a_long_list() {
 }
 
 #[test]
+fn only_so_much_of_a_list_is_kept() {
+    let spec = json!({"spec": {"kernelArguments": ["a".repeat(1 << 20)]}});
+    let item = format!("- {}\n", merged(config("a", "worker", json!({})), spec));
+    let endless = ["apiVersion: v1\nitems:\n".into()].into_iter().chain(std::iter::repeat(item));
+    piped("check -", endless).assert_failed_with("objects to judge over the limit of 256 MiB");
+}
+
+#[test]
 fn preflight_reads_a_long_list_to_its_end() {
     let last = ready_cluster().into_iter().chain([pod("shop", "db"), budget("shop", "db", 0)]);
     let report = piped("preflight - --format json", after_270_mib(last)).json();
@@ -117,7 +126,7 @@ fn an_item_with_no_end_is_refused_at_its_line() {
 
 #[rstest]
 fn a_list_with_no_end_is_refused(#[values("plan -", "check -")] args: &str) {
-    let start = r#"{"apiVersion": "v1", "kind": "EventList", "items": ["#.to_owned();
+    let start = r#"{"apiVersion": "v1", "kind": "EventList", "metadata": {"resourceVersion": "1"}, "items": ["#.to_owned();
     let endless = [start].into_iter().chain(std::iter::repeat("{},".repeat(1000)));
     piped(args, endless).assert_failed_with("over the limit of 1000000 objects");
 }

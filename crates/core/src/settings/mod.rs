@@ -74,6 +74,12 @@ impl Default for Settings {
     }
 }
 
+/// The same settings, without `change-reboots` and `change-drains`.
+pub fn without_forecasts(mut settings: Settings) -> Settings {
+    settings.levels.splice(..0, crate::change::RULES.map(|rule| (rule, Level::Off)));
+    settings
+}
+
 impl Settings {
     /// Reads and validates settings. Empty text, `null` and `{}` give the defaults.
     ///
@@ -98,14 +104,6 @@ impl Settings {
     pub fn with_default_level(mut self, rule: Rule, level: Level) -> Self {
         // The first entry for a rule counts.
         self.levels.push((rule, level));
-        self
-    }
-
-    /// The same settings, without `change-reboots` and `change-drains`.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn without_forecasts(mut self) -> Self {
-        self.levels.splice(..0, crate::change::RULES.map(|rule| (rule, Level::Off)));
         self
     }
 

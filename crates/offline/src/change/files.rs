@@ -183,6 +183,16 @@ impl Reading<'_> {
 }
 
 impl File {
+    /// How much text it keeps in memory.
+    pub fn kept_bytes(&self) -> usize {
+        let kept = self.source.as_ref().filter(|_| !self.files.writes.is_empty());
+        kept.map_or(0, |source| source.text().len())
+    }
+
+    pub fn is_continuation(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source.is_continuation())
+    }
+
     pub fn name(&self) -> &str {
         self.source.as_deref().map(Source::name).unwrap_or_default()
     }
@@ -220,21 +230,16 @@ impl File {
     /// A file that is as broken as it was is no part of the change.
     pub fn forgive_faults_of(&mut self, base: Option<&Files>) {
         let Some(base) = base.filter(|_| !self.errors.is_empty()) else { return };
-        let own = self.fault_digest();
-        if base.broken.contains(&own) {
+        if self.fault_digest().is_some_and(|own| base.broken.contains(&own)) {
             self.errors.clear();
         }
     }
 
-    fn fault_digest(&self) -> u64 {
+    /// `None` if the file is not all here, so that nothing shows it to be unchanged.
+    fn fault_digest(&self) -> Option<u64> {
         match &self.source {
-            Some(source) => digest(source.text()),
-            None => digest(
-                &self
-                    .errors
-                    .first()
-                    .map(|error| (error.file.rsplit('/').next(), error.line, &error.message)),
-            ),
+            Some(source) => (!source.is_continuation()).then(|| digest(source.text())),
+            None => self.errors.first()?.contents,
         }
     }
 
@@ -275,7 +280,7 @@ impl Files {
     /// A broken file on the base must not block its own repair.
     pub(super) fn add_to_base(&mut self, mut file: File) -> Vec<InputError> {
         if !file.errors.is_empty() && file.has_only_faults_of_its_author() {
-            self.broken.insert(file.fault_digest());
+            self.broken.extend(file.fault_digest());
             self.has_content = true;
             file.errors.clear();
         }

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 
 use statusguard_core::lookup::Query;
 use statusguard_core::model::kinds;
-use statusguard_core::{Release, Settings};
+use statusguard_core::{Release, Settings, without_forecasts};
 
 pub(crate) use self::batch::Batch;
 pub(crate) use self::clarity::Clarity;
@@ -28,7 +28,7 @@ use crate::cluster::Parsed;
 use crate::manifests::placeholders::is_unfilled;
 use crate::manifests::{AUDIENCE_KINDS, Unrendered, Usages};
 use crate::read::{MAX_OBJECTS, Manifest, on_all_cores, too_many_objects};
-use crate::{Dump, InputError, Prefilter, Source, Unjudged};
+use crate::{Dump, InputError, MAX_BYTES, Prefilter, Source, Unjudged};
 
 /// Manifests to apply and to delete. An object that is both applied and deleted, as when its file
 /// is renamed, is applied.
@@ -119,7 +119,7 @@ impl Change {
         let (applied, deleted, unjudged) = Default::default();
         Self {
             // A plan forecasts the whole change, and not each write.
-            settings: settings.clone().without_forecasts(),
+            settings: without_forecasts(settings.clone()),
             update,
             release: None,
             purpose,
@@ -181,7 +181,7 @@ impl Change {
         let reading = files::Reading { purpose, is_of_a_repository, settings, prefilter, usages };
         self.prunes |= part == Part::Base;
         self.applied.was_read |= part == Part::Applied;
-        let (mut errors, mut is_dump, mut count) = (Vec::new(), false, 0);
+        let (mut errors, mut is_dump, mut count, mut kept_bytes) = (Vec::new(), false, 0, 0);
         let empty = Dump::under(settings);
         let parse = |source| match source {
             Ok(source) if part == Part::Old && Source::is_continuation(&source) => {
@@ -204,6 +204,13 @@ impl Change {
             count += found.count;
             if count > MAX_OBJECTS {
                 errors.push(too_many_objects(found.name()));
+                break;
+            }
+            kept_bytes = found.kept_bytes() + if found.is_continuation() { kept_bytes } else { 0 };
+            if kept_bytes > MAX_BYTES {
+                let problem =
+                    format!("has objects to judge over the limit of {} MiB", MAX_BYTES >> 20);
+                errors.push(InputError::new(found.name(), problem));
                 break;
             }
             is_dump = part == Part::Old && found.is_dump();

@@ -25,6 +25,8 @@ use crate::{About, Change, Diagnostic, Dump, InputError, Subject, Unjudged, Upda
 /// The operator has ten names for the sources of one kind and pool. Those far past the tenth reach no
 /// node, so they are not compared with all the others.
 const MAX_RIVALS: usize = 20;
+/// Fewer are judged one at a time, which bounds the memory that a few large objects take.
+const EDITS_PER_TASK: usize = 128;
 const ORDINARY_USER: &str = "user";
 const STATUS_PATTERN: &str = "has a status and no spec, so it is taken for a pattern that a policy \
                               compares with; name the file to judge it as a write";
@@ -92,7 +94,10 @@ impl<'a> Run<'a> {
                 judged.push((*edit, snapshot, more.unwrap_or_default()));
             }
         }
-        let each = judged.par_iter().map(|(edit, snapshot, _)| self.examine(edit, snapshot));
+        let each = judged
+            .par_iter()
+            .with_min_len(EDITS_PER_TASK)
+            .map(|(edit, snapshot, _)| self.examine(edit, snapshot));
         for (outcome, (edit, _, more)) in Vec::from_par_iter(each).into_iter().zip(judged) {
             match outcome {
                 Outcome::Reviewed(judged_as, review) => {

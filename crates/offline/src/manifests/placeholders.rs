@@ -178,7 +178,8 @@ fn is_out_of_place(path: &[PathStep], text: &str) -> bool {
     }
 }
 
-/// Reference configurations leave such blanks as `<mirror>/ubi9`. A store's are judged around.
+/// Reference configurations leave such blanks as `<mirror>/ubi9`. One that refers to a secret is
+/// only an unknown value, and the rest of its object is judged.
 fn is_out_of_place_or_blank(path: &[PathStep], text: &str) -> bool {
     let has_blank = text.split_once('<').is_some_and(|(_, rest)| rest.contains('>'));
     is_out_of_place(path, text) || (has_blank && !is_secret_reference(text))

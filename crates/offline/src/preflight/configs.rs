@@ -90,7 +90,7 @@ fn conflicts_of_sources(list: &mut Checklist<'_>) {
 
 /// Reports what the rules would say if each object of the kind were created beside the others.
 fn as_if_created(list: &mut Checklist<'_>, kind: Kind, is_wanted: fn(&Finding) -> bool) {
-    let (dump, settings) = (list.dump, list.settings.clone().without_forecasts());
+    let (dump, settings) = (list.dump, statusguard_core::without_forecasts(list.settings.clone()));
     let snapshot = Snapshot::of(dump);
     let context = Context { lookup: Some(&snapshot.as_it_is()), release: dump.release() };
     for source in dump.list(kind.group(), kind.name()) {

@@ -141,8 +141,8 @@ impl<R: Read> Parts<R> {
         };
         let rest = self.undecoded.split_off(end);
         let decoded = encoding.decode(std::mem::replace(&mut self.undecoded, rest));
-        self.text += &decoded.map_err(|line| {
-            not_text(self.file.name(), self.position.after(&self.text).line + line - 1)
+        self.text += &decoded.map_err(|fault| {
+            not_text(self.file.name(), self.position.after(&self.text).line + fault.line - 1)
         })?;
         Ok(())
     }

@@ -169,7 +169,7 @@ fn a_comment_stays_in_the_part_of_the_item_below_it() {
 #[case::a_nul(yaml(&list()).replace("pod-4", "\0"))]
 #[case::no_object("NAME   READY\n".repeat(40))]
 fn a_fault_keeps_its_line_and_its_words(#[case] file: String) {
-    let first_error = |read: Read| read.into_iter().find_map(Result::err).unwrap();
+    let first_error = |read: Read| read.into_iter().find_map(Result::err).unwrap().to_string();
     let whole = first_error(read_whole(file.as_bytes(), &ALL));
     for part_bytes in [100, 900, 1 << 20] {
         assert_eq!(first_error(read_in_parts(file.as_bytes(), part_bytes, &WANTED).0), whole);

@@ -2,11 +2,19 @@
 
 use super::count_lines;
 use crate::InputError;
+use crate::read::digest;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Encoding {
     Utf8,
     Utf16(fn([u8; 2]) -> u16),
+}
+
+pub(crate) struct NotText {
+    /// That of the first byte that is none.
+    pub line: usize,
+    /// A digest of all the bytes.
+    pub contents: u64,
 }
 
 impl Encoding {
@@ -37,13 +45,14 @@ impl Encoding {
         last.unwrap_or(0)
     }
 
-    /// The error is the line of the first byte that is no text.
-    pub fn decode(self, bytes: Vec<u8>) -> Result<String, usize> {
+    pub fn decode(self, bytes: Vec<u8>) -> Result<String, NotText> {
         let mut text = match self {
             Self::Utf8 => String::from_utf8(bytes).map_err(|error| {
-                count_lines(&error.as_bytes()[..error.utf8_error().valid_up_to()]) + 1
+                let line = count_lines(&error.as_bytes()[..error.utf8_error().valid_up_to()]) + 1;
+                NotText { line, contents: digest(error.as_bytes()) }
             })?,
-            Self::Utf16(unit) => from_utf16(&bytes, unit)?,
+            Self::Utf16(unit) => from_utf16(&bytes, unit)
+                .map_err(|line| NotText { line, contents: digest(&bytes) })?,
         };
         // The last is the first byte of a byte order mark.
         if memchr::memchr3(0, b'\r', 0xef, text.as_bytes()).is_none() {
@@ -51,7 +60,7 @@ impl Encoding {
         }
         // A YAML parser would take a NUL for the end of the file.
         if let Some((before, _)) = text.split_once('\0') {
-            return Err(count_lines(before) + 1);
+            return Err(NotText { line: count_lines(before) + 1, contents: digest(&text) });
         }
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -77,6 +86,7 @@ fn is_archive(bytes: &[u8]) -> bool {
         || (has_at(256, b"\0ustar"))
 }
 
+/// The error is the line of the first unit that is no text.
 fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, usize> {
     let (units, odd_byte) = bytes.as_chunks::<2>();
     let mut text = String::with_capacity(units.len());

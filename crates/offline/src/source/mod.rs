@@ -44,7 +44,10 @@ impl Source {
                 format_args!("is over the limit of {} MiB", MAX_BYTES >> 20),
             ));
         }
-        let text = encoding.decode(bytes).map_err(|line| not_text(&name, line))?;
+        let text = encoding.decode(bytes).map_err(|fault| InputError {
+            contents: Some(fault.contents),
+            ..not_text(&name, fault.line)
+        })?;
         Ok(Self {
             name,
             excerpt: Excerpt::whole(text),
@@ -55,6 +58,13 @@ impl Source {
             expansion: Arc::default(),
             written: None,
         })
+    }
+
+    /// Whether a file that begins so is what a server or kubectl has printed. Nobody edits those.
+    pub fn begins_like_a_dump(start: &[u8]) -> bool {
+        // Without its zeros, UTF-16 has the same names as UTF-8.
+        let text = String::from_utf8_lossy(start).replace('\0', "");
+        text.contains("resourceVersion") || text.starts_with("apiVersion: v1\nitems:")
     }
 
     /// Another text of the same file.

@@ -107,6 +107,34 @@ fn a_plan_can_start_from_an_empty_list(#[case] old: &str, #[case] code: i32) {
     assert_eq!(repository.run("plan --old old.yaml --apply v.yaml --fail-on-reboot").code, code);
 }
 
+#[rstest]
+#[case::unchanged("4.18.5", 0)]
+#[case::edited("4.18.9", 2)]
+fn a_file_that_is_no_text_passes_only_if_it_is_left_alone(
+    #[case] version: &str,
+    #[case] code: i32,
+) {
+    let repository =
+        Repository::with(&[("old/p.yaml", &pool_with("")), ("new/p.yaml", &pool_with(""))]);
+    for (side, version) in [("old", "4.18.5"), ("new", version)] {
+        let latin = [b"# caf\xe9\n", at(version).as_bytes()].concat();
+        std::fs::write(repository.path().join(side).join("v.yaml"), latin).unwrap();
+    }
+    assert_eq!(repository.run("plan --old old --apply new --fail-on-reboot").code, code);
+}
+
+#[test]
+fn a_long_list_of_manifests_is_read_whole() {
+    let others = r#"{"apiVersion": "v1", "kind": "Namespace"},"#.repeat(20_000);
+    let list = |version| {
+        let last: serde_json::Value = yaml_serde::from_str(&at(version)).unwrap();
+        format!("{{\"kind\": \"List\", \"items\": [{others}\n# Only YAML has comments.\n{last}]}}")
+    };
+    let repository =
+        Repository::with(&[("old/a.yaml", &list("4.18.5")), ("new/a.yaml", &list("4.18.9"))]);
+    assert_eq!(repository.run("plan --old old --apply new --fail-on-reboot").code, 1);
+}
+
 #[test]
 fn when_every_folder_is_renamed_only_an_unchanged_manifest_has_a_partner() {
     let repository = Repository::with(&[
