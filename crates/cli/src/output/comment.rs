@@ -66,8 +66,9 @@ pub fn escaped(text: &str) -> String {
     // These two would end the code, or the table's cell.
     let text = printable(text).replace('`', "\\u{60}").replace('|', "\\u{7c}");
     let words = text.split_whitespace().map(|word| {
-        let (stem, punctuation) = word.split_at(word.trim_end_matches(['.', ',', ':', ';']).len());
-        let is_plain = stem.chars().all(|c| c.is_ascii_alphanumeric() || "-'.".contains(c))
+        let is_punctuation = |c: char| ".,:;".contains(c) || (c == ')' && !word.contains('('));
+        let (stem, punctuation) = word.split_at(word.trim_end_matches(is_punctuation).len());
+        let is_plain = stem.chars().all(|c| c.is_ascii_alphanumeric() || "-'.()".contains(c))
             && !stem.to_ascii_lowercase().contains("www.");
         if is_plain { word.to_owned() } else { format!("`{stem}`{punctuation}") }
     });

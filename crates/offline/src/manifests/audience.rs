@@ -23,6 +23,8 @@ enum Requirement {
     /// A label, or another property, has one of these values.
     In(String, BTreeSet<String>),
     NotIn(String, BTreeSet<String>),
+    /// Another expression on this label.
+    OnLabel(String, u64),
     /// Only an equal one is known to imply it.
     Other(u64),
     /// No binding is seen for the policy. One that is out of sight may choose any clusters.
@@ -62,6 +64,16 @@ impl Audience {
 
     pub fn is_nobody(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether a cluster's label of this key decides if it is in it.
+    pub fn depends_on(&self, label: &str) -> bool {
+        self.0.iter().flatten().any(|requirement| match requirement {
+            Requirement::In(key, _) | Requirement::NotIn(key, _) | Requirement::OnLabel(key, _) => {
+                key == label
+            }
+            Requirement::Other(_) | Requirement::Unbound => false,
+        })
     }
 
     /// Whether each of its clusters is sure to be in the other.
@@ -150,7 +162,7 @@ fn selector(selector: &Tree) -> Vec<Requirement> {
         match expression.text(&["operator"]) {
             Some("In") => Requirement::In(key, texts(expression.items_at(&["values"]))),
             Some("NotIn") => Requirement::NotIn(key, texts(expression.items_at(&["values"]))),
-            _ => Requirement::other("expression", expression),
+            _ => Requirement::OnLabel(key, digest(expression)),
         }
     });
     labels.chain(expressions).collect()

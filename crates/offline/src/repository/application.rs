@@ -36,7 +36,14 @@ pub(super) fn in_object(commit: &Commit<'_>, object: &Value) -> Vec<Application>
         }
         ("helm.toolkit.fluxcd.io", "HelmRelease") => vec![flux_release(commit, object)],
         kind if kind.1 == "List" || HOST_KINDS.contains(&kind) => {
-            embedded(object).into_iter().flat_map(|it| in_object(commit, it)).collect()
+            let switches = ["disabled", "remediationAction"].map(|key| &object["spec"][key]);
+            let inner = embedded(object).into_iter().flat_map(|it| in_object(commit, it));
+            let mut inner = Vec::from_iter(inner);
+            if kind.1 == "Policy" {
+                let setting = ("its policy is switched on or off", digest(&switches));
+                inner.iter_mut().for_each(|application| application.settings.push(setting));
+            }
+            inner
         }
         _ => Vec::new(),
     }
@@ -139,23 +146,28 @@ impl Application {
         let of_values = Vec::from_iter(of_values.filter(|pin| !pin.is_empty()));
         let recipes = self.sources.iter().filter(gives_objects).map(|source| {
             let mut recipe = self.of_source(commit, file, source, other);
-            let is_local = folder_of(commit.files, source).is_some();
-            let setting = |reason: &str, decides: &u64| {
-                let reason = format!("for {}, {reason}", self.name);
-                let gap = Gap::new(file, &reason, BUILD_IT_YOURSELF, decides);
-                Gap { setting: Some(digest(&(&reason, &source["path"]))), ..gap }
+            let folder = folder_of(commit.files, source);
+            let setting = |reason: &str, decides: u64, identity: u64| {
+                let named = format!("for {}, {reason}", self.name);
+                let gap = Gap::new(file, named, BUILD_IT_YOURSELF, decides);
+                Gap { setting: Some(digest(&(reason, identity))), ..gap }
             };
             let plugin = ("it needs a plugin, which is never run", digest(&source["plugin"]));
             let values = ("it takes its values from another revision", digest(&of_values));
-            let own = [values].into_iter().chain(is_local.then_some(plugin));
+            let own = [values].into_iter().chain(folder.is_some().then_some(plugin));
+            let identity = digest(&(&self.name, &source["path"]));
             for (reason, decides) in self.settings.iter().copied().chain(own) {
-                Rc::make_mut(&mut recipe).add_setting(setting(reason, &decides));
+                Rc::make_mut(&mut recipe).add_setting(setting(reason, decides, identity));
             }
             // What this commit has there says nothing of what another has.
-            if is_local {
-                let revision = digest(pin(&source["targetRevision"]));
-                Rc::make_mut(&mut recipe)
-                    .add_gap(setting("it takes its files from another revision", &revision));
+            if let Some(folder) = folder {
+                let (reason, revision) =
+                    ("it takes its files from another revision", pin(&source["targetRevision"]));
+                Rc::make_mut(&mut recipe).add_gap(setting(
+                    reason,
+                    digest(revision),
+                    digest(&folder),
+                ));
             }
             recipe
         });
@@ -320,7 +332,9 @@ fn folder_of(files: &Files, source: &Value) -> Option<String> {
 
 /// A revision, unless it is the branch that a change is merged into.
 pub(super) fn pin(revision: &Value) -> &str {
-    Some(text(revision)).filter(|it| !["HEAD", "main", "master"].contains(it)).unwrap_or_default()
+    Some(text(revision).trim_start_matches("refs/heads/"))
+        .filter(|it| !["HEAD", "main", "master"].contains(it))
+        .unwrap_or_default()
 }
 
 /// The rest of a path that starts at the top of a repository, as `$values/a.yaml` and `/a.yaml` do.

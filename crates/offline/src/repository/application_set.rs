@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glob::{MatchOptions, Pattern};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::application::{Application, from_top, pin};
 use super::commit::Commit;
@@ -16,10 +16,16 @@ use super::reach::{is_word_in, items, strings, text};
 /// More than any fleet has, and few enough that a matrix cannot run away.
 const MAX_APPLICATIONS: usize = 10_000;
 
-const CLUSTER_LABEL: &str = "argocd.argoproj.io/secret-type";
-
 /// By the expression that stands for each, such as `path.basename`.
 type Parameters = BTreeMap<String, String>;
+
+/// What a generator gives for one Application.
+#[derive(Hash)]
+struct Element {
+    parameters: Parameters,
+    /// What else decides it.
+    unfollowed: Vec<Value>,
+}
 
 pub(super) fn expand(commit: &Commit<'_>, set: &Value) -> Vec<Application> {
     let (spec, name) = (&set["spec"], text(&set["metadata"]["name"]));
@@ -29,9 +35,10 @@ pub(super) fn expand(commit: &Commit<'_>, set: &Value) -> Vec<Application> {
         let own =
             generator.as_object().into_iter().flatten().filter_map(|(_, it)| it.get("template"));
         own.for_each(|own| json_patch::merge(&mut template, own));
-        let mut unfollowed = vec![spec["templatePatch"].clone()];
-        let generated = generate(commit, generator, &mut unfollowed);
-        for parameters in generated.into_iter().take(MAX_APPLICATIONS) {
+        let clusters = digest(&named_of_clusters(commit, generator, &template));
+        let generated = generate(commit, generator).into_iter().take(MAX_APPLICATIONS);
+        for Element { parameters, mut unfollowed } in generated {
+            unfollowed.extend([spec["templatePatch"].clone(), clusters.into()]);
             let filled = substituted(&template, &parameters);
             let read = read_by(&parameters, &unfollowed, &filled);
             for (object, guessed) in bind_paths(commit, &filled) {
@@ -74,61 +81,59 @@ fn read_by<'p>(
     parameters.iter().filter(|(name, _)| is_read(name)).collect()
 }
 
-fn generate(
-    commit: &Commit<'_>,
-    generator: &Value,
-    unfollowed: &mut Vec<Value>,
-) -> Vec<Parameters> {
-    unfollowed.extend(generator.get("selector").cloned());
-    if let Some(elements) = generator["list"]["elements"].as_array().filter(|it| !it.is_empty()) {
-        return elements.iter().map(|element| flattened(element, "")).collect();
-    }
-    if let [first, second] = items(&generator["matrix"]["generators"]) {
-        let mut all = Vec::new();
-        for outer in generate(commit, first, unfollowed) {
-            let inner = generate(commit, &substituted(second, &outer), unfollowed).into_iter();
-            let room = MAX_APPLICATIONS.saturating_sub(all.len());
-            all.extend(
-                inner.take(room).map(|inner| inner.into_iter().chain(outer.clone()).collect()),
-            );
-            if room == 0 {
-                break;
-            }
+fn generate(commit: &Commit<'_>, generator: &Value) -> Vec<Element> {
+    let mut elements = match items(&generator["matrix"]["generators"]) {
+        [first, second] => {
+            let pairs = generate(commit, first).into_iter().flat_map(|outer| {
+                let inner = generate(commit, &substituted(second, &outer.parameters));
+                inner.into_iter().map(move |mut inner| {
+                    inner.parameters.extend(outer.parameters.clone());
+                    inner.unfollowed.extend(outer.unfollowed.clone());
+                    inner
+                })
+            });
+            pairs.take(MAX_APPLICATIONS).collect()
         }
-        return all;
-    }
-    let found = in_git(commit, &generator["git"]);
-    unfollowed.extend(
-        Some(pin(&generator["git"]["revision"])).filter(|it| !it.is_empty()).map(Value::from),
+        _ => generate_alone(commit, generator),
+    };
+    let revision = Some(pin(&generator["git"]["revision"])).filter(|it| !it.is_empty());
+    let own = Vec::from_iter(
+        generator.get("selector").cloned().into_iter().chain(revision.map(Value::from)),
     );
-    let list = &generator["list"];
-    let is_empty_list = list["elements"] == json!([]) && list["elementsYaml"].is_null();
-    if found.is_empty() && !is_empty_list {
-        let merged = items(&generator["merge"]["generators"]).iter();
-        let merged = Vec::from_iter(merged.map(|inner| generate(commit, inner, unfollowed)));
-        let placements =
-            strings(&generator["clusterDecisionResource"]["labelSelector"]).into_iter();
-        let placements = Vec::from_iter(placements.map(|name| commit.digest_of("Placement", name)));
-        let clusters =
-            generator["clusters"].get("selector").map(|it| labels_of_clusters(commit, it));
-        unfollowed.extend([generator.clone(), digest(&(merged, placements, clusters)).into()]);
-        return vec![Parameters::new()];
-    }
-    found
+    elements.iter_mut().for_each(|element| element.unfollowed.extend(own.clone()));
+    elements
 }
 
-/// Those of the labels on Argo CD's clusters that the selector names, where Git has their Secrets.
-fn labels_of_clusters(commit: &Commit<'_>, selector: &Value) -> BTreeSet<String> {
-    let (selector, mut found) = (selector.to_string(), BTreeSet::new());
-    for (_, blob) in commit.files.all().filter(|(_, blob)| blob.has(CLUSTER_LABEL)) {
-        let documents = commit.contents.documents(blob);
-        for metadata in documents.iter().map(|it| &it["metadata"]) {
-            let labels = metadata["labels"].as_object().filter(|it| it.contains_key(CLUSTER_LABEL));
-            let named = labels.into_iter().flatten().filter(|(key, _)| is_word_in(&selector, key));
-            found.extend(named.map(|(key, value)| format!("{} {key} {value}", metadata["name"])));
-        }
+fn generate_alone(commit: &Commit<'_>, generator: &Value) -> Vec<Element> {
+    let list = &generator["list"];
+    let listed = items(&list["elements"]).iter().map(|element| flattened(element, ""));
+    let found = Vec::from_iter(listed.chain(in_git(commit, &generator["git"])));
+    if !found.is_empty() || (list["elements"].is_array() && list["elementsYaml"].is_null()) {
+        return found
+            .into_iter()
+            .map(|parameters| Element { parameters, unfollowed: Vec::new() })
+            .collect();
     }
-    found
+    let merged = items(&generator["merge"]["generators"]).iter();
+    let merged = Vec::from_iter(merged.map(|inner| generate(commit, inner)));
+    let placements = strings(&generator["clusterDecisionResource"]["labelSelector"]).into_iter();
+    let placements = Vec::from_iter(placements.map(|name| commit.digest_of("Placement", name)));
+    let unfollowed = vec![generator.clone(), digest(&(merged, placements)).into()];
+    vec![Element { parameters: Parameters::new(), unfollowed }]
+}
+
+/// The labels and annotations of Argo CD's clusters that a generator or a source names, where Git
+/// has their Secrets.
+fn named_of_clusters(commit: &Commit<'_>, generator: &Value, template: &Value) -> BTreeSet<String> {
+    let spec = &template["spec"];
+    let readers = format!("{generator} {} {}", spec["source"], spec["sources"]);
+    let clusters = if readers.contains("\"clusters\":") { commit.clusters() } else { &[] };
+    let named = clusters.iter().flat_map(|metadata| {
+        let all = ["labels", "annotations"].into_iter().filter_map(|key| metadata[key].as_object());
+        let named = all.flatten().filter(|(key, _)| is_word_in(&readers, key));
+        named.map(|(key, value)| format!("{} {key} {value}", metadata["name"]))
+    });
+    named.collect()
 }
 
 fn in_git(commit: &Commit<'_>, git: &Value) -> Vec<Parameters> {

@@ -22,7 +22,7 @@ const HEAD: usize = 1;
 pub(super) struct Pair {
     pub name: String,
     syncs: Both<Vec<Synced>>,
-    /// Its root's folder is gone, and the change gives nothing of it to another.
+    /// Its root's folder or its ClusterVersion's file is gone, and the change gives nothing of it to another.
     has_left: bool,
     /// The path of its root, if it has no destination.
     root: Option<String>,
@@ -42,6 +42,11 @@ pub(super) fn pairs(
             clusters.entry(synced.cluster.clone()).or_default()[side].push(synced);
         }
     }
+    let with_version = clusters.iter().filter_map(|(cluster, syncs)| match cluster {
+        Cluster::OfRoot(path) => version_files(&syncs[HEAD]).next().map(|_| path.clone()),
+        Cluster::Destination(_) => None,
+    });
+    let with_version = Vec::from_iter(with_version);
     let (mut pairs, mut single) = (Vec::new(), Both::<Vec<Pair>>::default());
     for (cluster, mut syncs) in clusters {
         let only_in = (0..2).find(|side| syncs[1 - side].is_empty());
@@ -49,7 +54,13 @@ pub(super) fn pairs(
             side.retain(|it| it.recipe.reach.matters() || it.recipe.gaps().next().is_some())
         });
         let root = if let Cluster::OfRoot(path) = &cluster { Some(path.clone()) } else { None };
-        let has_left = root.as_ref().is_some_and(|path| is_whole_cluster_gone(files[HEAD], path));
+        let has_left = match &root {
+            Some(path) => is_whole_cluster_gone(files[HEAD], path, &with_version),
+            None => {
+                let is_gone = |file: &File| files[HEAD].file("", &file.path).is_none();
+                only_in == Some(BASE) && version_files(&syncs[BASE]).any(is_gone)
+            }
+        };
         let (name, side) = match (cluster, only_in) {
             (Cluster::Destination(name), _) => (name, None),
             (Cluster::OfRoot(path), side) => {
@@ -63,7 +74,7 @@ pub(super) fn pairs(
                 let name = files[HEAD].name(&path);
                 let name = match name.as_str() {
                     "." if is_named => "in-cluster".into(),
-                    _ if is_named => format!("in-cluster, from {name}"),
+                    _ if is_named => format!("in-cluster ({name})"),
                     _ => name,
                 };
                 (name, side)
@@ -145,16 +156,20 @@ pub(super) fn drop_unseen_applications(
     }
 }
 
-/// In `clusters/east/updates`, the rest of `east` may stay. It then names no other ClusterVersion.
-fn is_whole_cluster_gone(head: &Files, folder: &str) -> bool {
+/// In `clusters/east/updates`, the rest of `east` may stay. No other root there then has a ClusterVersion.
+fn is_whole_cluster_gone(head: &Files, folder: &str, roots_with_version: &[String]) -> bool {
     let above = parent(folder);
     matches!(head.resolve("", folder), Target::Nothing) && {
         let is_beside = |path: &str| is_yaml_or_json(path) && below(path, above).is_some();
-        let mut beside = head.all().filter(|(path, _)| is_beside(path)).peekable();
         parent(above).is_empty()
-            || beside.peek().is_none()
-            || beside.any(|(_, blob)| blob.has("ClusterVersion"))
+            || !head.all().any(|(path, _)| is_beside(path))
+            || roots_with_version.iter().any(|root| below(root, above).is_some())
     }
+}
+
+fn version_files(syncs: &[Synced]) -> impl Iterator<Item = &File> {
+    let inputs = syncs.iter().flat_map(|synced| synced.recipe.inputs.values());
+    inputs.filter(|file| file.blob.has("ClusterVersion"))
 }
 
 fn is_built_from(files: &Files, path: &str) -> bool {
@@ -262,8 +277,8 @@ impl Pair {
         self.gaps().chain(changed).filter_map(|gap| gap.remote.as_ref())
     }
 
-    pub fn changed_builds(&self) -> impl Iterator<Item = &Arc<Build>> {
-        (0..2).flat_map(|side| self.changed(side)).filter_map(|it| it.recipe.runnable())
+    pub fn changed_builds(&self, side: usize) -> impl Iterator<Item = &Arc<Build>> {
+        self.changed(side).filter_map(|it| it.recipe.runnable())
     }
 
     /// The rest of the cluster, which decides what an edit does to it.
@@ -329,7 +344,7 @@ impl Pair {
                 .iter_mut()
                 .for_each(|(_, manifests)| manifests.retain(|it| !is_version(it)));
         }
-        if agree && failed.is_empty() {
+        if failed.is_empty() {
             unjudged.extend(self.unproved_templates(builds, contents));
         }
 

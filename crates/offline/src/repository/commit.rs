@@ -1,11 +1,11 @@
 //! One side of the change, while its recipes are worked out.
 
-use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 use std::rc::Rc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::files::{File, Files, Target, digest, is_yaml_or_json, parent};
 use super::kustomize::{self, Keep};
@@ -33,12 +33,18 @@ pub(super) struct Commit<'a> {
     pub kustomizations: RefCell<HashMap<(String, Keep), Rc<Recipe>>>,
     /// The folders whose recipes are being worked out, to tell a circle.
     pub open: RefCell<Vec<String>>,
+    /// The PolicyGenerators whose policies can change nodes.
+    pub generators_for_nodes: RefCell<BTreeSet<String>>,
+    /// By kind and name.
+    digests: RefCell<HashMap<(String, String), u64>>,
+    clusters: OnceCell<Vec<Value>>,
 }
 
 impl<'a> Commit<'a> {
     pub fn new(files: &'a Files, contents: &'a Contents<'a>, fetched: &'a Fetched) -> Self {
         let (read, generated_from, filtered_out, included, kustomizations, open) =
             Default::default();
+        let (generators_for_nodes, digests, clusters) = Default::default();
         Self {
             files,
             contents,
@@ -50,6 +56,9 @@ impl<'a> Commit<'a> {
             included,
             kustomizations,
             open,
+            generators_for_nodes,
+            digests,
+            clusters,
         }
     }
 
@@ -102,6 +111,29 @@ impl<'a> Commit<'a> {
 
     /// Stands for each object of this kind and name, wherever a file has, patches or generates it.
     pub fn digest_of(&self, kind: &str, name: &str) -> u64 {
+        let mut known = self.digests.borrow_mut();
+        *known.entry((kind.into(), name.into())).or_insert_with(|| self.search_for(kind, name))
+    }
+
+    /// Stands for an entry of a kustomization that generates data, with its files.
+    pub fn digest_of_generator(&self, kustomization: &str, entry: &Value) -> u64 {
+        let paths = super::reach::strings(entry).into_iter().filter_map(|it| it.rsplit('=').next());
+        let files = paths.filter_map(|path| self.files.file(parent(kustomization), path));
+        digest(&(entry, Vec::from_iter(files.map(|file| file.blob))))
+    }
+
+    /// The `metadata` of the Secrets that stand for Argo CD's clusters.
+    pub fn clusters(&self) -> &[Value] {
+        const LABEL: &str = "argocd.argoproj.io/secret-type";
+        self.clusters.get_or_init(|| {
+            let files = self.files.all().filter(|(_, blob)| blob.has(LABEL));
+            let documents = files.flat_map(|(_, blob)| self.contents.documents(blob).to_vec());
+            let all = documents.filter_map(|it| it.get("metadata").cloned());
+            all.filter(|metadata| metadata["labels"][LABEL] == "cluster").collect()
+        })
+    }
+
+    fn search_for(&self, kind: &str, name: &str) -> u64 {
         let mut found = Vec::new();
         let may_have = |(path, blob): &(&str, &std::sync::Arc<super::Blob>)| {
             !name.is_empty() && is_yaml_or_json(path) && blob.has(name)
@@ -118,12 +150,8 @@ impl<'a> Commit<'a> {
                 let patches = items(&document["patches"]).iter();
                 found.extend(patches.filter(|it| it["target"]["name"] == name).map(digest));
                 let generators = kustomize::GENERATORS.iter().flat_map(|key| items(&document[key]));
-                for generator in generators.filter(|generator| generator["name"] == name) {
-                    let paths = super::reach::strings(generator).into_iter();
-                    let paths = paths.filter_map(|entry| entry.rsplit('=').next());
-                    let files = paths.filter_map(|entry| self.files.file(parent(path), entry));
-                    found.push(digest(&(generator, Vec::from_iter(files.map(|file| file.blob)))));
-                }
+                let generators = generators.filter(|generator| generator["name"] == name);
+                found.extend(generators.map(|generator| self.digest_of_generator(path, generator)));
             }
         }
         found.sort_unstable();

@@ -1,117 +1,148 @@
-//! Changed objects that decide what a fleet's policies give, or to whom, from outside their builds.
+//! Changes that give a fleet's policies to more clusters, from outside the builds that have them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use glob::Pattern;
 use serde_json::Value;
 
 use super::clusters::Both;
 use super::commit::Commit;
 use super::files::{File, is_yaml_or_json};
-use super::kustomize::GENERATORS;
-use super::reach::{is_word_in, items, strings, text};
+use super::reach::is_word_in;
 use super::recipe::Gap;
 use crate::Unjudged;
 use crate::manifests::AUDIENCE_KINDS;
-use crate::manifests::audience::{Placements, placed};
+use crate::manifests::audience::{Audience, Placements, placed};
 use crate::read::{self, Manifest};
 
-/// With these, a policy's template reads another object on the hub or on the cluster.
-const LOOKUPS: [&str; 5] =
-    ["fromConfigMap", "fromSecret", "copyConfigMapData", "copySecretData", "lookup"];
+const GROUPS: &str = "open-cluster-management.io/v";
 const REVIEW_IT: &str = "Review which clusters that adds.";
 
-/// The kind, the name and the contents of a ConfigMap or a Secret.
-type PlainData<'d> = (&'static str, &'d str, [&'d Value; 2]);
-
-/// The hosts that can change nodes, and who gets them on each side.
-pub(super) struct Fleet {
-    /// The head's, each with its file.
-    hosts: Vec<(File, Manifest)>,
-    placements: Both<Placements>,
-    /// The text of all that selects clusters in the head.
-    selectors: String,
+/// The objects of Advanced Cluster Management in two commits, as their files or changed builds have them.
+pub(super) struct Fleet<'c> {
+    head: &'c Commit<'c>,
+    objects: Both<Vec<(File, Manifest)>>,
+    hosts: Vec<Host>,
 }
 
-impl Fleet {
-    pub fn of(commits: Both<&Commit<'_>>) -> Self {
-        let [old, new] = commits.map(|commit| {
-            let files = commit.files.all().filter(|(path, blob)| {
-                is_yaml_or_json(path)
-                    && blob.has("open-cluster-management.io")
-                    && commit.contents.named_in(blob).nodes
-            });
+/// One that both commits have, and that can change nodes.
+struct Host {
+    file: File,
+    namespace: Option<String>,
+    audiences: Both<Audience>,
+}
+
+/// Whether a file may decide who gets a host.
+pub(super) fn may_place(file: &File) -> bool {
+    file.blob.has(GROUPS)
+        && ["Placement", "PolicySet", "ManagedCluster"].iter().any(|kind| file.blob.has(kind))
+}
+
+impl<'c> Fleet<'c> {
+    /// `is_synced` tells the head's files that something may apply. `outputs` are those of the builds that differ.
+    pub fn of(
+        commits: Both<&'c Commit<'c>>,
+        outputs: &Both<Vec<File>>,
+        is_synced: &dyn Fn(&str) -> bool,
+    ) -> Self {
+        let objects = [0, 1].map(|side| {
+            let commit = commits[side];
+            let files =
+                commit.files.all().filter(|(path, blob)| is_yaml_or_json(path) && blob.has(GROUPS));
             let files = files.filter_map(|(path, _)| commit.files.file("", path));
-            Vec::from_iter(files.flat_map(objects_in))
+            let built = outputs[side].iter().filter(|it| may_place(it)).cloned();
+            as_built(files.flat_map(objects_in).collect(), built.flat_map(objects_in).collect())
         });
-        let selects = |it: &Manifest| AUDIENCE_KINDS.contains(&(it.group(), it.kind()));
-        let [before, after] = [&old, &new].map(|objects| {
-            Vec::from_iter(objects.iter().map(|(_, it)| it).filter(|it| selects(it)).cloned())
+        let placements = objects.each_ref().map(|side| {
+            let all = side.iter().map(|(_, it)| it);
+            let placing = all.filter(|it| AUDIENCE_KINDS.contains(&(it.group(), it.kind())));
+            Placements::new(&Vec::from_iter(placing.cloned()))
         });
-        let is_host = |(_, it): &(File, Manifest)| {
-            !placed(it).is_empty() && commits[1].contents.of_object(it).nodes
+        let earlier = HashSet::<_>::from_iter(objects[0].iter().map(|(_, it)| placed(it)));
+        let hosts = objects[1].iter().filter_map(|(file, object)| {
+            let placed =
+                Some(placed(object)).filter(|it| !it.is_empty() && earlier.contains(it))?;
+            let is_on = is_synced(&file.path) && !Audience::of_host(object).is_nobody();
+            (is_on && commits[1].contents.of_object(object).nodes).then(|| Host {
+                file: file.clone(),
+                namespace: object.namespace().map(String::from),
+                audiences: placements.each_ref().map(|side| side.audience(&placed)),
+            })
+        });
+        Self { head: commits[1], hosts: hosts.collect(), objects }
+    }
+
+    /// Each with the path of its file. The plan speaks for a host whose file is among the `planned`.
+    pub fn doubts(&self, planned: &HashSet<&str>) -> Vec<(String, Unjudged)> {
+        let doubt = |file: &File, reason: String| {
+            (file.path.clone(), Gap::new(&file.name, reason, REVIEW_IT, ()).doubt)
         };
-        Self {
-            hosts: new.into_iter().filter(is_host).collect(),
-            selectors: after.iter().map(|it| it.to_value()["spec"].to_string()).collect(),
-            placements: [before, after].map(|objects| Placements::new(&objects)),
-        }
-    }
-
-    /// Whether a file may decide who gets a host.
-    pub fn may_depend_on(file: &File) -> bool {
-        file.blob.has("open-cluster-management.io/v")
-            && ["Placement", "PolicySet", "ManagedCluster"].iter().any(|kind| file.blob.has(kind))
-    }
-
-    /// For each host that more clusters get, unless its file is among those that are `planned`.
-    pub fn widened(&self, planned: &HashSet<&str>) -> Vec<(&str, Unjudged)> {
-        let widened = self.hosts.iter().filter(|(file, host)| {
-            let [old, new] = self.placements.each_ref().map(|it| it.audience(&placed(host)));
-            !planned.contains(&*file.name) && !new.is_within(&old)
+        let widened = self.hosts.iter().filter(|Host { file, audiences: [old, new], .. }| {
+            !planned.contains(&*file.name) && !new.is_within(old)
         });
         let reason = "it can change nodes, and the change may place it on more clusters";
-        widened
-            .map(|(it, _)| (&*it.path, Gap::new(&it.name, reason, REVIEW_IT, ()).doubt))
-            .collect()
-    }
-
-    /// For a changed file that may let a Placement select a cluster that it did not.
-    pub fn joined(&self, commits: Both<&Commit<'_>>, path: &str) -> Option<Unjudged> {
-        let [old, new] = commits.map(|commit| {
-            commit
-                .files
-                .file("", path)
-                .map(|it| commit.contents.documents(&it.blob))
-                .unwrap_or_default()
+        let widened = widened.map(|host| doubt(&host.file, reason.into()));
+        let earlier = self.objects[0].iter().map(|(_, it)| ((it.identity(), it.namespace()), it));
+        let earlier = HashMap::<_, _>::from_iter(earlier);
+        let joined = self.objects[1].iter().filter_map(|(file, object)| {
+            let old = earlier.get(&(object.identity(), object.namespace()));
+            let host = match object.kind() {
+                "ManagedCluster" => self.selecting_by_a_changed_label([old?, object])?,
+                "ManagedClusterSetBinding" if old.is_none() => {
+                    self.in_namespace(object.namespace()?)?
+                }
+                _ => return None,
+            };
+            Some(doubt(file, format!("it may give more clusters what {} does to nodes", host.name)))
         });
-        let mut changed = new.iter().filter(|object| !old.contains(object));
-        let (file, _) = changed.find_map(|object| {
-            let same = |key| move |it: &&Value| it["metadata"][key] == object["metadata"][key];
-            let mut earlier =
-                old.iter().filter(|it| it["kind"] == object["kind"]).filter(same("name"));
-            match text(&object["kind"]) {
-                "ManagedCluster" => {
-                    let is_selected = self.selects_by_any(earlier.next()?, object);
-                    self.hosts.first().filter(|_| is_selected)
-                }
-                "ManagedClusterSetBinding" if earlier.find(same("namespace")).is_none() => {
-                    let namespace = object["metadata"]["namespace"].as_str();
-                    self.hosts.iter().find(|(_, host)| host.namespace() == namespace)
-                }
-                _ => None,
-            }
-        })?;
-        let reason = format!("it may give more clusters what {} does to nodes", file.name);
-        Some(Gap::new(&commits[1].files.name(path), reason, REVIEW_IT, ()).doubt)
+        widened.chain(joined).collect()
     }
 
-    fn selects_by_any(&self, old: &Value, new: &Value) -> bool {
-        let [old, new] = [old, new].map(|cluster| &cluster["metadata"]["labels"]);
-        let keys = [old, new].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys());
-        let mut changed = keys.filter(|key| old[key] != new[key]);
-        changed.any(|key| key.ends_with("/clusterset") || is_word_in(&self.selectors, key))
+    /// A kustomization may set a host's.
+    fn in_namespace(&self, namespace: &str) -> Option<File> {
+        let is_there = |host: &&Host| host.namespace.as_deref().is_none_or(|own| own == namespace);
+        self.hosts.iter().find(is_there).map(|host| host.file.clone())
     }
+
+    fn selecting_by_a_changed_label(&self, cluster: Both<&Manifest>) -> Option<File> {
+        let [old, new] = cluster.map(|it| it.to_value()["metadata"]["labels"].take());
+        let keys = [&old, &new].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys());
+        keys.filter(|key| old[key] != new[key]).find_map(|key| {
+            let is_of_set = key.ends_with("/clusterset");
+            let host = self.hosts.iter().find(|it| is_of_set || it.audiences[1].depends_on(key));
+            host.map(|host| host.file.clone()).or_else(|| self.generator_that_names(key))
+        })
+    }
+
+    fn generator_that_names(&self, key: &str) -> Option<File> {
+        let generators = self.head.generators_for_nodes.borrow();
+        let mut files = generators.iter().filter_map(|path| self.head.files.file("", path));
+        files.find(|file| is_word_in(&String::from_utf8_lossy(&file.blob.bytes), key))
+    }
+}
+
+/// A build decides a Placement's spec, and can give clusters. The hosts' files may lack the
+/// namespace that it sets, so a Placement keeps its file's.
+fn as_built(written: Vec<(File, Manifest)>, built: Vec<(File, Manifest)>) -> Vec<(File, Manifest)> {
+    let mut specs = HashMap::<_, Vec<_>>::new();
+    for (_, placement) in
+        built.iter().filter(|(_, it)| matches!(it.kind(), "Placement" | "PlacementRule"))
+    {
+        specs.entry(placement.identity()).or_default().push(placement.to_value()["spec"].take());
+    }
+    let mut all = Vec::new();
+    for (file, object) in written {
+        let Some(specs) = specs.get(&object.identity()) else {
+            all.push((file, object));
+            continue;
+        };
+        all.extend(specs.iter().map(|spec| {
+            let mut value = object.to_value();
+            value["spec"] = spec.clone();
+            (file.clone(), object.with_value(&value))
+        }));
+    }
+    all.extend(built.iter().filter(|(_, it)| it.kind() == "ManagedCluster").cloned());
+    all
 }
 
 fn objects_in(file: File) -> Vec<(File, Manifest)> {
@@ -120,59 +151,4 @@ fn objects_in(file: File) -> Vec<(File, Manifest)> {
         read::each_object(source, &mut |it| objects.extend(it.ok().map(|it| (file.clone(), it))));
     }
     objects
-}
-
-/// The file of a policy that can change nodes, and that asks for data which differs in these documents.
-pub(super) fn policy_that_reads(commit: &Commit<'_>, documents: Both<&[Value]>) -> Option<String> {
-    let [old, new] = documents.map(|all| Vec::from_iter(all.iter().flat_map(plain_data)));
-    let mut changed =
-        old.iter().filter(|it| !new.contains(it)).chain(new.iter().filter(|it| !old.contains(it)));
-    changed.find_map(|data| policy_that_asks_for(commit, data))
-}
-
-/// What a document is, or generates.
-fn plain_data(document: &Value) -> impl Iterator<Item = PlainData<'_>> {
-    ["ConfigMap", "Secret"].into_iter().zip(GENERATORS).flat_map(move |(kind, generators)| {
-        let own = (document["kind"] == kind).then(|| {
-            (
-                kind,
-                text(&document["metadata"]["name"]),
-                ["data", "stringData"].map(|it| &document[it]),
-            )
-        });
-        let generated = items(&document[generators]).iter();
-        let generated =
-            generated.map(move |it| (kind, text(&it["name"]), [&it["literals"], &it["files"]]));
-        own.into_iter().chain(generated)
-    })
-}
-
-fn policy_that_asks_for(commit: &Commit<'_>, (kind, name, data): &PlainData<'_>) -> Option<String> {
-    let keys = data.iter().filter_map(|it| it.as_object()).flatten().map(|(key, _)| key.as_str());
-    let words = BTreeSet::from_iter(keys.chain([*name]).filter(|word| !word.is_empty()));
-    let is_meant = |quoted: &str| {
-        // A name is often put together, as by printf "%s-site".
-        let pattern = quoted.contains("%s").then(|| Pattern::escape(quoted).replace("%s", "?*"));
-        match pattern.filter(|_| quoted != "%s").and_then(|it| Pattern::new(&it).ok()) {
-            Some(pattern) => pattern.matches(name),
-            None => words.contains(quoted),
-        }
-    };
-    let asks = |text: &str| {
-        text.contains(kind)
-            && LOOKUPS.iter().any(|lookup| text.contains(lookup))
-            && text.split('"').any(is_meant)
-    };
-    let contents = commit.contents;
-    let may_ask = commit.files.all().filter(|(_, blob)| blob.has("{{") && blob.has(kind));
-    let (path, _) =
-        may_ask.filter(|(_, blob)| contents.named_in(blob).nodes).find(|(_, blob)| {
-            let documents = contents.documents(blob);
-            let each = documents.iter().flat_map(|it| {
-                it["objects"].as_array().map_or(std::slice::from_ref(it), Vec::as_slice)
-            });
-            let mut asking = each.filter(|it| strings(it).into_iter().any(asks));
-            asking.any(|it| contents.named_in_text(&it.to_string()).nodes)
-        })?;
-    Some(commit.files.name(path))
 }

@@ -168,8 +168,14 @@ impl<'r, 'a> Rewrite<'r, 'a> {
         let Self { commit, folder, mut recipe, mut files, needs, mut edits, copies_values, .. } =
             self;
         edits.extend(copies_values.then(|| digest(&(&out, &files))));
-        let identifying = ["commonLabels", "labels", "namePrefix", "nameSuffix", "namespace"];
+        let identifying = ["namePrefix", "nameSuffix", "namespace"];
         edits.extend(identifying.iter().filter_map(|it| out.get(*it)).map(digest));
+        let labels = out.get("labels").map_or(&[][..], items).iter().map(|it| &it["pairs"]);
+        let labels = labels.chain(out.get("commonLabels")).filter_map(Value::as_object).flatten();
+        // These only describe an application, and no pool or source selects by them.
+        edits.extend(
+            labels.filter(|(key, _)| !key.starts_with("app.kubernetes.io/")).map(|it| digest(&it)),
+        );
         // A component's labels and prefixes apply to its parent's objects too.
         let edits_all = ["commonAnnotations", "commonLabels", "labels", "namePrefix", "nameSuffix"];
         recipe.reach.is_needed |= out.get("kind").is_some_and(|kind| kind == "Component")
@@ -200,7 +206,8 @@ impl<'r, 'a> Rewrite<'r, 'a> {
             }
             let each = patches.iter().map(|patch| {
                 let [name, namespace] = ["name", "namespace"].map(|key| &patch["metadata"][key]);
-                let target = json!({"kind": patch["kind"], "name": name, "namespace": namespace});
+                let group = text(&patch["apiVersion"]).split_once('/').map(|(group, _)| group);
+                let target = json!({"group": group, "kind": patch["kind"], "name": name, "namespace": namespace});
                 json!({"target": target, "patch": patch.to_string(), "options": entry["options"]})
             });
             each.collect()

@@ -12,7 +12,9 @@ mod commit;
 mod files;
 mod fleet;
 mod helm;
+mod hub_data;
 mod kustomize;
+mod loose;
 mod plugins;
 mod reach;
 mod recipe;
@@ -21,7 +23,8 @@ mod strays;
 mod syncs;
 mod unseen_values;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub use self::files::{Blob, Files, Item, Mode, Unavailable};
 pub use self::recipe::{Build, Tool};
@@ -31,7 +34,7 @@ use self::built::Builds;
 use self::clusters::{Both, Pair};
 use self::commit::{Commit, MAX_DEPTH};
 use self::files::{File, ancestors, below, digest, file_name, is_yaml_or_json, parent};
-use self::fleet::Fleet;
+use self::loose::Loose;
 use self::reach::{Contents, Reach};
 use self::remote::Fetched;
 use self::syncs::{Roots, Synced};
@@ -161,7 +164,8 @@ pub fn compare(
     let blobs = changed.iter().flat_map(|path| files.map(|files| files.file("", path))).flatten();
     let contents =
         Contents::new(&options.change.settings, blobs.map(|file| file.blob.digest).collect());
-    let mut comparison = Comparison { changed, options, tools, builds: Builds::default() };
+    let (builds, differing) = Default::default();
+    let mut comparison = Comparison { changed, options, tools, builds, differing };
     let (mut fetched, mut rounds) = (Fetched::new(), 0..MAX_DEPTH);
     loop {
         let commits = files.map(|files| Commit::new(files, &contents, &fetched));
@@ -172,7 +176,14 @@ pub fn compare(
         let got = if rounds.next().is_some() { tools.fetch(&wanted) } else { Vec::new() };
         if got.is_empty() {
             let mut parts = comparison.build(&pairs, &contents);
-            parts.extend(comparison.loose_part(&roots, loose, &parts));
+            let built = loose::Built { parts: &parts, outputs: comparison.differing_outputs() };
+            parts.extend(loose::part(
+                roots.each_ref(),
+                loose,
+                &comparison.changed,
+                &built,
+                options,
+            ));
             return parts
                 .into_iter()
                 .map(|part| ChangedPart { base_part: part.base_part.filter(|_| has_base), ..part })
@@ -188,9 +199,9 @@ struct Comparison<'a> {
     options: &'a Options<'a>,
     tools: &'a dyn Tools,
     builds: Builds,
+    /// By id, those that only one side has.
+    differing: Both<BTreeMap<u64, Arc<Build>>>,
 }
-
-type Loose<'a> = Both<HashMap<&'a str, File>>;
 
 impl Comparison<'_> {
     /// Applications that only a build shows are looked for only if the change could reach one.
@@ -228,10 +239,12 @@ impl Comparison<'_> {
                 recipe.unproved.iter().map(move |(id, build)| ((cluster, id), build))
             }))
         });
-        let changed = Vec::from_iter([0, 1].into_iter().flat_map(|side| {
-            let others = &charts[1 - side];
-            charts[side].iter().filter(|(key, _)| !others.contains_key(key)).map(|(_, it)| *it)
-        }));
+        let mut changed = Vec::new();
+        for (side, differing) in self.differing.iter_mut().enumerate() {
+            let own = charts[side].iter().filter(|(key, _)| !charts[1 - side].contains_key(key));
+            differing.extend(own.clone().map(|(_, build)| (build.id, Arc::clone(build))));
+            changed.extend(own.map(|(_, build)| *build));
+        }
         self.builds.run(self.tools, changed.iter().copied());
         let known = contents.revealed.borrow().len();
         for build in changed {
@@ -246,7 +259,11 @@ impl Comparison<'_> {
     }
 
     fn build(&mut self, pairs: &[Pair], contents: &Contents<'_>) -> Vec<ChangedPart> {
-        self.builds.run(self.tools, pairs.iter().flat_map(Pair::changed_builds));
+        for (side, differing) in self.differing.iter_mut().enumerate() {
+            let builds = pairs.iter().flat_map(|pair| pair.changed_builds(side));
+            differing.extend(builds.map(|build| (build.id, Arc::clone(build))));
+        }
+        self.builds.run(self.tools, self.differing.iter().flat_map(BTreeMap::values));
         let edited =
             Vec::from_iter(pairs.iter().filter(|it| !it.builds_agree(&self.builds, contents)));
         self.builds.run(self.tools, edited.into_iter().flat_map(Pair::other_builds));
@@ -255,86 +272,13 @@ impl Comparison<'_> {
         parts.flatten().collect()
     }
 
-    /// The manifests that nothing builds, and the changed files that may be read in secret.
-    fn loose_part(
-        &self,
-        roots: &Both<Roots<'_, '_>>,
-        mut loose: Loose<'_>,
-        built: &[ChangedPart],
-    ) -> Option<ChangedPart> {
-        let (sides, mut doubts) = (roots.each_ref(), Vec::new());
-        let files = sides.map(|roots| roots.commit.files);
-        // One that a recipe reads on the other side is judged there.
-        for side in 0..2 {
-            let is_taken = |path: &str| {
-                let matters = |file: File| roots[side].commit.contents.held_in(&file.blob).nodes;
-                !loose[1 - side].contains_key(path)
-                    && files[1 - side].file("", path).is_some_and(matters)
-            };
-            for path in
-                BTreeSet::from_iter(loose[side].keys().copied().filter(|path| is_taken(path)))
-            {
-                loose[side].remove(path);
-                doubts.extend(strays::left_unlisted(sides, path).map(|doubt| (path, doubt)));
-            }
-        }
-        let judged = self.changed.iter().copied();
-        let judged = Vec::from_iter(
-            judged.filter(|it| self.options.covers(it) && !(self.options.is_ignored)(it)),
-        );
-        doubts.extend(
-            judged.iter().filter_map(|path| Some((*path, strays::doubt(sides, &loose[1], path)?))),
-        );
-        let blob = |side: usize, path: &str| loose[side].get(path).map(|file| file.blob.digest);
-        let edited = loose.iter().flat_map(HashMap::keys).filter(|it| blob(0, it) != blob(1, it));
-        let edited = BTreeSet::from_iter(edited.copied());
-        let gone = edited.iter().filter(|path| blob(1, path).is_none());
-        let gone = HashMap::<_, _>::from_iter(gone.map(|path| (blob(0, path), *path)));
-        doubts.extend(edited.iter().filter(|path| blob(0, path).is_none()).filter_map(|path| {
-            Some((*path, strays::moved_across(files, [gone.get(&blob(1, path))?, path])?))
-        }));
-        let placing = judged.iter().filter(|path| {
-            files.iter().any(|side| side.file("", path).is_some_and(|it| Fleet::may_depend_on(&it)))
-        });
-        let placing = Vec::from_iter(placing.copied());
-        let fleet = (!placing.is_empty()).then(|| Fleet::of(sides.map(|roots| roots.commit)));
-        if let Some(fleet) = &fleet {
-            let sources =
-                built.iter().flat_map(|part| part.head.iter().flatten().map(Source::name));
-            let mut planned = HashSet::from_iter(sources);
-            if placing.iter().all(|path| edited.contains(path)) {
-                planned.extend(loose[1].values().map(|file| &*file.name));
-            }
-            doubts.extend(fleet.widened(&planned));
-            doubts.extend(
-                placing.iter().filter_map(|path| {
-                    Some((*path, fleet.joined(sides.map(|it| it.commit), path)?))
-                }),
-            );
-        }
-        let (mut touched, unjudged): (Vec<_>, Vec<_>) = doubts.into_iter().unzip();
-        touched.extend(&edited);
-        let shared = |folder: &&str| touched.iter().all(|path| below(path, folder).is_some());
-        let folder = ancestors(touched.first()?).find(shared).unwrap_or_default();
-        let mut part = ChangedPart {
-            unjudged,
-            base_part: Some(self.options.loose_base),
-            ..ChangedPart::new(&files[1].name(folder), Grouping::ByFolder)
+    /// Each as a file, which is named for what was built.
+    fn differing_outputs(&self) -> Both<Vec<File>> {
+        let output = |build: &Arc<Build>| {
+            let blob = Arc::clone(self.builds.get(build)?.as_ref().ok()?);
+            Some(File { path: build.name.clone(), name: build.name.clone(), blob })
         };
-        if !edited.is_empty() {
-            [part.base, part.head] = loose.map(|loose| {
-                let sorted = BTreeMap::from_iter(loose).into_iter();
-                sorted.map(|(path, file)| Ok(file.source()?.at(path))).collect()
-            });
-            part.generators = roots.each_ref().map(|Roots { commit, .. }| {
-                let read = BTreeSet::from_iter(commit.generated_from.borrow().iter().cloned());
-                let files = read.iter().filter_map(|path| commit.files.file("", path));
-                let generators =
-                    files.filter(|file| file.blob.has(crate::prefilter::POLICY_GENERATOR));
-                generators.filter_map(|file| file.source().ok()).collect()
-            });
-        }
-        Some(part)
+        self.differing.each_ref().map(|side| side.values().filter_map(output).collect())
     }
 }
 

@@ -68,6 +68,7 @@ pub(super) fn policy_generator(
     if policies.is_empty() {
         return None;
     }
+    commit.generators_for_nodes.borrow_mut().insert(file.path.clone());
     let mut shared = without(config, &["policies"]);
     shared["policyDefaults"] = deciding(&config["policyDefaults"]);
     let mut audience = Vec::new();
@@ -102,9 +103,12 @@ fn taken_by(commit: &Commit<'_>, folder: &str, manifest: &Value) -> Vec<u64> {
     files.iter().map(|file| digest(super::files::file_name(&file.path))).collect()
 }
 
-/// Without the settings that only describe a policy.
+/// Without the settings that only describe a policy, or say how often it is looked at.
 fn deciding(policy: &Value) -> Value {
-    without(policy, &["categories", "controls", "description", "severity", "standards"])
+    without(
+        policy,
+        &["categories", "controls", "description", "evaluationInterval", "severity", "standards"],
+    )
 }
 
 fn without(map: &Value, keys: &[&str]) -> Value {

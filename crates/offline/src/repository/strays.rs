@@ -8,11 +8,11 @@ use super::clusters::Both;
 use super::files::{
     File, Files, Item, Target, ancestors, below, file_name, has_extension, is_yaml_or_json, parent,
 };
+use super::kustomize;
 use super::reach::items;
 use super::recipe::{BUILD_IT_YOURSELF, Gap};
 use super::syncs::{Roots, TEMPLATES};
 use super::unseen_values::{changed_keys, has_node_template, passes_value_on, reads_value};
-use super::{fleet, kustomize};
 use crate::Unjudged;
 use crate::manifests::KUSTOMIZATIONS;
 
@@ -46,23 +46,15 @@ pub(super) fn doubt(
     let [old, new] = files.each_ref().map(|file| file.as_ref().map(read).unwrap_or_default());
     let changed =
         old.iter().filter(|it| !new.contains(it)).chain(new.iter().filter(|it| !old.contains(it)));
-    if let Some(policy) = fleet::policy_that_reads(sides[1].commit, [&old, &new]) {
-        let reason =
-            format!("a template in {policy} may read it, and only a cluster can fill that in");
-        return Some(doubt(
-            reason,
-            "Resolve both commits with policytools template-resolver, and give the results to --old.",
-        ));
-    }
-
     let is_read = sides.iter().any(|side| side.commit.read.borrow().contains(path));
     let is_values = |it: &Value| {
         let is_manifest = it["kind"].is_string() && it["apiVersion"].is_string();
         it.is_object() && !is_manifest && it["object-templates-raw"].is_null()
     };
-    let is_workflow = path.starts_with(".github/workflows/");
+    let Roots { commit, charts, .. } = sides[1];
+    let own_chart = ancestors(path).find(|folder| charts.contains(folder));
     if is_read
-        || is_workflow
+        || is_for_tools(own_chart.and_then(|chart| below(path, chart)), path)
         || KUSTOMIZATIONS.contains(&file_name(path))
         || !changed.clone().any(is_values)
     {
@@ -71,12 +63,14 @@ pub(super) fn doubt(
     let [old, new] = [&old, &new].map(|documents| documents.first().unwrap_or(&Value::Null));
     let keys = Vec::from_iter(changed_keys([old, new]));
     let remedy = "Name it in an Application or a kustomization, or list it in .statusguardignore.";
-    let Roots { commit, charts, .. } = sides[1];
     let reads = |chart: &&&str| {
         let is_its_own = below(path, chart).is_some();
-        keys.iter().any(|key| {
-            reads_value(commit, chart, key) || (is_its_own && passes_value_on(commit, chart, key))
-        })
+        // A chart at the top has the whole repository in it.
+        (is_its_own || own_chart.is_none_or(str::is_empty))
+            && keys.iter().any(|key| {
+                reads_value(commit, chart, key)
+                    || (is_its_own && passes_value_on(commit, chart, key))
+            })
     };
     let uses = |values| uses_of_charts(sides[1], parent(path), values);
     let holds_objects = |file: &File| contents.named_in(&file.blob).nodes;
@@ -100,6 +94,13 @@ pub(super) fn doubt(
     } else {
         None
     }
+}
+
+/// Whether the file is for CI, or for a chart's tests, by its path and by that within its chart.
+fn is_for_tools(in_chart: Option<&str>, path: &str) -> bool {
+    [".github/", ".gitlab-ci."].iter().any(|start| path.starts_with(start))
+        || file_name(path) == "package.json"
+        || in_chart.is_some_and(|inner| inner.starts_with("ci/") || inner.starts_with("tests/"))
 }
 
 /// The lines of a file for a shell, such as `export NAME=value`.

@@ -68,6 +68,8 @@ pub(super) struct Roots<'r, 'a> {
     /// The kustomizations in the scope, and the files that they read.
     kustomizations: HashSet<&'a str>,
     listed: HashSet<String>,
+    /// The components in the scope that nothing in it takes in.
+    components: HashSet<String>,
 }
 
 #[derive(Default)]
@@ -101,6 +103,8 @@ impl<'r, 'a> Roots<'r, 'a> {
         let mut roots = Vec::from_iter(inside.iter().filter_map(kustomization));
         roots.retain(is_root);
         let listed = commit.read.borrow().clone();
+        let components = roots.iter().filter(|root| root.shape == Shape::Component);
+        let components = HashSet::from_iter(components.map(|root| root.path.clone()));
         let mut others = Vec::from_iter(outside.iter().filter_map(kustomization));
         for folder in &charts {
             let is_vendored = ancestors(folder).any(|above| charts.contains(above))
@@ -115,7 +119,7 @@ impl<'r, 'a> Roots<'r, 'a> {
         others.retain(is_root);
         roots.extend(others);
         let kustomizations = HashSet::from_iter(inside);
-        let mut found = Self { commit, options, roots, charts, kustomizations, listed };
+        let mut found = Self { commit, options, roots, charts, kustomizations, listed, components };
         let single =
             Vec::from_iter(files.all().filter_map(|(path, blob)| found.of_file(path, blob)));
         found.roots.extend(single);
@@ -201,7 +205,10 @@ impl<'r, 'a> Roots<'r, 'a> {
         let home = if root.shape == Shape::Applications { parent(&root.path) } else { &root.path };
         let cluster = Cluster::OfRoot(home.into());
         let first = Synced { cluster, application: None, recipe: Rc::clone(&root.recipe) };
-        let mut ahead = VecDeque::from([(first, self.options.covers(&root.path), 0)]);
+        // A component gives nothing by itself, so what takes it in stands for it.
+        let is_in_scope = self.options.covers(&root.path)
+            || root.recipe.folders.iter().any(|it| self.components.contains(it));
+        let mut ahead = VecDeque::from([(first, is_in_scope, 0)]);
         let (mut tree, mut seen) = (Vec::new(), HashSet::new());
         while let Some((mut synced, is_in_scope, depth)) = ahead.pop_front() {
             let manifests = match &synced.recipe {
@@ -233,6 +240,8 @@ impl<'r, 'a> Roots<'r, 'a> {
                     let is_in_scope = is_in_scope
                         || found.paths(self.commit.files).any(|it| self.options.covers(&it));
                     for recipe in found.recipes(self.commit, &file.name, other) {
+                        let is_in_scope = is_in_scope
+                            || recipe.inputs.values().any(|it| self.options.covers(&it.path));
                         let gaps = Vec::from_iter(recipe.gaps().map(|gap| gap.digest));
                         if seen.insert((cluster.clone(), found.name.clone(), recipe.id(), gaps)) {
                             let (cluster, application) =

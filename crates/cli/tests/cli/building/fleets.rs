@@ -4,7 +4,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::{merged, needs};
 
-use super::{Checkout, GATE, config};
+use super::{CHART, Checkout, GATE, config};
 
 fn object() -> Value {
     yaml_serde::from_str(&config("a")).unwrap()
@@ -93,6 +93,7 @@ fn a_file_of_raw_templates_is_seen() {
 #[case::by_a_pattern(r#"fromConfigMap \"\" (printf \"%s-site\" .Name) .Key"#, "data: {arg: b}", 2)]
 #[case::by_lookup(r#"lookup \"v1\" \"ConfigMap\" \"\" \"a-site\""#, "data: {arg: b}", 2)]
 #[case::another(r#"fromConfigMap \"\" (printf \"%s-zone\" .Name) .Key"#, "data: {arg: b}", 0)]
+#[case::any_two_words(r#"fromConfigMap \"\" \"b\" (printf \"%s-%s\" .A .B)"#, "data: {arg: b}", 0)]
 #[case::not_its_data(r#"fromConfigMap \"\" \"a-site\" .Key"#, "data: {arg: a}, immutable: true", 0)]
 fn a_config_map_that_a_policy_reads_is_in_doubt(
     #[case] call: &str,
@@ -123,6 +124,7 @@ fn a_placement_counts_from_another_build(
     #[case] sets: &[&str],
     #[case] code: i32,
     #[case] said: &str,
+    #[values("all.json", "patch.json")] edited: &str,
 ) {
     let mut list = policy("on", &["dev", "prod"]);
     let placement = list["items"].as_array_mut().unwrap().pop().unwrap();
@@ -131,10 +133,17 @@ fn a_placement_counts_from_another_build(
         &[
             ("policies/kustomization.yaml", listing),
             ("policies/all.json", &list.to_string()),
-            ("placements/kustomization.yaml", listing),
+            (
+                "placements/kustomization.yaml",
+                &format!("{listing}\npatches: [{{path: patch.json}}]"),
+            ),
+            (
+                "placements/patch.json",
+                &merged(placement.clone(), json!({"spec": null})).to_string(),
+            ),
             ("placements/all.json", &placement.to_string()),
         ],
-        &[("placements/all.json", &policy("on", sets)["items"][2].to_string())],
+        &[(&format!("placements/{edited}"), &policy("on", sets)["items"][2].to_string())],
     );
     checkout.with_renderers().expect(GATE, code, said);
 }
@@ -144,13 +153,34 @@ fn a_placement_counts_from_another_build(
 #[case("ManagedCluster", json!({"owner": "shop"}), 0)]
 #[case("ManagedClusterSetBinding", json!({}), 2)]
 fn a_cluster_may_join_a_placement(#[case] kind: &str, #[case] labels: Value, #[case] code: i32) {
-    let cluster = json!({"apiVersion": "cluster.open-cluster-management.io/v1", "kind": "ManagedCluster", "metadata": {"name": "a"}});
+    let cluster = json!({"apiVersion": "cluster.open-cluster-management.io/v1", "kind": "ManagedCluster", "metadata": {"name": "a", "namespace": "fleet"}});
     let new = merged(cluster.clone(), json!({"kind": kind, "metadata": {"labels": labels}}));
     let checkout = Checkout::changing(
         &[("policy.json", &policy("on", &["dev"]).to_string()), ("a.json", &cluster.to_string())],
         &[("a.json", &new.to_string())],
     );
     checkout.expect(GATE, code, if code == 0 { "no node" } else { "may give more clusters" });
+}
+
+#[needs("kustomize", "helm")]
+#[rstest]
+#[case("ManagedCluster", "labels: {a/clusterset: '{{ .Values.a }}'}", "", "may give more clusters")]
+#[case("ConfigMap", "", "data: {arg: '{{ .Values.a }}'}", "may read it")]
+fn a_chart_may_give_what_a_policy_depends_on(
+    #[case] kind: &str,
+    #[case] labels: &str,
+    #[case] data: &str,
+    #[case] said: &str,
+) {
+    let call = r#"["{{hub fromConfigMap \"\" \"site\" .Key hub}}"]"#;
+    let policy = policy("on", &["dev"]).to_string().replace(r#"["a"]"#, call);
+    let api = if data.is_empty() { "cluster.open-cluster-management.io/v1" } else { "v1" };
+    let template =
+        format!("apiVersion: {api}\nkind: {kind}\nmetadata:\n  name: site\n  {labels}\n{data}");
+    let files =
+        [("policy.json", &*policy), ("c/Chart.yaml", CHART), ("c/templates/a.yaml", &template)];
+    let checkout = Checkout::changing(&files, &[("c/values.yaml", "a: dev")]);
+    checkout.with_renderers().expect(GATE, 2, said);
 }
 
 #[test]

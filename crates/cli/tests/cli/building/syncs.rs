@@ -207,9 +207,10 @@ fn a_stream_is_not_built_and_follows_the_same_rule(
 #[test]
 fn a_cluster_may_be_retired() {
     let version = version("channel: stable-4.18");
-    let files = [("app.yaml", &*application("path: east")), ("east/version.yaml", &version)];
-    Checkout::changing(&files, &[("app.yaml", ""), ("east/version.yaml", "")])
-        .expect(GATE, NO.0, NO.1);
+    let app = application("path: east");
+    let files =
+        [("app.yaml", &*app), ("east/version.yaml", &version), ("east/mc.yaml", &config("a"))];
+    Checkout::changing(&files, &files.map(|(name, _)| (name, ""))).expect(GATE, NO.0, NO.1);
 }
 
 #[needs("kustomize")]

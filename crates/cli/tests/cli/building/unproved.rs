@@ -67,9 +67,12 @@ fn a_branch_is_in_doubt_if_spare_values_may_take_it(#[case] spare: &str, #[case]
 #[case::a_helmfile("helmfile.yaml", "releases: [{chart: ./nodes, values: [arg: a=1]}]", (2, "installs a chart"))]
 #[case::its_other_release(
     "helmfile.yaml",
-    "releases: [{chart: ./nodes}, {chart: web, name: a=1}]",
+    "releases: [{chart: ./nodes}, {chart: ./web, name: a=1}]",
     NO
 )]
+#[case::a_package("docs/package.json", r#"{"arg": "a=1"}"#, NO)]
+#[case::a_charts_test("nodes/ci/a.yaml", "arg: a=1", NO)]
+#[case::of_another_chart("web/prod.yaml", "arg: a=1", NO)]
 #[case::a_workflow(".github/workflows/ci.yaml", "arg: a=1", NO)]
 #[case::jsonnet("a.jsonnet", "{apiVersion: 'machineconfiguration.openshift.io/v1', a: 'a=1'}", (2, "never run"))]
 #[case::a_template_of_butane("a.bu.j2", "variant: openshift\n# a=1", (2, "never run"))]
@@ -79,6 +82,7 @@ fn a_file_that_nothing_names(#[case] file: &str, #[case] text: &str, #[case] ans
         {name: far, version: 1.0.0, repository: 'https://charts.example.invalid'}]}";
     let files = [
         ("all/Chart.yaml", umbrella),
+        ("web/Chart.yaml", CHART),
         ("nodes/Chart.yaml", CHART),
         ("nodes/values.yaml", "{arg: '{{ .Values.site }}', site: a}"),
         ("nodes/templates/mc.yaml", &config("{{ tpl .Values.arg . }}")),
@@ -149,6 +153,12 @@ fn what_an_application_set_reads_and_is_not_followed(
 #[needs("kustomize", "helm")]
 #[rstest]
 #[case::a_label("kustomization.yaml", "patches", "commonLabels: {a: b}\npatches", UNFETCHED)]
+#[case::a_version_label(
+    "kustomization.yaml",
+    "patches",
+    "commonLabels: {app.kubernetes.io/version: b}\npatches",
+    NO
+)]
 #[case::a_namespace("kustomization.yaml", "patches", "namespace: a\npatches", UNFETCHED)]
 #[case::an_annotation("kustomization.yaml", "patches", "commonAnnotations: {a: b}\npatches", NO)]
 #[case::a_patch_of_another_group(
@@ -174,6 +184,46 @@ fn an_edit_beside_a_patched_remote_base(
         ("mc.yaml", &config("a=1")),
     ];
     assert_edit(&files, (file, old, new), answer);
+}
+
+#[test]
+fn a_harmless_folder_may_join_a_matrix_of_folders_and_clusters() {
+    let set = "{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, spec: {
+        generators: [{matrix: {generators: [{git: {directories: [{path: 'apps/*'}]}}, {clusters: {}}]}}],
+        template: {metadata: {name: '{{path}}'}, spec: {destination: {name: '{{name}}'}, source: {path: '{{path}}'}}}}}";
+    let files = [("set.yaml", set), ("apps/nodes/mc.yaml", &config("a"))];
+    Checkout::changing(&files, &[("apps/web/ns.yaml", NAMESPACE)]).expect(GATE, NO.0, NO.1);
+}
+
+#[test]
+fn a_new_revision_is_seen_through_a_new_name() {
+    let old = application("path: nodes, targetRevision: v1");
+    let new = application("path: nodes/, targetRevision: v2").replace("name: nodes", "name: b");
+    let files = [("a.yaml", &*old), ("nodes/mc.yaml", &config("a"))];
+    Checkout::changing(&files, &[("a.yaml", &new)]).expect(GATE, 2, "another revision");
+}
+
+#[needs("kustomize", "helm")]
+#[rstest]
+#[case("resources: [mc.yaml]", "resources: [../shared]", &application("path: east"))]
+#[case(
+    "{kind: Component, apiVersion: kustomize.config.k8s.io/v1alpha1, resources: [mc.yaml]}",
+    "components: [../shared]",
+    NAMESPACE
+)]
+fn a_folder_is_judged_by_what_takes_it_in_from_outside_the_scope(
+    #[case] shared: &str,
+    #[case] overlay: &str,
+    #[case] top: &str,
+) {
+    let files = [
+        ("top.yaml", top),
+        ("east/kustomization.yaml", overlay),
+        ("shared/kustomization.yaml", shared),
+        ("shared/mc.yaml", &config("a")),
+    ];
+    let checkout = Checkout::changing(&files, &[("shared/mc.yaml", &config("b"))]);
+    checkout.with_renderers().expect(&format!("{GATE} --apply shared"), YES.0, YES.1);
 }
 
 #[needs("kustomize", "helm")]
