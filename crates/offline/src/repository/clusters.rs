@@ -22,7 +22,7 @@ const HEAD: usize = 1;
 pub(super) struct Pair {
     pub name: String,
     syncs: Both<Vec<Synced>>,
-    /// Its root's folder or its ClusterVersion's file is gone, and the change gives nothing of it to another.
+    /// Its root's folder is gone, and the change gives nothing of it to another.
     has_left: bool,
     /// The path of its root, if it has no destination.
     root: Option<String>,
@@ -43,7 +43,10 @@ pub(super) fn pairs(
         }
     }
     let with_version = clusters.iter().filter_map(|(cluster, syncs)| match cluster {
-        Cluster::OfRoot(path) => version_files(&syncs[HEAD]).next().map(|_| path.clone()),
+        Cluster::OfRoot(path) => {
+            let mut inputs = syncs[HEAD].iter().flat_map(|synced| synced.recipe.inputs.values());
+            inputs.any(|file| file.blob.has("ClusterVersion")).then(|| path.clone())
+        }
         Cluster::Destination(_) => None,
     });
     let with_version = Vec::from_iter(with_version);
@@ -54,13 +57,9 @@ pub(super) fn pairs(
             side.retain(|it| it.recipe.reach.matters() || it.recipe.gaps().next().is_some())
         });
         let root = if let Cluster::OfRoot(path) = &cluster { Some(path.clone()) } else { None };
-        let has_left = match &root {
-            Some(path) => is_whole_cluster_gone(files[HEAD], path, &with_version),
-            None => {
-                let is_gone = |file: &File| files[HEAD].file("", &file.path).is_none();
-                only_in == Some(BASE) && version_files(&syncs[BASE]).any(is_gone)
-            }
-        };
+        let has_left = root
+            .as_ref()
+            .is_some_and(|path| is_whole_cluster_gone(files[HEAD], path, &with_version));
         let (name, side) = match (cluster, only_in) {
             (Cluster::Destination(name), _) => (name, None),
             (Cluster::OfRoot(path), side) => {
@@ -165,11 +164,6 @@ fn is_whole_cluster_gone(head: &Files, folder: &str, roots_with_version: &[Strin
             || !head.all().any(|(path, _)| is_beside(path))
             || roots_with_version.iter().any(|root| below(root, above).is_some())
     }
-}
-
-fn version_files(syncs: &[Synced]) -> impl Iterator<Item = &File> {
-    let inputs = syncs.iter().flat_map(|synced| synced.recipe.inputs.values());
-    inputs.filter(|file| file.blob.has("ClusterVersion"))
 }
 
 fn is_built_from(files: &Files, path: &str) -> bool {

@@ -204,13 +204,16 @@ fn a_stream_is_not_built_and_follows_the_same_rule(
     checkout.expect("plan --old old.yaml --apply new.yaml --fail-on-reboot", answer.0, answer.1);
 }
 
-#[test]
-fn a_cluster_may_be_retired() {
-    let version = version("channel: stable-4.18");
-    let app = application("path: east");
-    let files =
-        [("app.yaml", &*app), ("east/version.yaml", &version), ("east/mc.yaml", &config("a"))];
-    Checkout::changing(&files, &files.map(|(name, _)| (name, ""))).expect(GATE, NO.0, NO.1);
+#[rstest]
+#[case(NAMESPACE, NO)]
+#[case(&config("a"), YES)]
+fn an_application_that_goes_prunes_all_but_the_cluster_version(
+    #[case] other: &str,
+    #[case] answer: (i32, &str),
+) {
+    let (app, version) = (application("path: east"), version("channel: stable-4.18"));
+    let files = [("app.yaml", &*app), ("east/version.yaml", &version), ("east/other.yaml", other)];
+    Checkout::changing(&files, &files.map(|(name, _)| (name, ""))).expect(GATE, answer.0, answer.1);
 }
 
 #[needs("kustomize")]
