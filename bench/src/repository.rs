@@ -15,6 +15,7 @@ use crate::{built, percentile, table};
 
 const CLUSTERS: usize = 200;
 const FILES: usize = 20_000;
+const RUNS: usize = 5;
 
 pub fn run() {
     let Some(kustomize) = find_program("kustomize") else {
@@ -42,15 +43,17 @@ pub fn run() {
         let text = fs::read_to_string(repository.join(file)).unwrap();
         fs::write(repository.join(file), text.replace(edit.0, edit.1)).unwrap();
         git(&repository, &["commit", "--quiet", "--all", "--message=edit"]);
-        let mut plan = Command::new(built("release/statusguard"));
-        plan.args(["plan", "--base=HEAD~1", "--fail-on-reboot"]).current_dir(&repository);
-        let runs = (0..3).map(|_| measure_program(&mut plan, code));
-        let (mut seconds, memory): (Vec<_>, Vec<_>) = runs.unzip();
-        let seconds = percentile(&mut seconds, 0.5);
-
+        let plan = || {
+            let mut plan = Command::new(built("release/statusguard"));
+            plan.args(["plan", "--base=HEAD~1", "--fail-on-reboot"]).current_dir(&repository);
+            plan
+        };
         let copies = TempDir::new().unwrap();
-        let builds = copy_builds(&mut plan, code, &kustomize, copies.path());
-        let mut own = Vec::from_iter((0..3).map(|_| build_each(&kustomize, &builds)));
+        let builds = copy_builds(&mut plan(), code, &kustomize, copies.path());
+        let in_turns = |_| (measure_program(&mut plan(), code), build_each(&kustomize, &builds));
+        let ((mut seconds, memory), mut own): ((Vec<_>, Vec<_>), Vec<_>) =
+            (0..RUNS).map(in_turns).unzip();
+        let seconds = percentile(&mut seconds, 0.5);
         let times = match builds.len() {
             0 => "-".to_owned(),
             _ => format!("{:.2}", seconds / percentile(&mut own, 0.5)),

@@ -39,6 +39,15 @@ impl Tools for Programs {
     }
 }
 
+/// Removing a folder mostly waits for the disk, so the cores share the work.
+impl Drop for Programs {
+    fn drop(&mut self) {
+        let Some(Ok((_, top))) = self.folder.get() else { return };
+        let copies = fs::read_dir(top).into_iter().flatten().flatten().par_bridge();
+        copies.for_each(|copy| drop(fs::remove_dir_all(copy.path())));
+    }
+}
+
 impl Programs {
     pub fn new(network: Network) -> Self {
         Self { network, folder: OnceLock::new(), staged: Mutex::default() }
