@@ -154,7 +154,9 @@ impl Application {
             };
             let plugin = ("it needs a plugin, which is never run", digest(&source["plugin"]));
             let values = ("it takes its values from another revision", digest(&of_values));
-            let own = [values].into_iter().chain(folder.is_some().then_some(plugin));
+            let origin = ("it takes its files from another repository", repository_of(source));
+            let of_folder = [plugin, origin].into_iter().filter(|_| folder.is_some());
+            let own = [values].into_iter().chain(of_folder);
             let identity = digest(&(&self.name, &source["path"]));
             for (reason, decides) in self.settings.iter().copied().chain(own) {
                 Rc::make_mut(&mut recipe).add_setting(setting(reason, decides, identity));
@@ -328,6 +330,13 @@ fn folder_of(files: &Files, source: &Value) -> Option<String> {
     };
     let is_ours = !folder.is_empty() || kustomize::file_in(files, "").is_some() || has_manifests();
     (is_ours && !text(&source["repoURL"]).starts_with("oci://")).then_some(folder)
+}
+
+/// A digest of its owner and name, which are the same by any protocol and on a mirror.
+fn repository_of(source: &Value) -> u64 {
+    let url = text(&source["repoURL"]).to_lowercase();
+    let path = url.trim_end_matches('/').trim_end_matches(".git");
+    digest(&Vec::from_iter(path.rsplit(['/', ':', '@']).take(2)))
 }
 
 /// A revision, unless it is the branch that a change is merged into.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::application;
 use super::clusters::Both;
 use super::commit::Commit;
 use super::files::{File, is_yaml_or_json};
@@ -29,6 +30,8 @@ struct Host {
     file: File,
     namespace: Option<String>,
     audiences: Both<Audience>,
+    /// The plan does not follow a host's audience into its Applications.
+    syncs_to_nodes: bool,
 }
 
 /// Whether a file may decide who gets a host.
@@ -62,7 +65,10 @@ impl<'c> Fleet<'c> {
             let placed =
                 Some(placed(object)).filter(|it| !it.is_empty() && earlier.contains(it))?;
             let is_on = is_synced(&file.path) && !Audience::of_host(object).is_nobody();
-            (is_on && commits[1].contents.of_object(object).nodes).then(|| Host {
+            let reach = commits[1].contents.of_object(object);
+            let syncs_to_nodes = reach.applications && syncs_to_nodes(commits[1], file, object);
+            (is_on && (reach.nodes || syncs_to_nodes)).then(|| Host {
+                syncs_to_nodes,
                 file: file.clone(),
                 namespace: object.namespace().map(String::from),
                 audiences: placements.each_ref().map(|side| side.audience(&placed)),
@@ -76,8 +82,9 @@ impl<'c> Fleet<'c> {
         let doubt = |file: &File, reason: String| {
             (file.path.clone(), Gap::new(&file.name, reason, REVIEW_IT, ()).doubt)
         };
-        let widened = self.hosts.iter().filter(|Host { file, audiences: [old, new], .. }| {
-            !planned.contains(&*file.name) && !new.is_within(old)
+        let widened = self.hosts.iter().filter(|host| {
+            let [old, new] = &host.audiences;
+            (host.syncs_to_nodes || !planned.contains(&*host.file.name)) && !new.is_within(old)
         });
         let reason = "it can change nodes, and the change may place it on more clusters";
         let widened = widened.map(|host| doubt(&host.file, reason.into()));
@@ -108,7 +115,9 @@ impl<'c> Fleet<'c> {
         let keys = [&old, &new].into_iter().filter_map(Value::as_object).flat_map(|it| it.keys());
         keys.filter(|key| old[key] != new[key]).find_map(|key| {
             let is_of_set = key.ends_with("/clusterset");
-            let host = self.hosts.iter().find(|it| is_of_set || it.audiences[1].depends_on(key));
+            let host = self.hosts.iter().find(|it| {
+                is_of_set || it.audiences[1].depends_on(key) || reads_label(&it.file, key)
+            });
             host.map(|host| host.file.clone()).or_else(|| self.generator_that_names(key))
         })
     }
@@ -118,6 +127,21 @@ impl<'c> Fleet<'c> {
         let mut files = generators.iter().filter_map(|path| self.head.files.file("", path));
         files.find(|file| is_word_in(&String::from_utf8_lossy(&file.blob.bytes), key))
     }
+}
+
+/// Whether an Application in the host syncs what can change nodes.
+fn syncs_to_nodes(commit: &Commit<'_>, file: &File, host: &Manifest) -> bool {
+    let applications = application::in_object(commit, &host.to_value());
+    let mut recipes =
+        applications.iter().flat_map(|it| it.recipes(commit, &file.name, commit.files));
+    recipes.any(|recipe| recipe.reach.nodes)
+}
+
+/// As a template does that the hub fills in for each cluster.
+fn reads_label(host: &File, key: &str) -> bool {
+    let text = String::from_utf8_lossy(&host.blob.bytes);
+    let mut uses = text.split(".ManagedClusterLabels").skip(1);
+    uses.any(|rest| is_word_in(rest.split("}}").next().unwrap_or(rest), key))
 }
 
 /// A build decides a Placement's spec, and can give clusters. The hosts' files may lack the

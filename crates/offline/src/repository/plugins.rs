@@ -89,7 +89,7 @@ fn taken_by(commit: &Commit<'_>, folder: &str, manifest: &Value) -> Vec<u64> {
     match commit.files.resolve(folder, path) {
         Target::Folder(inner) if kustomize::file_in(commit.files, &inner).is_some() => {
             let recipe = kustomize::recipe(commit, &inner, &Default::default());
-            let matters = recipe.reach.nodes || recipe.gaps().next().is_some();
+            let matters = recipe.reach.matters() || recipe.gaps().next().is_some();
             return Vec::from_iter(matters.then(|| digest(path)));
         }
         Target::Outside => return vec![digest(path)],
@@ -98,7 +98,7 @@ fn taken_by(commit: &Commit<'_>, folder: &str, manifest: &Value) -> Vec<u64> {
     }
     let patches: Reach = commit.contents.named_in_text(&manifest["patches"].to_string());
     let mut files = files_at(commit, folder, path);
-    files.retain(|file| patches.nodes || commit.contents.held_in(&file.blob).nodes);
+    files.retain(|file| patches.nodes || commit.contents.held_in(&file.blob).matters());
     commit.generated_from.borrow_mut().extend(files.iter().map(|file| file.path.clone()));
     files.iter().map(|file| digest(super::files::file_name(&file.path))).collect()
 }

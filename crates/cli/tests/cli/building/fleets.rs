@@ -4,7 +4,7 @@ use rstest::rstest;
 use serde_json::{Value, json};
 use statusguard_testkit::{merged, needs};
 
-use super::{CHART, Checkout, GATE, config};
+use super::{CHART, Checkout, GATE, NAMESPACE, application, config};
 
 fn object() -> Value {
     yaml_serde::from_str(&config("a")).unwrap()
@@ -192,4 +192,53 @@ fn a_patch_of_a_source_that_only_the_clusters_have_is_in_doubt() {
     };
     let checkout = Checkout::changing(&[("a.json", &patching(250))], &[("a.json", &patching(500))]);
     checkout.expect(GATE, 2, "does not show which pools");
+}
+
+#[rstest]
+#[case("nodes", 2, "may place it on more clusters")]
+#[case("web", 0, "no node")]
+fn a_policy_places_what_its_application_syncs(
+    #[case] path: &str,
+    #[case] code: i32,
+    #[case] said: &str,
+) {
+    let inner: Value = yaml_serde::from_str(&application(&format!("path: {path}"))).unwrap();
+    let placed =
+        |sets| policy("on", sets).to_string().replace(&object().to_string(), &inner.to_string());
+    let files = [
+        ("policy.json", &*placed(&["dev"])),
+        ("nodes/a.yaml", &config("a")),
+        ("web/a.yaml", NAMESPACE),
+    ];
+    let checkout = Checkout::changing(&files, &[("policy.json", &placed(&["dev", "prod"]))]);
+    checkout.expect(GATE, code, said);
+}
+
+#[test]
+fn a_generator_places_what_its_application_syncs() {
+    let generator = |environment: &str| {
+        let defaults = json!({"placement": {"labelSelector": {"env": environment}}});
+        let policies = json!([{"name": "p", "manifests": [{"path": "app.yaml"}]}]);
+        json!({"apiVersion": "policy.open-cluster-management.io/v1", "kind": "PolicyGenerator", "policyDefaults": defaults, "policies": policies}).to_string()
+    };
+    let files = [
+        ("generator.json", &*generator("dev")),
+        ("app.yaml", &application("path: nodes")),
+        ("nodes/a.yaml", &config("a")),
+    ];
+    let checkout = Checkout::changing(&files, &[("generator.json", &generator("prod"))]);
+    checkout.expect(GATE, 2, "is a PolicyGenerator");
+}
+
+#[rstest]
+#[case("argument", 2, "may give more clusters")]
+#[case("owner", 0, "no node")]
+fn a_policy_may_read_a_clusters_label(#[case] key: &str, #[case] code: i32, #[case] said: &str) {
+    let call = r#"["{{hub .ManagedClusterLabels.argument hub}}"]"#;
+    let policy = policy("on", &["dev"]).to_string().replace(r#"["a"]"#, call);
+    let cluster = |value: &str| {
+        json!({"apiVersion": "cluster.open-cluster-management.io/v1", "kind": "ManagedCluster", "metadata": {"name": "a", "labels": {key: value}}}).to_string()
+    };
+    let files = [("policy.json", &*policy), ("a.json", &cluster("one"))];
+    Checkout::changing(&files, &[("a.json", &cluster("two"))]).expect(GATE, code, said);
 }

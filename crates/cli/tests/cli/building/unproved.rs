@@ -113,6 +113,17 @@ fn a_new_version(#[case] text: String, #[case] answer: Answer) {
     assert_edit(&files, ("apps/a.yaml", old, &old.replace("v1", "v2")), answer);
 }
 
+#[rstest]
+#[case::another("nodes", "this.git", "other.git", (2, "another repository"))]
+#[case::by_ssh("nodes", "https://git.example.invalid/this.git", "git@git.example.invalid:this", NO)]
+#[case::of_a_harmless_folder("web", "this.git", "other.git", NO)]
+fn a_new_address(#[case] path: &str, #[case] old: &str, #[case] new: &str, #[case] answer: Answer) {
+    let text = application(&format!("path: {path}"));
+    let files = [("web/ns.yaml", NAMESPACE), ("nodes/mc.yaml", &config("a")), ("a.yaml", &text)];
+    Checkout::changing(&files, &[("a.yaml", &text.replace(old, new))])
+        .expect(GATE, answer.0, answer.1);
+}
+
 const CLUSTER: &str = "{apiVersion: v1, kind: Secret, metadata: {name: a, labels: {argocd.argoproj.io/secret-type: cluster, env: one}}}";
 const PLACEMENT: &str = "{apiVersion: cluster.open-cluster-management.io/v1beta1, kind: Placement, metadata: {name: p}, spec: {clusterSets: [one]}}";
 const IN_GIT: &str = "{git: {files: [{path: 'sites/*'}]}}";
